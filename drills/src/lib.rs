@@ -1,0 +1,1 @@
+//! Generates, marks and explains drills and quizzes.

@@ -1,0 +1,1 @@
+//! Runs untrusted processes under limits.

@@ -1,0 +1,1 @@
+//! Builds, runs, judges and reports on lab submissions.

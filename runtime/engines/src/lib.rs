@@ -1,0 +1,1 @@
+//! LLVM's four execution engines, traced.

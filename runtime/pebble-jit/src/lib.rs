@@ -1,0 +1,1 @@
+//! The pebble-jit driver and its REPL.

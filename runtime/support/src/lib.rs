@@ -1,0 +1,10 @@
+//! Errors, styles and text handling that every crate shares.
+
+#![forbid(unsafe_code)]
+
+mod problem;
+pub mod progress;
+pub mod style;
+pub mod text;
+
+pub use problem::{Blame, Context, Problem, Result};

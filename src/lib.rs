@@ -1,0 +1,44 @@
+//! The command line. Each subcommand has a file that parses, calls and prints.
+
+#![forbid(unsafe_code)]
+
+mod exit;
+pub mod output;
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+use clap::{Parser, Subcommand};
+use support::Result;
+
+use crate::exit::Exit;
+
+/// Drills and lab tests for an LLVM compilers course, checked by the real JIT.
+#[derive(Debug, Parser)]
+#[command(name = "course", version, max_term_width = 100)]
+struct Cli {
+    /// Read labs/ and snapshots/ from this folder
+    #[arg(long, global = true, value_name = "DIR", env = "COURSE_DIR", display_order = 900)]
+    course: Option<PathBuf>,
+
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Debug, Subcommand)]
+enum Command {}
+
+impl Cli {
+    fn run(self) -> Result<Exit> {
+        match self.command {}
+    }
+}
+
+/// Runs one command line, the program's name first, and returns its exit code.
+pub fn run(arguments: Vec<OsString>) -> u8 {
+    let exit = Cli::parse_from(arguments).run().unwrap_or_else(|problem| {
+        output::tell(problem.styled());
+        problem.blame.into()
+    });
+    exit.code()
+}

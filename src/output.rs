@@ -1,0 +1,24 @@
+//! Results go to stdout. Progress, prompts and errors go to stderr.
+
+use std::fmt::Display;
+use std::io::{ErrorKind, Write};
+
+use serde::Serialize;
+use support::{Context, Result};
+
+/// Writes a result. A reader that has seen enough, such as `head`, is not an error.
+pub fn print(styled: impl Display) -> Result<()> {
+    match anstream::stdout().write_all(styled.to_string().as_bytes()) {
+        Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
+        written => written.or_machine("write the output"),
+    }
+}
+
+pub fn print_json(value: &impl Serialize) -> Result<()> {
+    print(serde_json::to_string_pretty(value).or_machine("write JSON")? + "\n")
+}
+
+/// Writes to stderr, whose own failure has nowhere to be reported.
+pub fn tell(styled: impl Display) {
+    let _ = anstream::stderr().write_all(styled.to_string().as_bytes());
+}

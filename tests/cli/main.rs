@@ -1,0 +1,5 @@
+//! Drives the `course` binary as its users do. One test binary, so that it is linked once.
+
+mod harness;
+
+mod usage;
