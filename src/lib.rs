@@ -36,6 +36,7 @@ impl Cli {
 
 /// Runs one command line, the program's name first, and returns its exit code.
 pub fn run(arguments: Vec<OsString>) -> u8 {
+    contain::serve(run);
     let exit = Cli::parse_from(arguments).run().unwrap_or_else(|problem| {
         output::tell(problem.styled());
         problem.blame.into()

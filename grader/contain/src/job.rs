@@ -1,0 +1,83 @@
+//! What to run.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+/// One run of a program, in a fresh folder that is its only writable place.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Job {
+    pub program: Program,
+    pub args: Vec<String>,
+    /// Set after `PATH`, `LC_ALL`, `HOME`, `PWD` and `TMPDIR`. Nothing else is inherited.
+    pub env: Vec<(String, String)>,
+    pub stdin: Vec<u8>,
+    pub inputs: Vec<Input>,
+    pub outputs: Vec<Output>,
+    /// Files and folders to read and run besides the system's. A folder that has a `bin` is a
+    /// prefix, of which only the programs, libraries and headers are opened up.
+    pub readable: Vec<PathBuf>,
+    pub limits: Limits,
+}
+
+impl Job {
+    /// A job with no arguments, input or output.
+    pub fn new(program: Program, limits: Limits) -> Self {
+        Self {
+            program,
+            args: Vec::new(),
+            env: Vec::new(),
+            stdin: Vec::new(),
+            inputs: Vec::new(),
+            outputs: Vec::new(),
+            readable: Vec::new(),
+            limits,
+        }
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Program {
+    /// An absolute path, or `./NAME` for one of the job's inputs.
+    Executable(PathBuf),
+    /// `course` itself, entered without an exec, which saves loading LLVM again.
+    Course,
+}
+
+/// A file that the job finds in its folder.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Input {
+    /// Relative to the job's folder. It may name subfolders.
+    pub name: String,
+    pub content: Content,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Content {
+    Bytes(Vec<u8>),
+    /// Lent for reading. It is copied only if its mode keeps other users from reading it.
+    File(PathBuf),
+}
+
+/// A file to move out of the job's folder, if the job leaves a regular one of that name.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Output {
+    pub name: String,
+    pub to: PathBuf,
+}
+
+/// Each limit covers the job and its descendants together. Sizes are in bytes.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Limits {
+    pub cpu: Duration,
+    pub wall: Duration,
+    /// Resident memory.
+    pub memory: u64,
+    /// Processes and threads.
+    pub processes: u64,
+    /// All that the job writes into its folder.
+    pub file_size: u64,
+    /// Each of stdout, stderr and the report.
+    pub output: u64,
+}

@@ -1,0 +1,111 @@
+//! Which system calls a job may make, enforced by seccomp.
+//!
+//! What is not listed fails with `ENOSYS`, which makes the C library fall back from a new call to
+//! an old one. Left out on purpose: sockets, tracing, leaving the process group, anything that
+//! outlives the job (System V IPC, keys), the changes to files that Landlock does not govern
+//! (modes, owners, times), and making links and folders, so that a job's folder is easy to empty.
+
+use std::collections::BTreeMap;
+
+use libc::*;
+use seccompiler::SeccompCmpOp::{self, Eq, MaskedEq};
+use seccompiler::{
+    BackendError, BpfProgram, SeccompAction, SeccompCmpArgLen, SeccompCondition, SeccompFilter,
+    SeccompRule,
+};
+use support::{Context, Result};
+
+#[rustfmt::skip]
+const ALLOWED: &[c_long] = &[
+    // Descriptors
+    SYS_close, SYS_close_range, SYS_dup, SYS_dup3, SYS_epoll_create1, SYS_epoll_ctl,
+    SYS_epoll_pwait, SYS_eventfd2, SYS_lseek, SYS_pipe2, SYS_ppoll, SYS_pread64, SYS_pselect6,
+    SYS_pwrite64, SYS_read, SYS_readv, SYS_write, SYS_writev,
+    // Files
+    SYS_chdir, SYS_faccessat, SYS_faccessat2, SYS_fchdir, SYS_fdatasync, SYS_fstat, SYS_fstatfs,
+    SYS_fsync, SYS_ftruncate, SYS_getcwd, SYS_getdents64, SYS_newfstatat, SYS_readlinkat,
+    SYS_renameat2, SYS_statfs, SYS_statx, SYS_umask, SYS_unlinkat,
+    // Memory
+    SYS_brk, SYS_madvise, SYS_membarrier, SYS_mmap, SYS_mprotect, SYS_mremap, SYS_msync,
+    SYS_munmap,
+    // Processes and threads
+    SYS_execve, SYS_exit, SYS_exit_group, SYS_futex, SYS_rseq, SYS_sched_getaffinity,
+    SYS_sched_yield, SYS_set_robust_list, SYS_set_tid_address, SYS_wait4, SYS_waitid,
+    // Signals and time
+    SYS_clock_getres, SYS_clock_gettime, SYS_clock_nanosleep, SYS_gettimeofday, SYS_nanosleep,
+    SYS_restart_syscall, SYS_rt_sigaction, SYS_rt_sigprocmask, SYS_rt_sigreturn,
+    SYS_rt_sigsuspend, SYS_rt_sigtimedwait, SYS_setitimer, SYS_sigaltstack,
+    // Questions
+    SYS_getcpu, SYS_getegid, SYS_geteuid, SYS_getgid, SYS_getpgid, SYS_getpid, SYS_getppid,
+    SYS_getrandom, SYS_getrusage, SYS_gettid, SYS_getuid, SYS_sysinfo, SYS_times, SYS_uname,
+];
+
+#[cfg(target_arch = "x86_64")]
+#[rustfmt::skip]
+const ALLOWED_HERE: &[c_long] = &[
+    SYS_access, SYS_alarm, SYS_arch_prctl, SYS_dup2, SYS_epoll_wait, SYS_fork, SYS_getpgrp,
+    SYS_getrlimit, SYS_lstat, SYS_pause, SYS_pipe, SYS_poll, SYS_readlink, SYS_rename,
+    SYS_renameat, SYS_select, SYS_stat, SYS_time, SYS_unlink, SYS_vfork,
+];
+
+/// `renameat`, which the `libc` crate does not name on every architecture.
+#[cfg(not(target_arch = "x86_64"))]
+const ALLOWED_HERE: &[c_long] = &[38];
+
+const NEW_NAMESPACES: c_int = CLONE_NEWCGROUP
+    | CLONE_NEWIPC
+    | CLONE_NEWNET
+    | CLONE_NEWNS
+    | CLONE_NEWPID
+    | CLONE_NEWUSER
+    | CLONE_NEWUTS;
+
+pub fn restrict() -> Result<()> {
+    let filter = filter(std::process::id().cast_signed()).or_machine("build a seccomp filter")?;
+    seccompiler::apply_filter(&filter).or_machine("use seccomp")
+}
+
+fn filter(pid: pid_t) -> Result<BpfProgram, BackendError> {
+    let mut rules: BTreeMap<_, _> =
+        ALLOWED.iter().chain(ALLOWED_HERE).map(|&call| (call, Vec::new())).collect();
+    rules.extend([
+        // Signals only to the job's first process or its whole group, as `abort` needs.
+        (SYS_kill, one_of(0, &[pid, 0, -pid])?),
+        (SYS_tgkill, one_of(0, &[pid])?),
+        (SYS_prlimit64, one_of(0, &[0])?),
+        (SYS_prctl, one_of(0, &[PR_GET_NAME, PR_SET_NAME])?),
+        (SYS_clone, vec![rule(0, masked(NEW_NAMESPACES), 0)?]),
+        // Other commands can direct a signal at any process, or lock a shared file.
+        (SYS_fcntl, one_of(1, &[F_DUPFD, F_DUPFD_CLOEXEC, F_GETFD, F_SETFD, F_GETFL, F_SETFL])?),
+        (SYS_ioctl, one_of(1, &[FIONBIO, FIONREAD, TCGETS, TIOCGWINSZ].map(|code| code as c_int))?),
+        (SYS_openat, opening(2)?),
+        #[cfg(target_arch = "x86_64")]
+        (SYS_open, opening(1)?),
+    ]);
+    let architecture = std::env::consts::ARCH.try_into()?;
+    let refused = SeccompAction::Errno(ENOSYS.cast_unsigned());
+    SeccompFilter::new(rules, refused, SeccompAction::Allow, architecture)?.try_into()
+}
+
+/// Before Linux 6.2, Landlock lets a file that is opened for reading be truncated.
+fn opening(flags: u8) -> Result<Vec<SeccompRule>, BackendError> {
+    let access = || masked(O_ACCMODE);
+    Ok(vec![
+        rule(flags, masked(O_TRUNC), 0)?,
+        rule(flags, access(), O_WRONLY)?,
+        rule(flags, access(), O_RDWR)?,
+    ])
+}
+
+fn one_of(argument: u8, values: &[c_int]) -> Result<Vec<SeccompRule>, BackendError> {
+    values.iter().map(|&value| rule(argument, Eq, value)).collect()
+}
+
+fn masked(bits: c_int) -> SeccompCmpOp {
+    MaskedEq(bits.cast_unsigned().into())
+}
+
+fn rule(argument: u8, test: SeccompCmpOp, value: c_int) -> Result<SeccompRule, BackendError> {
+    let value = value.cast_unsigned().into();
+    SeccompRule::new(vec![SeccompCondition::new(argument, SeccompCmpArgLen::Dword, test, value)?])
+}
