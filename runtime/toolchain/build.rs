@@ -1,8 +1,28 @@
-//! Passes on which `llvm-config` the `llvm-sys` crate chose, whatever its version.
+//! Passes on which LLVM the `llvm-sys` crate chose, and refuses one of another version.
+
+use std::process::Command;
 
 fn main() {
-    let (_, path) = std::env::vars()
-        .find(|(key, _)| key.starts_with("DEP_LLVM_") && key.ends_with("_CONFIG_PATH"))
-        .expect("llvm-sys reports the llvm-config that it used");
-    println!("cargo:rustc-env=BUILD_LLVM_CONFIG={path}");
+    // Named after the version that the crate is for, as in DEP_LLVM_22_CONFIG_PATH.
+    let (major, config) = std::env::vars()
+        .find_map(|(key, value)| {
+            let major = key.strip_prefix("DEP_LLVM_")?.strip_suffix("_CONFIG_PATH")?;
+            Some((major.to_owned(), value))
+        })
+        .expect("llvm-sys found no LLVM; docs/install.md says how to get it");
+    let ask = |question| {
+        let answer = Command::new(&config).arg(question).output().expect("llvm-config runs");
+        String::from_utf8_lossy(&answer.stdout).trim().to_owned()
+    };
+
+    // llvm-sys takes any newer LLVM too, but ORC's C++ interface changes with each.
+    let version = ask("--version");
+    if version.split('.').next() != Some(&major) {
+        println!("cargo::error=course needs LLVM {major}, but {config} is {version}");
+        println!("cargo::error=docs/install.md says how to get {major} beside it");
+    }
+    println!("cargo::rustc-env=BUILD_LLVM_MAJOR={major}");
+    println!("cargo::rustc-env=BUILD_LLVM_CONFIG={}/llvm-config", ask("--bindir"));
+    println!("cargo::metadata=lib_dir={}", ask("--libdir"));
+    println!("cargo::rerun-if-changed=build.rs");
 }

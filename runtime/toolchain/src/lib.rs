@@ -2,11 +2,21 @@
 
 #![forbid(unsafe_code)]
 
+mod install;
+
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::OnceLock;
 
 use support::{Context, Problem, Result};
+
+pub use crate::install::install_advice;
+
+/// The major version of the LLVM that this program was built for.
+pub const MAJOR: &str = env!("BUILD_LLVM_MAJOR");
+
+/// Names the `llvm-config` to ask, for a binary that was built on another machine.
+pub const CONFIG_VARIABLE: &str = "COURSE_LLVM_CONFIG";
 
 /// The LLVM that this program runs on, which students' code must be built against too.
 #[derive(Debug)]
@@ -26,22 +36,23 @@ impl Llvm {
     /// Asks `llvm-config`, once for each process.
     pub fn find() -> Result<&'static Self> {
         static FOUND: OnceLock<Result<Llvm>> = OnceLock::new();
-        let found = FOUND.get_or_init(|| Self::describe(Path::new(env!("BUILD_LLVM_CONFIG"))));
+        let found = FOUND.get_or_init(|| {
+            let config = std::env::var_os(CONFIG_VARIABLE).filter(|path| !path.is_empty());
+            let config = config.unwrap_or_else(|| env!("BUILD_LLVM_CONFIG").into());
+            Self::describe(Path::new(&config)).map_err(|problem| problem.help(install_advice()))
+        });
         found.as_ref().map_err(Clone::clone)
     }
 
     /// The path of one of this LLVM's programs, such as `clang++` or `ld.lld`.
     pub fn tool(&self, name: &str) -> Result<PathBuf> {
-        let path = self.bin_dir.join(name);
-        if path.exists() {
-            return Ok(path);
-        }
-        Err(Problem::machine(format!(
-            "LLVM {} has no `{name}` at {}",
-            self.version,
-            path.display()
-        ))
-        .help("`course doctor` prints the command that installs it"))
+        let own = Some(self.bin_dir.join(name)).filter(|path| path.exists());
+        // Homebrew keeps lld apart from LLVM, and any version of it will do.
+        own.or_else(|| on_path(name).filter(|_| name.ends_with("lld"))).ok_or_else(|| {
+            let folder = self.bin_dir.display();
+            Problem::machine(format!("LLVM {} has no `{name}` in {folder}", self.version))
+                .help(install_advice())
+        })
     }
 
     /// What `llvm-config` prints for `arguments`.
@@ -57,6 +68,10 @@ impl Llvm {
         else {
             return Err(Problem::machine(format!("{} answered: {answers}", config.display())));
         };
+        if version.split('.').next() != Some(MAJOR) {
+            let config = config.display();
+            return Err(Problem::machine(format!("{config} is LLVM {version}, not {MAJOR}")));
+        }
         let words = |line: &str| line.split_whitespace().map(str::to_owned).collect();
         Ok(Self {
             version: version.to_owned(),
@@ -68,6 +83,12 @@ impl Llvm {
             config: config.to_owned(),
         })
     }
+}
+
+/// The program that a shell would run for `name`.
+pub fn on_path(name: &str) -> Option<PathBuf> {
+    let folders = std::env::var_os("PATH")?;
+    std::env::split_paths(&folders).map(|folder| folder.join(name)).find(|path| path.is_file())
 }
 
 fn ask(config: &Path, arguments: &[&str]) -> Result<String> {

@@ -1,0 +1,99 @@
+# shellcheck shell=sh
+# Finds or installs what a build needs. Sourced by scripts that have set $root to the checkout.
+
+# The llvm-sys crate's version is LLVM's major and minor, run together.
+llvm_sys=$(sed -n 's/^llvm-sys = { version = "\([0-9]*\)".*/\1/p' "${root:?}/Cargo.toml")
+llvm_major=${llvm_sys%?}
+
+# fail CAUSE HELP...
+fail() {
+    printf 'error: %s\n' "$1" >&2
+    shift
+    printf 'help: %s\n' "$@" >&2
+    exit 3
+}
+
+has() { command -v "$1" >/dev/null; }
+
+# Makes `cargo` build against the right LLVM, whatever other versions are installed.
+set_up() {
+    has cargo || PATH=${CARGO_HOME:-${HOME:-}/.cargo}/bin:$PATH
+    has cargo || fail "Rust is not installed" "install it from https://rustup.rs"
+    find_llvm || install_llvm
+    export "LLVM_SYS_${llvm_sys}_PREFIX=$llvm_prefix"
+}
+
+# Sets $llvm_prefix to the first installation that is complete.
+find_llvm() {
+    for llvm_config in \
+        "$(printenv "LLVM_SYS_${llvm_sys}_PREFIX")/bin/llvm-config" \
+        "llvm-config-$llvm_major" \
+        "/usr/lib/llvm-$llvm_major/bin/llvm-config" \
+        "${HOME:-}/.local/share/course/llvm-$llvm_major/bin/llvm-config" \
+        "$(has brew && brew --prefix)/opt/llvm@$llvm_major/bin/llvm-config" \
+        "$(has brew && brew --prefix)/opt/llvm/bin/llvm-config" \
+        llvm-config; do
+        case $("$llvm_config" --version 2>/dev/null) in "$llvm_major".*) ;; *) continue ;; esac
+        llvm_prefix=$("$llvm_config" --prefix)
+        is_complete "$llvm_prefix" && has cc && has c++ && return
+    done
+    return 1
+}
+
+is_complete() {
+    [ -f "$1/include/llvm/IR/Module.h" ] && [ -x "$1/bin/clang++" ] || return 1
+    # Homebrew keeps lld apart from LLVM.
+    [ -x "$1/bin/ld.lld" ] || has ld.lld
+}
+
+install_commands() {
+    sed -e '/^#/d' -e "s/{major}/$llvm_major/g" "$root/runtime/toolchain/install.txt"
+}
+
+install_llvm() {
+    echo "course needs LLVM $llvm_major with its headers, clang, lld and a system C++ compiler." >&2
+    # shellcheck disable=SC2046 # One word for each package.
+    apt_install $(install_commands | sed -n 's/^apt-get install //p') && find_llvm && return
+
+    native=$(install_commands | sed '$d' | while read -r manager rest; do
+        [ "$manager" = brew ] || [ "$(id -u)" = 0 ] && sudo='' || sudo='sudo '
+        if has "$manager"; then echo "$sudo$manager $rest" && break; fi
+    done)
+    fail "LLVM $llvm_major is not installed" \
+        "${native:-install it, and set LLVM_SYS_${llvm_sys}_PREFIX to its folder}" \
+        "without root, or if your system has only other versions, put it beside them:
+  $(install_commands | sed -n '$p')"
+}
+
+# Says what it is about to install, asks first on a terminal, and fails if it cannot.
+apt_install() {
+    has apt-get || return 1
+    if [ "$(id -u)" = 0 ]; then
+        sudo=''
+    elif has sudo && { [ -t 0 ] || sudo -n true 2>/dev/null; }; then
+        sudo='sudo '
+    else
+        return 1
+    fi
+    echo "About to run: ${sudo}apt-get install $*" >&2
+    if [ -t 0 ]; then
+        printf 'Go ahead? [Y/n] ' >&2
+        read -r reply || return 1
+        case $reply in '' | [Yy]*) ;; *) return 1 ;; esac
+    fi
+    # An unrelated source that is out of reach fails the update but not the install.
+    $sudo apt-get -qq update </dev/null >&2 || true
+    $sudo env DEBIAN_FRONTEND=noninteractive \
+        apt-get -qq install --no-install-recommends "$@" </dev/null >&2
+}
+
+# need PROGRAM[:PACKAGE]... installs the Debian packages of those programs that are missing.
+need() {
+    missing=''
+    for wanted; do
+        has "${wanted%:*}" || missing="$missing ${wanted#*:}"
+    done
+    # shellcheck disable=SC2086 # One word for each package.
+    [ -z "$missing" ] || apt_install $missing ||
+        fail "not installed:$missing" "on Debian: sudo apt-get install$missing"
+}
