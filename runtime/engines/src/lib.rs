@@ -1,1 +1,27 @@
 //! LLVM's four execution engines, traced.
+//!
+//! | Entry point | Runs | Where |
+//! |---|---|---|
+//! | [`run`] | [`Trusted`] modules, on any [`Engine`] | This process |
+//! | [`Session`] | [`Trusted`] modules, with ORC's dylibs and trackers | This process |
+
+mod call;
+mod error;
+mod event;
+mod host;
+mod ir;
+mod legacy;
+mod orc;
+mod run;
+mod shim;
+mod signature;
+
+pub use inkwell;
+
+pub use call::Call;
+pub use error::Error;
+pub use event::{Event, Trace, Unit};
+pub use host::{CodeGen, host_machine};
+pub use ir::{Ir, Trusted};
+pub use orc::{Config, Dylib, Function, Mode, Partition, Session, Tracker};
+pub use run::{Engine, Options, Times, run};

@@ -1,0 +1,65 @@
+//! The machine that code is generated for.
+
+use std::sync::{Once, OnceLock};
+
+use inkwell::OptimizationLevel;
+use inkwell::module::Module;
+use inkwell::targets::{
+    CodeModel, InitializationConfig, RelocMode, Target, TargetData, TargetMachine,
+};
+use serde::{Deserialize, Serialize};
+
+/// How hard the code generator works. It decides which references survive, so it can change what
+/// an engine compiles.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum CodeGen {
+    #[default]
+    None = 0,
+    Less = 1,
+    Default = 2,
+    Aggressive = 3,
+}
+
+impl From<CodeGen> for OptimizationLevel {
+    fn from(level: CodeGen) -> Self {
+        match level {
+            CodeGen::None => Self::None,
+            CodeGen::Less => Self::Less,
+            CodeGen::Default => Self::Default,
+            CodeGen::Aggressive => Self::Aggressive,
+        }
+    }
+}
+
+pub(crate) fn register_target() {
+    static REGISTERED: Once = Once::new();
+    REGISTERED.call_once(|| {
+        Target::initialize_native(&InitializationConfig::default())
+            .expect("LLVM supports the machine that it runs on");
+    });
+}
+
+/// A target machine for position-independent code that any processor of this kind can run.
+pub fn host_machine(level: CodeGen) -> TargetMachine {
+    register_target();
+    let triple = TargetMachine::get_default_triple();
+    Target::from_triple(&triple)
+        .expect("the native target is registered")
+        .create_target_machine(&triple, "", "", level.into(), RelocMode::PIC, CodeModel::Default)
+        .expect("LLVM supports the machine that it runs on")
+}
+
+/// Gives `module` the host's triple and data layout, where it names none.
+pub(crate) fn fill_in_target(module: &Module<'_>) {
+    static LAYOUT: OnceLock<String> = OnceLock::new();
+    if module.get_triple().as_str().is_empty() {
+        module.set_triple(&TargetMachine::get_default_triple());
+    }
+    if module.get_data_layout().as_str().is_empty() {
+        let layout = LAYOUT.get_or_init(|| {
+            let target = host_machine(CodeGen::None).get_target_data();
+            target.get_data_layout().as_str().to_string_lossy().into_owned()
+        });
+        module.set_data_layout(&TargetData::create(layout).get_data_layout());
+    }
+}

@@ -1,0 +1,182 @@
+//! The two engines behind LLVM's older `ExecutionEngine`: the interpreter and MCJIT.
+
+use std::ffi::{CString, c_char};
+use std::ptr::null_mut;
+use std::sync::Arc;
+
+use inkwell::context::Context;
+use llvm_sys::core::{LLVMCountParams, LLVMGetParam, LLVMGetTypeKind, LLVMTypeOf};
+use llvm_sys::execution_engine::*;
+use llvm_sys::prelude::{LLVMBool, LLVMModuleRef, LLVMValueRef};
+
+use crate::host::{CodeGen, register_target};
+use crate::shim::{self, Listener, take_message};
+use crate::{Error, Trusted, Unit};
+
+/// An `ExecutionEngine` takes its modules but not their contexts, which must outlive it.
+pub struct ExecutionEngine {
+    raw: LLVMExecutionEngineRef,
+    contexts: Vec<Context>,
+}
+
+impl ExecutionEngine {
+    /// `create` is one of LLVM's `LLVMCreate…ForModule` functions.
+    fn new(
+        module: Trusted,
+        create: impl FnOnce(&mut LLVMExecutionEngineRef, LLVMModuleRef, &mut *mut c_char) -> LLVMBool,
+    ) -> Result<Self, Error> {
+        register_target();
+        let (module, context) = release(module);
+        let (mut raw, mut message) = (null_mut(), null_mut());
+        if create(&mut raw, module, &mut message) != 0 {
+            // SAFETY: on failure LLVM destroys the module and gives a message.
+            return Err(Error::other(unsafe { take_message(message) }));
+        }
+        Ok(Self { raw, contexts: vec![context] })
+    }
+
+    pub fn run_constructors(&self) {
+        // SAFETY: the engine is live, and its code is trusted.
+        unsafe { LLVMRunStaticConstructors(self.raw) }
+    }
+
+    pub fn run_destructors(&self) {
+        // SAFETY: the engine is live, and its code is trusted.
+        unsafe { LLVMRunStaticDestructors(self.raw) }
+    }
+}
+
+impl Drop for ExecutionEngine {
+    fn drop(&mut self) {
+        // SAFETY: the engine is live, and the contexts are dropped after it.
+        unsafe { LLVMDisposeExecutionEngine(self.raw) }
+    }
+}
+
+fn release(module: Trusted) -> (LLVMModuleRef, Context) {
+    let (module, context) = module.0.into_raw();
+    // SAFETY: `into_raw` gave up the context.
+    (module, unsafe { Context::new(context) })
+}
+
+fn c_name(name: &str) -> Result<CString, Error> {
+    CString::new(name).map_err(|_| Error::NotFound(vec![name.to_owned()]))
+}
+
+fn first_of(modules: &mut impl Iterator<Item = Trusted>) -> Result<Trusted, Error> {
+    modules.next().ok_or_else(|| Error::other("there is no module to run"))
+}
+
+pub struct Interpreter(pub ExecutionEngine);
+
+impl Interpreter {
+    /// The interpreter cannot call from one module into another, so they are linked into one.
+    pub fn new(modules: Vec<Trusted>) -> Result<Self, Error> {
+        let mut modules = modules.into_iter();
+        let mut whole = first_of(&mut modules)?;
+        modules.try_for_each(|other| whole.0.link(&other.0))?;
+        // SAFETY: the module is given up to the engine.
+        let engine = ExecutionEngine::new(whole, |engine, module, message| unsafe {
+            LLVMCreateInterpreterForModule(engine, module, message)
+        });
+        engine.map(Self)
+    }
+
+    pub fn find(&self, name: &str) -> Result<LLVMValueRef, Error> {
+        let mut function = null_mut();
+        // SAFETY: the engine is live, and the name is a C string.
+        match unsafe { LLVMFindFunction(self.0.raw, c_name(name)?.as_ptr(), &mut function) } {
+            0 => Ok(function),
+            _ => Err(Error::NotFound(vec![name.to_owned()])),
+        }
+    }
+
+    /// # Safety
+    ///
+    /// `function` must be from [`Self::find`], and have an integer or pointer parameter for each
+    /// of `arguments`.
+    pub unsafe fn call(&self, function: LLVMValueRef, arguments: &[i64]) -> i64 {
+        use llvm_sys::LLVMTypeKind::LLVMPointerTypeKind;
+        // SAFETY: the caller vouches for the parameters, the code is trusted, and each generic
+        // value is freed once, after its last use.
+        unsafe {
+            let generic = |(index, &argument): (u32, &i64)| {
+                let ty = LLVMTypeOf(LLVMGetParam(function, index));
+                if LLVMGetTypeKind(ty) == LLVMPointerTypeKind {
+                    LLVMCreateGenericValueOfPointer(argument as *mut _)
+                } else {
+                    LLVMCreateGenericValueOfInt(ty, argument.cast_unsigned(), (argument < 0).into())
+                }
+            };
+            let parameters = 0..LLVMCountParams(function);
+            let mut values: Vec<_> = parameters.zip(arguments).map(generic).collect();
+            let count = values.len() as u32;
+            let returned = LLVMRunFunction(self.0.raw, function, count, values.as_mut_ptr());
+            let result = LLVMGenericValueToInt(returned, 0).cast_signed();
+            values.into_iter().chain([returned]).for_each(|value| LLVMDisposeGenericValue(value));
+            result
+        }
+    }
+}
+
+pub struct Mcjit {
+    // Dropped in this order, because each refers to the next.
+    pub engine: ExecutionEngine,
+    _watcher: Watcher,
+    _listener: Arc<Listener>,
+}
+
+struct Watcher(*mut shim::ObjectCache);
+
+impl Drop for Watcher {
+    fn drop(&mut self) {
+        // SAFETY: the engine that used it is gone.
+        unsafe { shim::engines_mcjit_destroy_watcher(self.0) }
+    }
+}
+
+impl Mcjit {
+    pub fn new(
+        modules: Vec<Trusted>,
+        codegen: CodeGen,
+        on_compile: impl FnMut(Unit) + Send + 'static,
+    ) -> Result<Self, Error> {
+        let mut modules = modules.into_iter();
+        // SAFETY: the module is given up to the engine.
+        let mut engine =
+            ExecutionEngine::new(first_of(&mut modules)?, |out, module, why| unsafe {
+                LLVMCreateJITCompilerForModule(out, module, codegen as u32, why)
+            })?;
+        for (module, context) in modules.map(release) {
+            // SAFETY: the engine is live, and takes the module.
+            unsafe { LLVMAddModule(engine.raw, module) };
+            engine.contexts.push(context);
+        }
+        let listener = Listener::new(on_compile);
+        // SAFETY: the engine is live, and is dropped before the watcher and the listener.
+        let watcher = Watcher(unsafe { shim::engines_mcjit_watch(engine.raw, listener.raw()) });
+        Ok(Self { engine, _watcher: watcher, _listener: listener })
+    }
+
+    /// Gives an address even when linking fails: ask [`Self::take_link_error`].
+    pub fn address(&self, name: &str) -> Result<u64, Error> {
+        // SAFETY: the engine is live, and the name is a C string.
+        match unsafe { LLVMGetFunctionAddress(self.engine.raw, c_name(name)?.as_ptr()) } {
+            0 => Err(Error::NotFound(vec![name.to_owned()])),
+            address => Ok(address),
+        }
+    }
+
+    pub fn take_link_error(&self) -> Option<Error> {
+        let mut message = null_mut();
+        // SAFETY: the engine is live, and gives a message exactly when it returns true.
+        let message = unsafe {
+            (LLVMExecutionEngineGetErrMsg(self.engine.raw, &mut message) != 0)
+                .then(|| take_message(message))
+        }?;
+        Some(match message.strip_prefix("Symbol not found: ") {
+            Some(name) => Error::NotFound(vec![name.trim_end().to_owned()]),
+            None => Error::other(message),
+        })
+    }
+}

@@ -1,0 +1,209 @@
+//! LLVM's `LLJIT` and `LLLazyJIT`.
+
+use std::ffi::c_void;
+use std::fmt;
+use std::sync::Arc;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use crate::host::{CodeGen, register_target};
+use crate::shim::{self, Listener};
+use crate::{Error, Trusted, Unit};
+
+/// What the lazy JIT compiles when a function is first called.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Partition {
+    #[default]
+    Function,
+    WholeModule,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum Mode {
+    /// `LLJIT`.
+    #[default]
+    Eager,
+    /// `LLLazyJIT`.
+    Lazy(Partition),
+}
+
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Config {
+    pub mode: Mode,
+    pub codegen: CodeGen,
+    /// Supports static constructors and `atexit`, at some cost for each dylib.
+    pub initializers: bool,
+}
+
+/// A `JITDylib` of the session that made it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Dylib(usize);
+
+/// The `ResourceTracker` of one module, in the session that made it.
+#[derive(Debug, PartialEq, Eq)]
+pub struct Tracker(usize);
+
+/// One JIT, which runs [`Trusted`] code in this process.
+pub struct Session {
+    // Every `unsafe` block below relies on these pointers being live until `drop`. The handles
+    // that callers hold are indices, so that one from another session cannot dangle.
+    raw: *mut shim::Session,
+    dylibs: Vec<*mut shim::JitDylib>,
+    trackers: Vec<*mut shim::ResourceTracker>,
+    listener: Arc<Listener>,
+}
+
+impl Session {
+    /// `on_compile` hears of each unit just before its code is generated.
+    pub fn new(
+        config: Config,
+        on_compile: impl FnMut(Unit) + Send + 'static,
+    ) -> Result<Self, Error> {
+        register_target();
+        let listener = Listener::new(on_compile);
+        let settings = shim::Settings {
+            lazy: config.mode != Mode::Eager,
+            whole_modules: config.mode == Mode::Lazy(Partition::WholeModule),
+            initializers: config.initializers,
+            codegen_level: config.codegen as u8,
+        };
+        // SAFETY: the session keeps the listener until the JIT is destroyed.
+        let raw = unsafe { shim::engines_orc_create(listener.raw(), settings) };
+        if raw.is_null() {
+            return Err(listener.take_error());
+        }
+        // SAFETY: the JIT was just created.
+        let main = unsafe { shim::engines_orc_main(raw) };
+        Ok(Self { raw, dylibs: vec![main], trackers: Vec::new(), listener })
+    }
+
+    pub fn main(&self) -> Dylib {
+        Dylib(0)
+    }
+
+    /// A dylib whose code sees its own symbols and then the process's, but not those of `main`.
+    pub fn create_dylib(&mut self, name: &str) -> Result<Dylib, Error> {
+        // SAFETY: the JIT is live, and the shim copies the name.
+        let dylib = unsafe { shim::engines_orc_create_dylib(self.raw, name.as_ptr(), name.len()) };
+        self.check(!dylib.is_null())?;
+        self.dylibs.push(dylib);
+        Ok(Dylib(self.dylibs.len() - 1))
+    }
+
+    /// Lets the code in `dylib` see what `next` exports, after all that it already sees.
+    pub fn add_to_link_order(&mut self, dylib: Dylib, next: Dylib) {
+        // SAFETY: both dylibs are live.
+        unsafe { shim::engines_orc_add_to_link_order(self.dylibs[dylib.0], self.dylibs[next.0]) }
+    }
+
+    /// Lets the code in `dylib` see its own symbols, then what `rest` export, and nothing else.
+    pub fn set_link_order(&mut self, dylib: Dylib, rest: &[Dylib]) {
+        // SAFETY: the dylib is live.
+        unsafe { shim::engines_orc_clear_link_order(self.dylibs[dylib.0]) };
+        rest.iter().for_each(|&next| self.add_to_link_order(dylib, next));
+    }
+
+    /// Publishes a function of this process under `name`.
+    #[expect(clippy::not_unsafe_ptr_arg_deref, reason = "only trusted code follows the address")]
+    pub fn define(
+        &mut self,
+        dylib: Dylib,
+        name: &str,
+        address: *const c_void,
+    ) -> Result<(), Error> {
+        let dylib = self.dylibs[dylib.0];
+        // SAFETY: the JIT and the dylib are live, and the shim copies the name.
+        self.check(unsafe {
+            shim::engines_orc_define(self.raw, dylib, name.as_ptr(), name.len(), address)
+        })
+    }
+
+    /// Adds a module, eagerly or lazily as the session's [`Mode`] says. Nothing is compiled yet.
+    pub fn add(&mut self, dylib: Dylib, module: Trusted) -> Result<(), Error> {
+        let dylib = self.dylibs[dylib.0];
+        // SAFETY: the JIT and the dylib are live, and the module and its context are given up.
+        self.check(unsafe { shim::engines_orc_add(self.raw, dylib, module.0.into_raw().0) })
+    }
+
+    /// Adds a module that can be removed. It is compiled whole in either [`Mode`], because the
+    /// lazy JIT cannot take back the bodies that it has compiled.
+    pub fn add_removable(&mut self, dylib: Dylib, module: Trusted) -> Result<Tracker, Error> {
+        let dylib = self.dylibs[dylib.0];
+        // SAFETY: the JIT and the dylib are live, and the module and its context are given up.
+        let tracker =
+            unsafe { shim::engines_orc_add_removable(self.raw, dylib, module.0.into_raw().0) };
+        self.check(!tracker.is_null())?;
+        self.trackers.push(tracker);
+        Ok(Tracker(self.trackers.len() - 1))
+    }
+
+    /// Removes a module's symbols and frees its code. Trusting the modules that were linked
+    /// against it includes trusting that they never call it again.
+    #[expect(clippy::needless_pass_by_value, reason = "a tracker is removed once")]
+    pub fn remove(&mut self, tracker: Tracker) -> Result<(), Error> {
+        // SAFETY: the JIT and the tracker are live, and no `Function` borrows the session.
+        self.check(unsafe { shim::engines_orc_remove(self.raw, self.trackers[tracker.0]) })
+    }
+
+    /// Finds `name` in `dylib` alone, compiling whatever that takes.
+    pub fn lookup(&self, dylib: Dylib, name: &str) -> Result<Function<'_>, Error> {
+        let (dylib, mut address) = (self.dylibs[dylib.0], 0);
+        // SAFETY: the JIT and the dylib are live, and the shim only reads the name.
+        self.check(unsafe {
+            shim::engines_orc_lookup(self.raw, dylib, name.as_ptr(), name.len(), &mut address)
+        })?;
+        Ok(Function { session: self, address })
+    }
+
+    /// Runs static constructors, if the session's [`Config`] asked for them.
+    pub(crate) fn initialize(&self, dylib: Dylib) -> Result<(), Error> {
+        // SAFETY: the JIT and the dylib are live, and their code is trusted.
+        self.check(unsafe { shim::engines_orc_initialize(self.raw, self.dylibs[dylib.0]) })
+    }
+
+    /// Runs `atexit` handlers and static destructors.
+    pub(crate) fn deinitialize(&self, dylib: Dylib) -> Result<(), Error> {
+        // SAFETY: the JIT and the dylib are live, and their code is trusted.
+        self.check(unsafe { shim::engines_orc_deinitialize(self.raw, self.dylibs[dylib.0]) })
+    }
+
+    /// The time spent so far on partitioning, compiling and linking, within lookups or calls.
+    pub fn compile_time(&self) -> Duration {
+        // SAFETY: the JIT is live.
+        Duration::from_nanos(unsafe { shim::engines_orc_compile_nanos(self.raw) })
+    }
+
+    fn check(&self, succeeded: bool) -> Result<(), Error> {
+        if succeeded { Ok(()) } else { Err(self.listener.take_error()) }
+    }
+}
+
+impl Drop for Session {
+    fn drop(&mut self) {
+        // SAFETY: the JIT is live, and no `Function` borrows the session.
+        unsafe { shim::engines_orc_destroy(self.raw) }
+    }
+}
+
+impl fmt::Debug for Session {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Session").field("dylibs", &self.dylibs.len()).finish_non_exhaustive()
+    }
+}
+
+/// A function that takes up to eight `i64`s and returns one.
+#[derive(Debug, Clone, Copy)]
+pub struct Function<'s> {
+    session: &'s Session,
+    address: u64,
+}
+
+impl Function<'_> {
+    /// Fails if the lazy JIT cannot compile or link a function that the call reaches.
+    pub fn call(self, arguments: &[i64]) -> Result<i64, Error> {
+        // SAFETY: the code is trusted, and borrowing the session keeps it from being removed.
+        unsafe { shim::call(self.address, arguments) }
+            .ok_or_else(|| self.session.listener.take_error())
+    }
+}
