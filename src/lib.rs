@@ -4,6 +4,7 @@
 
 mod exit;
 pub mod output;
+mod pebble;
 
 use std::ffi::OsString;
 use std::path::PathBuf;
@@ -26,11 +27,17 @@ struct Cli {
 }
 
 #[derive(Debug, Subcommand)]
-enum Command {}
+enum Command {
+    /// Compile and run programs in Pebble, the course's language
+    #[command(subcommand)]
+    Pebble(pebble::Command),
+}
 
 impl Cli {
     fn run(self) -> Result<Exit> {
-        match self.command {}
+        match self.command {
+            Command::Pebble(command) => command.run(),
+        }
     }
 }
 

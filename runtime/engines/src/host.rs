@@ -39,9 +39,19 @@ pub(crate) fn register_target() {
     });
 }
 
+/// Leaves out what emits code. A student's session shares a process with the modules built for it,
+/// and registering that part here would hide a session that does not.
+fn register_target_description() {
+    static REGISTERED: Once = Once::new();
+    REGISTERED.call_once(|| {
+        let parts = InitializationConfig { asm_printer: false, ..InitializationConfig::default() };
+        Target::initialize_native(&parts).expect("LLVM supports the machine that it runs on");
+    });
+}
+
 /// A target machine for position-independent code that any processor of this kind can run.
 pub fn host_machine(level: CodeGen) -> TargetMachine {
-    register_target();
+    register_target_description();
     let triple = TargetMachine::get_default_triple();
     Target::from_triple(&triple)
         .expect("the native target is registered")
@@ -50,7 +60,7 @@ pub fn host_machine(level: CodeGen) -> TargetMachine {
 }
 
 /// Gives `module` the host's triple and data layout, where it names none.
-pub(crate) fn fill_in_target(module: &Module<'_>) {
+pub fn fill_in_target(module: &Module<'_>) {
     static LAYOUT: OnceLock<String> = OnceLock::new();
     if module.get_triple().as_str().is_empty() {
         module.set_triple(&TargetMachine::get_default_triple());

@@ -8,12 +8,13 @@ use inkwell::context::Context;
 use inkwell::memory_buffer::MemoryBuffer;
 use inkwell::module::Module;
 use inkwell::passes::PassBuilderOptions;
+use inkwell::targets::FileType;
 use llvm_sys::core::LLVMContextSetDiagnosticHandler;
 use llvm_sys::ir_reader::LLVMParseIRInContext2;
 use llvm_sys::prelude::{LLVMContextRef, LLVMModuleRef};
 
 use crate::Error;
-use crate::host::{CodeGen, fill_in_target, host_machine};
+use crate::host::{CodeGen, fill_in_target, host_machine, register_target};
 use crate::shim::take_message;
 
 /// A verified module together with the context that only it uses, which is what ORC takes.
@@ -67,6 +68,13 @@ impl Ir {
         let machine = host_machine(CodeGen::Default);
         let outcome = self.module.run_passes(pipeline, &machine, PassBuilderOptions::create());
         outcome.map_err(|why| Error::other(why.to_string_lossy()))
+    }
+
+    /// The module as an object file for this machine.
+    pub fn object_file(&self, level: CodeGen) -> Result<Vec<u8>, Error> {
+        register_target();
+        let code = host_machine(level).write_to_memory_buffer(&self.module, FileType::Object);
+        code.map(|code| code.as_slice().to_vec()).map_err(|why| Error::other(why.to_string_lossy()))
     }
 
     /// Moves the contents of `other` into this module, as `llvm-link` does.

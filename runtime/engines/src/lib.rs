@@ -21,7 +21,7 @@ pub use inkwell;
 pub use call::Call;
 pub use error::Error;
 pub use event::{Event, Trace, Unit};
-pub use host::{CodeGen, host_machine};
+pub use host::{CodeGen, fill_in_target, host_machine};
 pub use ir::{Ir, Trusted};
 pub use orc::{Config, Dylib, Function, Mode, Partition, Session, Tracker};
 pub use run::{Engine, Options, Times, run};

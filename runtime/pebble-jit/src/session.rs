@@ -1,0 +1,75 @@
+//! The lab's `pebblejit::Session`, as Rust sees it, and our own implementation.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU32, Ordering};
+
+use engines::{Config, Error, Ir, Mode, Partition, Unit};
+
+use crate::tell;
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct Options {
+    /// Compile each function at its first call.
+    pub lazy: bool,
+    /// Print `pebble-jit: compiled <function>` on stderr for each body.
+    pub trace: bool,
+}
+
+pub trait Session {
+    /// Adds `module` and calls `entry`, an `int64_t ()` function that it defines.
+    fn run(&mut self, module: Ir, entry: &str) -> Result<i64, String>;
+
+    /// The number of function bodies compiled since the session was created.
+    fn compiled_functions(&self) -> u32;
+}
+
+/// A session on [`engines`]. It runs what it is given in this process.
+#[derive(Debug)]
+pub struct EngineSession {
+    jit: engines::Session,
+    compiled: Arc<AtomicU32>,
+    runs: usize,
+}
+
+impl EngineSession {
+    pub fn create(options: Options) -> Result<Self, String> {
+        Self::start(options).map_err(|error| error.to_string())
+    }
+
+    fn start(Options { lazy, trace }: Options) -> Result<Self, Error> {
+        let compiled = Arc::new(AtomicU32::new(0));
+        let counter = Arc::clone(&compiled);
+        let on_compile = move |unit: Unit| {
+            for function in unit.functions {
+                counter.fetch_add(1, Ordering::Relaxed);
+                if trace {
+                    tell(format_args!("pebble-jit: compiled {function}\n"));
+                }
+            }
+        };
+        let mode = if lazy { Mode::Lazy(Partition::Function) } else { Mode::Eager };
+        let mut jit = engines::Session::new(Config { mode, ..Config::default() }, on_compile)?;
+        for (name, address) in pebble_runtime::symbols() {
+            jit.define(jit.main(), name, std::ptr::with_exposed_provenance(address))?;
+        }
+        Ok(Self { jit, compiled, runs: 0 })
+    }
+
+    fn call(&mut self, module: Ir, entry: &str) -> Result<i64, Error> {
+        self.runs += 1;
+        let dylib = self.jit.create_dylib(&format!("pebble.{}", self.runs))?;
+        self.jit.add_to_link_order(dylib, self.jit.main());
+        self.jit.add(dylib, module.trust())?;
+        self.jit.lookup(dylib, entry)?.call(&[])
+    }
+}
+
+impl Session for EngineSession {
+    fn run(&mut self, module: Ir, entry: &str) -> Result<i64, String> {
+        self.call(module, entry).map_err(|error| error.to_string())
+    }
+
+    fn compiled_functions(&self) -> u32 {
+        self.compiled.load(Ordering::Relaxed)
+    }
+}
