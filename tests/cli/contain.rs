@@ -6,7 +6,9 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 use std::time::Duration;
 
-use contain::{Content, End, Input, Job, Limit, Limits, Outcome, Output, Program, Signal, Warden};
+use contain::{
+    Content, End, Input, Isolation, Job, Limit, Limits, Outcome, Output, Program, Signal, Warden,
+};
 
 const LIMITS: Limits = Limits {
     cpu: Duration::from_secs(20),
@@ -190,6 +192,18 @@ fn files_outside_are_as_safe_as_the_protections_say() {
     let is_kept_out = protections.isolates_files() || protections.separate_user;
     assert_eq!(harm, [!is_kept_out; 3], "under {protections}");
     assert_eq!(lent.metadata().unwrap().permissions().mode() & 0o777, 0o644);
+}
+
+#[test]
+fn a_job_with_limits_only_has_the_users_files_and_is_still_stopped() {
+    let private = tempfile::tempdir().unwrap();
+    set_mode(private.path(), 0o700);
+    let made = private.path().join("made");
+    let job = script(&format!("mkdir {made:?}; sleep 50 & echo $! >&3; yes"));
+    let outcome = run(&Job { isolation: Isolation::LimitsOnly, ..job });
+    assert_eq!(outcome.end, End::Exceeded(Limit::Output));
+    assert!(made.is_dir());
+    assert!(!Path::new("/proc").join(text(&outcome.report).trim()).exists());
 }
 
 #[test]

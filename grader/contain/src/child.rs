@@ -14,7 +14,7 @@ use support::{Context, Result};
 
 use crate::platform::{self, Confinement};
 use crate::wire::{FIRST_LENT_FD, Order};
-use crate::{Entry, Limits, Program, signals};
+use crate::{Entry, Isolation, Limits, Program, signals};
 
 /// Confines this process and runs the job. A failure to start is written to `complaints`, which
 /// is closed before the job could forge one.
@@ -75,7 +75,10 @@ fn prepare(
 }
 
 fn set_environment(order: &Order) {
-    let here = platform::folder_as_seen_by_job(&order.folder);
+    let here = match order.isolation {
+        Isolation::Full => platform::folder_as_seen_by_job(&order.folder),
+        Isolation::LimitsOnly => &order.folder,
+    };
     // SAFETY: this process has one thread.
     unsafe {
         for (name, _) in std::env::vars_os().filter(|(name, _)| name != "LD_LIBRARY_PATH") {

@@ -19,6 +19,7 @@ pub struct Job {
     /// prefix, of which only the programs, libraries and headers are opened up.
     pub readable: Vec<PathBuf>,
     pub limits: Limits,
+    pub isolation: Isolation,
 }
 
 impl Job {
@@ -33,6 +34,7 @@ impl Job {
             outputs: Vec::new(),
             readable: Vec::new(),
             limits,
+            isolation: Isolation::default(),
         }
     }
 }
@@ -43,6 +45,16 @@ pub enum Program {
     Executable(PathBuf),
     /// `course` itself, entered without an exec, which saves loading LLVM again.
     Course,
+}
+
+/// How far a job is kept from the machine. Its limits hold either way.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Isolation {
+    /// Every protection that the machine offers.
+    #[default]
+    Full,
+    /// For the user's own program, which keeps their id and reaches all that they can.
+    LimitsOnly,
 }
 
 /// A file that the job finds in its folder.

@@ -24,7 +24,7 @@ mod wire;
 #[cfg_attr(not(target_os = "linux"), path = "portable.rs")]
 mod platform;
 
-pub use job::{Content, Input, Job, Limits, Output, Program};
+pub use job::{Content, Input, Isolation, Job, Limits, Output, Program};
 pub use outcome::{End, Limit, Outcome, Signal};
 pub use protections::Protections;
 pub use serve::{Entry, serve};

@@ -77,6 +77,7 @@ impl Warden {
             lent: folder.lent().to_vec(),
             readable: job.readable.clone(),
             limits: job.limits,
+            isolation: job.isolation,
         };
         let outcome = self.exchange(&order).or_machine("hear from the warden process")??;
         for output in &job.outputs {

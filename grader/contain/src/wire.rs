@@ -10,7 +10,7 @@ use std::time::Duration;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::{End, Limits, Program};
+use crate::{End, Isolation, Limits, Program};
 
 /// The first argument that makes `course` a warden. The second is its folder.
 pub const WARDEN_ARGUMENT: &str = "--be-warden";
@@ -29,6 +29,7 @@ pub struct Order {
     pub lent: Vec<PathBuf>,
     pub readable: Vec<PathBuf>,
     pub limits: Limits,
+    pub isolation: Isolation,
 }
 
 /// The error says why the job could not be started.

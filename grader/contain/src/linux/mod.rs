@@ -17,7 +17,7 @@ use self::user::User;
 use crate::child::lower;
 use crate::group::Group;
 use crate::wire::Order;
-use crate::{NO_LANDLOCK, Protections};
+use crate::{Isolation, NO_LANDLOCK, Protections};
 
 pub const OPEN_DESCRIPTORS: &str = "/proc/self/fd";
 
@@ -51,8 +51,11 @@ impl Confinement {
 
     /// Confines this process, whose descriptors are in place, for good.
     pub fn enter(&self, order: &Order) -> Result<()> {
-        let rules = self.landlock.then(|| files::Rules::of_job(order)).transpose()?;
         lower(Resource::Nproc, self.most_threads(order)).or_machine("limit processes")?;
+        if order.isolation == Isolation::LimitsOnly {
+            return follow_the_warden();
+        }
+        let rules = self.landlock.then(|| files::Rules::of_job(order)).transpose()?;
         for pipe in [rustix::stdio::stdout(), rustix::stdio::stderr()] {
             // Writing to `/dev/stderr` opens the pipe again, perhaps as another user.
             rustix::fs::fchmod(pipe, Mode::from_raw_mode(0o622)).or_machine("share a pipe")?;
@@ -62,19 +65,23 @@ impl Confinement {
             None => user::drop_capabilities()?,
         }
         // After the change of user, which would clear it.
-        set_parent_process_death_signal(Some(Signal::KILL)).or_machine("follow the warden")?;
+        follow_the_warden()?;
         rules.map_or(Ok(()), files::Rules::enforce)?;
         if self.seccomp { syscalls::restrict() } else { Ok(()) }
     }
 
     /// The kernel counts by user, so this only stops a fork bomb until the warden's next reading.
     fn most_threads(&self, order: &Order) -> u64 {
-        let others = match self.user {
-            Some(_) => 0,
-            None => u64::from(rustix::system::sysinfo().procs) + 1024,
+        let others = match (self.user, order.isolation) {
+            (Some(_), Isolation::Full) => 0,
+            _ => u64::from(rustix::system::sysinfo().procs) + 1024,
         };
         order.limits.processes.saturating_add(others + 1)
     }
+}
+
+fn follow_the_warden() -> Result<()> {
+    set_parent_process_death_signal(Some(Signal::KILL)).or_machine("follow the warden")
 }
 
 fn works(attempt: impl FnOnce() -> Result<()>) -> bool {
