@@ -3,6 +3,7 @@
 #![forbid(unsafe_code)]
 
 mod exit;
+mod jit;
 pub mod output;
 mod pebble;
 
@@ -31,12 +32,18 @@ enum Command {
     /// Compile and run programs in Pebble, the course's language
     #[command(subcommand)]
     Pebble(pebble::Command),
+    /// Show what each of LLVM's engines compiles and returns for .ll or .bc files
+    Jit(jit::Args),
+    #[command(name = jit::WORKER, hide = true)]
+    JitWorker(jit::WorkerArgs),
 }
 
 impl Cli {
     fn run(self) -> Result<Exit> {
         match self.command {
             Command::Pebble(command) => command.run(),
+            Command::Jit(args) => args.run(),
+            Command::JitWorker(args) => args.run(),
         }
     }
 }

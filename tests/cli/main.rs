@@ -3,4 +3,5 @@
 mod harness;
 
 mod contain;
+mod jit;
 mod usage;

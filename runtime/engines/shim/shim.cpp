@@ -2,6 +2,7 @@
 // src/shim.rs declares these functions for Rust. A function that returns false or null has told
 // its Listener why.
 
+#include "llvm-c/Core.h"
 #include "llvm/ExecutionEngine/ExecutionEngine.h"
 #include "llvm/ExecutionEngine/ObjectCache.h"
 #include "llvm/ExecutionEngine/Orc/LLJIT.h"
@@ -21,6 +22,19 @@ struct Listener {
   const void *State;
   void (*Compiled)(const void *State, LLVMModuleRef M);
   void (*Failed)(const void *State, Fault Kind, const char *Text, size_t Length);
+
+  void compiling(const Module &M) const {
+    // On an error such as bad inline assembly, the default handler calls exit(1), which looks
+    // just like the program doing so.
+    LLVMContextSetDiagnosticHandler(
+        wrap(&M.getContext()),
+        [](LLVMDiagnosticInfoRef Info, void *) {
+          if (LLVMGetDiagInfoSeverity(Info) == LLVMDSError)
+            report_fatal_error(LLVMGetDiagInfoDescription(Info), false);
+        },
+        nullptr);
+    Compiled(State, wrap(&M));
+  }
 
   /// Reports E, and returns whether it was a success.
   bool check(Error E) const {
@@ -165,7 +179,7 @@ public:
   explicit CompileWatcher(Listener Events) : Events(Events) {}
 
   std::unique_ptr<MemoryBuffer> getObject(const Module *M) override {
-    Events.Compiled(Events.State, wrap(M));
+    Events.compiling(*M);
     return nullptr;
   }
 
@@ -188,7 +202,7 @@ Session *engines_orc_create(Listener Events, Settings Wanted) {
   S->JIT->getExecutionSession().setErrorReporter([Events](Error E) { Events.check(std::move(E)); });
   S->JIT->getIRTransformLayer().setTransform(
       [Events](ThreadSafeModule TSM, MaterializationResponsibility &) {
-        TSM.withModuleDo([&](Module &M) { Events.Compiled(Events.State, wrap(&M)); });
+        TSM.withModuleDo([&](Module &M) { Events.compiling(M); });
         return TSM;
       });
   return S.release();
@@ -263,6 +277,13 @@ bool engines_call(uint64_t Address, const int64_t (&A)[8], int64_t *Result) {
     return true;
   });
 }
+
+/// Unlike the C API's functions for this, it does not first compile every module.
+void engines_run_structors(LLVMExecutionEngineRef Engine, bool Destructors) {
+  unwrap(Engine)->runStaticConstructorsDestructors(Destructors);
+}
+
+void engines_mcjit_finalize(LLVMExecutionEngineRef Engine) { unwrap(Engine)->finalizeObject(); }
 
 ObjectCache *engines_mcjit_watch(LLVMExecutionEngineRef Engine, Listener Events) {
   auto *Watcher = new CompileWatcher(Events);

@@ -25,6 +25,8 @@ pub enum Event {
     Constructors,
     /// Static destructors and `atexit` handlers start.
     Destructors,
+    /// The program wrote to stdout. Only an [isolated](crate::isolated) run can see that.
+    Output { text: String },
 }
 
 /// What went to the code generator in one piece: a module, or the lazy JIT's part of one.

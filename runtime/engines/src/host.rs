@@ -5,7 +5,7 @@ use std::sync::{Once, OnceLock};
 use inkwell::OptimizationLevel;
 use inkwell::module::Module;
 use inkwell::targets::{
-    CodeModel, InitializationConfig, RelocMode, Target, TargetData, TargetMachine,
+    CodeModel, InitializationConfig, RelocMode, Target, TargetData, TargetMachine, TargetTriple,
 };
 use serde::{Deserialize, Serialize};
 
@@ -59,17 +59,31 @@ pub fn host_machine(level: CodeGen) -> TargetMachine {
         .expect("LLVM supports the machine that it runs on")
 }
 
+fn host_layout() -> &'static str {
+    static LAYOUT: OnceLock<String> = OnceLock::new();
+    LAYOUT.get_or_init(|| {
+        let target = host_machine(CodeGen::None).get_target_data();
+        target.get_data_layout().as_str().to_string_lossy().into_owned()
+    })
+}
+
+/// What `module` was compiled for, if the host cannot run that.
+pub(crate) fn foreign_target(module: &Module<'_>) -> Option<String> {
+    let text = |triple: TargetTriple| triple.as_str().to_string_lossy().into_owned();
+    let (triple, host) = (text(module.get_triple()), text(TargetMachine::get_default_triple()));
+    let layout = module.get_data_layout().as_str().to_string_lossy().into_owned();
+    if triple.split('-').next() != host.split('-').next() {
+        return Some(triple);
+    }
+    (layout != host_layout()).then(|| format!("{triple} with the data layout `{layout}`"))
+}
+
 /// Gives `module` the host's triple and data layout, where it names none.
 pub fn fill_in_target(module: &Module<'_>) {
-    static LAYOUT: OnceLock<String> = OnceLock::new();
     if module.get_triple().as_str().is_empty() {
         module.set_triple(&TargetMachine::get_default_triple());
     }
     if module.get_data_layout().as_str().is_empty() {
-        let layout = LAYOUT.get_or_init(|| {
-            let target = host_machine(CodeGen::None).get_target_data();
-            target.get_data_layout().as_str().to_string_lossy().into_owned()
-        });
-        module.set_data_layout(&TargetData::create(layout).get_data_layout());
+        module.set_data_layout(&TargetData::create(host_layout()).get_data_layout());
     }
 }

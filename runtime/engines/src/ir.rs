@@ -86,7 +86,14 @@ impl Ir {
         let linked = self.module.link_in_module(copy);
         // SAFETY: this removes the handler that inkwell left pointing into its own stack frame.
         unsafe { LLVMContextSetDiagnosticHandler(self.context.raw(), None, null_mut()) };
-        linked.map_err(|why| Error::other(why.to_string_lossy()))
+        linked.map_err(|why| {
+            let why = why.to_string_lossy();
+            let named = why.strip_prefix("Linking globals named '");
+            match named.and_then(|rest| rest.strip_suffix("': symbol multiply defined!")) {
+                Some(name) => Error::Duplicate(name.to_owned()),
+                None => Error::other(why),
+            }
+        })
     }
 
     /// Gives up the module and its context. The module must be destroyed first.

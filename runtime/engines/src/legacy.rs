@@ -5,6 +5,8 @@ use std::ptr::null_mut;
 use std::sync::Arc;
 
 use inkwell::context::Context;
+use inkwell::module::Module;
+use inkwell::values::AsValueRef;
 use llvm_sys::core::{LLVMCountParams, LLVMGetParam, LLVMGetTypeKind, LLVMTypeOf};
 use llvm_sys::execution_engine::*;
 use llvm_sys::prelude::{LLVMBool, LLVMModuleRef, LLVMValueRef};
@@ -37,12 +39,12 @@ impl ExecutionEngine {
 
     pub fn run_constructors(&self) {
         // SAFETY: the engine is live, and its code is trusted.
-        unsafe { LLVMRunStaticConstructors(self.raw) }
+        unsafe { shim::engines_run_structors(self.raw, false) }
     }
 
     pub fn run_destructors(&self) {
         // SAFETY: the engine is live, and its code is trusted.
-        unsafe { LLVMRunStaticDestructors(self.raw) }
+        unsafe { shim::engines_run_structors(self.raw, true) }
     }
 }
 
@@ -67,7 +69,11 @@ fn first_of(modules: &mut impl Iterator<Item = Trusted>) -> Result<Trusted, Erro
     modules.next().ok_or_else(|| Error::other("there is no module to run"))
 }
 
-pub struct Interpreter(pub ExecutionEngine);
+pub struct Interpreter {
+    pub engine: ExecutionEngine,
+    /// A declaration of C's `exit`, unless the program has its own.
+    exit: Option<LLVMValueRef>,
+}
 
 impl Interpreter {
     /// The interpreter cannot call from one module into another, so they are linked into one.
@@ -75,17 +81,26 @@ impl Interpreter {
         let mut modules = modules.into_iter();
         let mut whole = first_of(&mut modules)?;
         modules.try_for_each(|other| whole.0.link(&other.0))?;
+        let exit = whole.0.with(declare_exit);
         // SAFETY: the module is given up to the engine.
         let engine = ExecutionEngine::new(whole, |engine, module, message| unsafe {
             LLVMCreateInterpreterForModule(engine, module, message)
         });
-        engine.map(Self)
+        Ok(Self { engine: engine?, exit })
+    }
+
+    /// Ends the process as the program would, which alone runs an interpreted `atexit` handler.
+    pub fn exit(&self) {
+        if let Some(exit) = self.exit {
+            // SAFETY: `exit` is in the engine's module, and takes one integer.
+            unsafe { self.call(exit, &[0]) };
+        }
     }
 
     pub fn find(&self, name: &str) -> Result<LLVMValueRef, Error> {
         let mut function = null_mut();
         // SAFETY: the engine is live, and the name is a C string.
-        match unsafe { LLVMFindFunction(self.0.raw, c_name(name)?.as_ptr(), &mut function) } {
+        match unsafe { LLVMFindFunction(self.engine.raw, c_name(name)?.as_ptr(), &mut function) } {
             0 => Ok(function),
             _ => Err(Error::NotFound(vec![name.to_owned()])),
         }
@@ -93,8 +108,8 @@ impl Interpreter {
 
     /// # Safety
     ///
-    /// `function` must be from [`Self::find`], and have an integer or pointer parameter for each
-    /// of `arguments`.
+    /// `function` must be in the engine's module, and `arguments` must have a value for each of its
+    /// parameters, which must be integers or pointers.
     pub unsafe fn call(&self, function: LLVMValueRef, arguments: &[i64]) -> i64 {
         use llvm_sys::LLVMTypeKind::LLVMPointerTypeKind;
         // SAFETY: the caller vouches for the parameters, the code is trusted, and each generic
@@ -111,12 +126,19 @@ impl Interpreter {
             let parameters = 0..LLVMCountParams(function);
             let mut values: Vec<_> = parameters.zip(arguments).map(generic).collect();
             let count = values.len() as u32;
-            let returned = LLVMRunFunction(self.0.raw, function, count, values.as_mut_ptr());
+            let returned = LLVMRunFunction(self.engine.raw, function, count, values.as_mut_ptr());
             let result = LLVMGenericValueToInt(returned, 0).cast_signed();
             values.into_iter().chain([returned]).for_each(|value| LLVMDisposeGenericValue(value));
             result
         }
     }
+}
+
+fn declare_exit(module: &Module<'_>) -> Option<LLVMValueRef> {
+    let context = module.get_context();
+    let ty = context.void_type().fn_type(&[context.i32_type().into()], false);
+    let exit = module.get_function("exit").unwrap_or_else(|| module.add_function("exit", ty, None));
+    (exit.as_global_value().is_declaration() && exit.get_type() == ty).then(|| exit.as_value_ref())
 }
 
 pub struct Mcjit {
@@ -156,6 +178,12 @@ impl Mcjit {
         // SAFETY: the engine is live, and is dropped before the watcher and the listener.
         let watcher = Watcher(unsafe { shim::engines_mcjit_watch(engine.raw, listener.raw()) });
         Ok(Self { engine, _watcher: watcher, _listener: listener })
+    }
+
+    /// Compiles and links every module.
+    pub fn finalize(&self) {
+        // SAFETY: the engine is live.
+        unsafe { shim::engines_mcjit_finalize(self.engine.raw) }
     }
 
     /// Gives an address even when linking fails: ask [`Self::take_link_error`].

@@ -4,14 +4,17 @@
 //! |---|---|---|
 //! | [`run`] | [`Trusted`] modules, on any [`Engine`] | This process |
 //! | [`Session`] | [`Trusted`] modules, with ORC's dylibs and trackers | This process |
+//! | [`isolated::Worker`] | Any file, on any [`Engine`] | A child process |
 
 mod call;
 mod error;
 mod event;
 mod host;
 mod ir;
+pub mod isolated;
 mod legacy;
 mod orc;
+pub mod report;
 mod run;
 mod shim;
 mod signature;

@@ -54,6 +54,12 @@ pub struct Times {
     pub run: Duration,
 }
 
+impl Times {
+    pub fn total(self) -> Duration {
+        self.start_up + self.compile + self.run
+    }
+}
+
 /// Makes `calls` in order, in this process, with every module in one dylib.
 pub fn run(engine: Engine, options: &Options, modules: Vec<Trusted>, calls: &[Call]) -> Trace {
     let (sender, events) = mpsc::channel();
@@ -92,6 +98,26 @@ enum Backend {
     Interpreter(Interpreter),
     Mcjit(Mcjit),
     Orc(Session),
+}
+
+impl Backend {
+    fn construct(&self) -> Result<(), Error> {
+        match self {
+            Self::Interpreter(interpreter) => interpreter.engine.run_constructors(),
+            Self::Mcjit(mcjit) => mcjit.engine.run_constructors(),
+            Self::Orc(session) => session.initialize(session.main())?,
+        }
+        Ok(())
+    }
+
+    fn destruct(&self) -> Result<(), Error> {
+        match self {
+            Self::Interpreter(interpreter) => interpreter.engine.run_destructors(),
+            Self::Mcjit(mcjit) => mcjit.engine.run_destructors(),
+            Self::Orc(session) => session.deinitialize(session.main())?,
+        }
+        Ok(())
+    }
 }
 
 /// An engine that holds a program.
@@ -146,11 +172,14 @@ impl Run {
         let mut link_error = None;
         if self.has_constructors {
             (self.sink)(Event::Constructors);
-            self.timed(&mut times, || match &self.backend {
-                Backend::Interpreter(interpreter) => Ok(interpreter.0.run_constructors()),
-                Backend::Mcjit(mcjit) => Ok(mcjit.engine.run_constructors()),
-                Backend::Orc(session) => session.initialize(session.main()),
-            })?;
+            if let Backend::Mcjit(mcjit) = &self.backend {
+                // As `lli` does. Otherwise a failure to link would show only as a crash.
+                let began = Instant::now();
+                mcjit.finalize();
+                times.compile += began.elapsed();
+                link_error = self.take_link_error();
+            }
+            self.timed(&mut times, || self.backend.construct())?;
         }
         for checked in &self.calls {
             (self.sink)(Event::Lookup { function: checked.call.function.clone() });
@@ -169,13 +198,17 @@ impl Run {
         }
         if self.has_destructors {
             (self.sink)(Event::Destructors);
-            match &self.backend {
-                Backend::Interpreter(interpreter) => interpreter.0.run_destructors(),
-                Backend::Mcjit(mcjit) => mcjit.engine.run_destructors(),
-                Backend::Orc(session) => session.deinitialize(session.main())?,
-            }
+            self.backend.destruct()?;
         }
         link_error.map_or(Ok(times), Err)
+    }
+
+    /// Ends the process while the engine is alive, for the sake of the program's `atexit` handlers.
+    pub fn exit(&self) -> ! {
+        if let Backend::Interpreter(interpreter) = &self.backend {
+            interpreter.exit();
+        }
+        std::process::exit(0)
     }
 
     fn lookup(&self, name: &str) -> Result<Callable<'_>, Error> {

@@ -84,6 +84,8 @@ unsafe extern "C" {
     pub fn engines_orc_initialize(session: *mut Session, dylib: *mut JitDylib) -> bool;
     pub fn engines_orc_deinitialize(session: *mut Session, dylib: *mut JitDylib) -> bool;
     fn engines_call(address: u64, arguments: &[i64; MAX_ARGUMENTS], result: &mut i64) -> bool;
+    pub fn engines_run_structors(engine: LLVMExecutionEngineRef, destructors: bool);
+    pub fn engines_mcjit_finalize(engine: LLVMExecutionEngineRef);
     pub fn engines_mcjit_watch(
         engine: LLVMExecutionEngineRef,
         listener: RawListener,

@@ -53,7 +53,7 @@ fn observed(event: &Event) -> String {
             let data: String = unit.data.iter().map(|name| format!("  | data: {name}")).collect();
             format!("  [compile] {functions}{data}")
         }
-        Event::Constructors | Event::Destructors => unreachable!("no case has any"),
+        other => unreachable!("no case has {other:?}"),
     }
 }
 
@@ -162,4 +162,23 @@ fn a_module_that_does_not_verify_is_refused() {
     let error =
         Ir::parse("bad", b"define i64 @f() { %x = add i64 %x, 1  ret i64 %x }").unwrap_err();
     assert!(error.to_string().contains("Only PHI nodes may reference their own value"), "{error}");
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn an_engine_frees_what_it_allocated() {
+    // The first round outlasts the other tests, whose allocations would be counted too.
+    const RUNS: usize = 150;
+    let run_all = |runs| {
+        for engine in Engine::ALL.into_iter().cycle().take(4 * runs) {
+            let modules = vec![forwarder("entry", "f"), constant("f", 1)];
+            let calls = [Call::new("entry", [])];
+            assert_eq!(engines::run(engine, &Options::default(), modules, &calls).results(), [1]);
+        }
+        // SAFETY: `mallinfo2` only reads the allocator's counters.
+        unsafe { libc::mallinfo2() }.uordblks
+    };
+    let warm = run_all(RUNS);
+    let grown = run_all(RUNS).saturating_sub(warm);
+    assert!(grown < RUNS * 2_000, "the heap grew by {grown} bytes");
 }

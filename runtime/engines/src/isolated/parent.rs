@@ -1,0 +1,182 @@
+//! Starts a worker, waits for it, and pieces together what it did.
+
+use std::ffi::OsString;
+use std::fs::File;
+use std::io::{self, Read, Seek};
+use std::os::fd::{AsRawFd, BorrowedFd};
+use std::os::unix::process::{CommandExt, ExitStatusExt};
+use std::path::PathBuf;
+use std::process::{Child, Command, ExitStatus, Stdio};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use rustix::io::{FdFlags, fcntl_setfd};
+use support::{Context, Problem, Result};
+
+use super::protocol::{self, Message};
+use super::{Ending, Failure, Job, Outcome};
+use crate::{Engine, Event};
+
+/// How to start a process that calls [`super::serve`] with its last argument.
+#[derive(Debug, Clone)]
+pub struct Worker {
+    pub program: PathBuf,
+    pub arguments: Vec<OsString>,
+    /// For each engine, by the clock on the wall.
+    pub timeout: Duration,
+}
+
+/// All that is left of a worker.
+struct Remains {
+    messages: Vec<Message>,
+    stdout: Vec<u8>,
+    stderr: String,
+    /// `None` if it ran out of time.
+    status: Option<ExitStatus>,
+}
+
+impl Worker {
+    /// An engine's failure is an [`Outcome`]. A job that no engine could take is a [`Problem`].
+    pub fn run(&self, engine: Engine, job: &Job, stdin: Stdio) -> Result<Outcome> {
+        let remains = self.work(engine, job, stdin).or_machine(format_args!("start {engine}"))?;
+        remains.outcome(engine, self.timeout)
+    }
+
+    /// Runs `engines` all at once, each with an empty stdin.
+    pub fn run_together(&self, engines: &[Engine], job: &Job) -> Result<Vec<Outcome>> {
+        thread::scope(|scope| {
+            let start = |&engine| scope.spawn(move || self.run(engine, job, Stdio::null()));
+            let threads: Vec<_> = engines.iter().map(start).collect();
+            threads.into_iter().map(|thread| thread.join().expect("no run panics")).collect()
+        })
+    }
+
+    // Files and not pipes: nothing blocks when they fill, or when a grandchild keeps them open.
+    fn work(&self, engine: Engine, job: &Job, stdin: Stdio) -> io::Result<Remains> {
+        let (channel, stdout, stderr) =
+            (tempfile::tempfile()?, tempfile::tempfile()?, tempfile::tempfile()?);
+        let start = protocol::write_job(&channel, engine, job)?;
+        let descriptor = channel.as_raw_fd();
+        let mut command = Command::new(&self.program);
+        command.args(&self.arguments).arg(descriptor.to_string());
+        command.stdin(stdin).stdout(stdout.try_clone()?).stderr(stderr.try_clone()?);
+        // SAFETY: `fcntl` may be called between fork and exec, and the channel is open until after.
+        unsafe {
+            command.pre_exec(move || {
+                Ok(fcntl_setfd(BorrowedFd::borrow_raw(descriptor), FdFlags::empty())?)
+            });
+        }
+        let status = wait(command.spawn()?, self.timeout)?;
+        Ok(Remains {
+            messages: protocol::read_messages(&channel, start)?,
+            stdout: contents(stdout)?,
+            stderr: String::from_utf8_lossy(&contents(stderr)?).into_owned(),
+            status,
+        })
+    }
+}
+
+fn wait(mut child: Child, timeout: Duration) -> io::Result<Option<ExitStatus>> {
+    let began = Instant::now();
+    while began.elapsed() < timeout {
+        if let Some(status) = child.try_wait()? {
+            return Ok(Some(status));
+        }
+        thread::sleep(Duration::from_millis(2));
+    }
+    child.kill()?;
+    child.wait().map(|_| None)
+}
+
+fn contents(mut file: File) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    file.rewind()?;
+    file.read_to_end(&mut bytes)?;
+    Ok(bytes)
+}
+
+impl Remains {
+    fn outcome(mut self, engine: Engine, timeout: Duration) -> Result<Outcome> {
+        let mut timeline = Timeline { events: Vec::new(), stdout: &self.stdout, shown: 0 };
+        let (mut step, mut modules, mut said) = (None, None, None);
+        for message in self.messages {
+            match message {
+                Message::Loading(what) => step = Some(what),
+                Message::Rejected { cause, help } => {
+                    return Err(Problem { help, ..Problem::input(cause) });
+                }
+                Message::Loaded(outlines) => modules = Some(outlines),
+                Message::Event { event, printed } => timeline.push(event, printed),
+                Message::Fatal(reason) => said = Some(Ending::Failed(Failure::of_fatal(&reason))),
+                Message::Finished(Ok(times)) => said = Some(Ending::Returned(times)),
+                Message::Finished(Err(error)) => said = Some(Ending::Failed(Failure::Llvm(error))),
+            }
+        }
+        timeline.show_output(u64::MAX);
+        let ending = match (self.status, said) {
+            (None, _) => Ending::Failed(Failure::TimedOut(timeout)),
+            (Some(status), said) => match (status.signal(), said) {
+                (Some(signal), _) => Ending::Failed(Failure::of_signal(
+                    signal,
+                    engine,
+                    &self.stderr,
+                    &timeline.events,
+                )),
+                (None, Some(ending)) => ending,
+                (None, None) => Ending::Exited(status.code().unwrap_or_default()),
+            },
+        };
+        let Some(modules) = modules else {
+            return Err(died_loading(step, &ending, &self.stderr));
+        };
+        if ending == Ending::Failed(Failure::StackOverflow) {
+            // Those last words were Rust's, not the program's.
+            self.stderr.truncate(self.stderr.rfind("\nthread '").unwrap_or(self.stderr.len()));
+        }
+        let output = String::from_utf8_lossy(&self.stdout).into_owned();
+        Ok(Outcome {
+            engine,
+            modules,
+            events: timeline.events,
+            output,
+            stderr: self.stderr,
+            ending,
+        })
+    }
+}
+
+fn died_loading(step: Option<String>, ending: &Ending, stderr: &str) -> Problem {
+    let reason = match ending {
+        Ending::Failed(failure) => format!("{failure}\n{stderr}"),
+        _ => stderr.to_owned(),
+    };
+    match step {
+        Some(step) => Problem::input(format!("LLVM could not {step}: {}", reason.trim_end())),
+        None => {
+            Problem::machine(format!("the engine's process did not start: {}", reason.trim_end()))
+        }
+    }
+}
+
+/// Events, with the program's output in its place among them.
+struct Timeline<'r> {
+    events: Vec<Event>,
+    stdout: &'r [u8],
+    shown: usize,
+}
+
+impl Timeline<'_> {
+    fn push(&mut self, event: Event, printed: u64) {
+        self.show_output(printed);
+        self.events.push(event);
+    }
+
+    fn show_output(&mut self, printed: u64) {
+        let end = (printed as usize).clamp(self.shown, self.stdout.len());
+        if end > self.shown {
+            let text = String::from_utf8_lossy(&self.stdout[self.shown..end]).into_owned();
+            self.events.push(Event::Output { text });
+            self.shown = end;
+        }
+    }
+}

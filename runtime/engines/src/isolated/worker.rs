@@ -1,0 +1,100 @@
+//! The child process.
+
+use std::ffi::{CStr, c_char};
+use std::fs::File;
+use std::os::fd::{FromRawFd, RawFd};
+use std::process;
+use std::sync::{Arc, OnceLock};
+
+use llvm_sys::error_handling::LLVMInstallFatalErrorHandler;
+use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
+use support::{Problem, Result};
+
+use super::protocol::{self, Message};
+use super::{Job, MEMORY_LIMIT_MIB, OUTPUT_LIMIT_MIB, load};
+use crate::run::{Program, Run};
+use crate::{Event, Ir, shim};
+
+/// The channel, and the process that it belongs to. LLVM's fatal error handler has no other way
+/// to find it.
+static CHANNEL: OnceLock<(File, u32)> = OnceLock::new();
+
+/// Turns this process into a worker. `channel` is the argument that [`super::Worker`] adds.
+pub fn serve(channel: RawFd) -> ! {
+    // SAFETY: the parent passed this descriptor for our sole use, and it is never closed.
+    let (channel, _) =
+        CHANNEL.get_or_init(|| (unsafe { File::from_raw_fd(channel) }, process::id()));
+    let (engine, job) = protocol::read_job(channel).expect("the parent wrote a job");
+    restrain_self(channel);
+    // SAFETY: the handler has the right type, and does not return.
+    unsafe { LLVMInstallFatalErrorHandler(Some(on_fatal_error)) };
+    shim::engines_unbuffer_stdout();
+
+    let program = prepare(&job).unwrap_or_else(|Problem { cause, help, .. }| {
+        send(&Message::Rejected { cause, help });
+        process::exit(0)
+    });
+    let run =
+        Run::start(engine, &job.options, program, Arc::new(send_event)).unwrap_or_else(|error| {
+            send(&Message::Finished(Err(error)));
+            process::exit(0)
+        });
+    send(&Message::Finished(run.finish()));
+    run.exit()
+}
+
+fn prepare(job: &Job) -> Result<Program> {
+    let mut modules = Vec::new();
+    for source in &job.sources {
+        send(&Message::Loading(format!("read {}", source.name)));
+        let mut ir = source.parse()?;
+        if let Some(pipeline) = &job.passes {
+            send(&Message::Loading(format!("run the passes `{pipeline}` on {}", source.name)));
+            load::optimize(&mut ir, pipeline)?;
+        }
+        modules.push(ir);
+    }
+    let outlines = modules.iter().map(load::outline).collect();
+    // This process is there to be lost, so it can trust anything.
+    let program = Program::check(modules.into_iter().map(Ir::trust).collect(), &job.calls)?;
+    send(&Message::Loaded(outlines));
+    Ok(program)
+}
+
+fn restrain_self(channel: &File) {
+    let job_size = channel.metadata().map_or(0, |metadata| metadata.len());
+    let limits = [
+        (Resource::Core, 0),
+        (Resource::Data, MEMORY_LIMIT_MIB << 20),
+        (Resource::Fsize, job_size + (OUTPUT_LIMIT_MIB << 20)),
+    ];
+    for (resource, bytes) in limits {
+        let Rlimit { current, maximum } = getrlimit(resource);
+        let current = Some(current.map_or(bytes, |lower| lower.min(bytes)));
+        setrlimit(resource, Rlimit { current, maximum }).expect("a process may lower its limits");
+    }
+    #[cfg(target_os = "linux")]
+    rustix::process::set_parent_process_death_signal(Some(rustix::process::Signal::KILL))
+        .expect("a process may ask to end with its parent");
+}
+
+fn send_event(event: Event) {
+    let printed = rustix::fs::tell(std::io::stdout()).unwrap_or(0);
+    send(&Message::Event { event, printed });
+}
+
+fn send(message: &Message) {
+    let (channel, worker) = CHANNEL.get().expect("only a worker sends messages");
+    // A program that forks has copies that return through this code too. If a program closes the
+    // channel, the parent hears no more, and reports how the process ended.
+    if process::id() == *worker {
+        let _ = protocol::write_line(channel, message);
+    }
+}
+
+extern "C" fn on_fatal_error(reason: *const c_char) {
+    // SAFETY: LLVM passes a C string.
+    send(&Message::Fatal(unsafe { CStr::from_ptr(reason) }.to_string_lossy().into_owned()));
+    // SAFETY: ending the process is always sound. Exit handlers would run inside a broken LLVM.
+    unsafe { libc::_exit(1) }
+}
