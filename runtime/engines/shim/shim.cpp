@@ -239,11 +239,12 @@ bool engines_orc_add(Session *S, JITDylib *Dylib, LLVMModuleRef M) {
   return S->Events.check(S->JIT->addIRModule(*Dylib, adopt(M)));
 }
 
-ResourceTracker *engines_orc_add_removable(Session *S, JITDylib *Dylib, LLVMModuleRef M) {
-  ResourceTrackerSP Tracker = Dylib->createResourceTracker();
-  if (!S->Events.check(S->JIT->addIRModule(Tracker, adopt(M))))
-    return nullptr;
-  return S->Trackers.emplace_back(std::move(Tracker)).get();
+ResourceTracker *engines_orc_create_tracker(Session *S, JITDylib *Dylib) {
+  return S->Trackers.emplace_back(Dylib->createResourceTracker()).get();
+}
+
+bool engines_orc_add_tracked(Session *S, ResourceTracker *Tracker, LLVMModuleRef M) {
+  return S->Events.check(S->JIT->addIRModule(Tracker, adopt(M)));
 }
 
 bool engines_orc_remove(Session *S, ResourceTracker *Tracker) {

@@ -40,7 +40,7 @@ pub struct Config {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Dylib(usize);
 
-/// The `ResourceTracker` of one module, in the session that made it.
+/// A `ResourceTracker` of the session that made it.
 #[derive(Debug, PartialEq, Eq)]
 pub struct Tracker(usize);
 
@@ -126,20 +126,23 @@ impl Session {
         self.check(unsafe { shim::engines_orc_add(self.raw, dylib, module.0.into_raw().0) })
     }
 
-    /// Adds a module that can be removed. It is compiled whole in either [`Mode`], because the
-    /// lazy JIT cannot take back the bodies that it has compiled.
-    pub fn add_removable(&mut self, dylib: Dylib, module: Trusted) -> Result<Tracker, Error> {
-        let dylib = self.dylibs[dylib.0];
-        // SAFETY: the JIT and the dylib are live, and the module and its context are given up.
-        let tracker =
-            unsafe { shim::engines_orc_add_removable(self.raw, dylib, module.0.into_raw().0) };
-        self.check(!tracker.is_null())?;
+    pub fn create_tracker(&mut self, dylib: Dylib) -> Tracker {
+        // SAFETY: the JIT and the dylib are live.
+        let tracker = unsafe { shim::engines_orc_create_tracker(self.raw, self.dylibs[dylib.0]) };
         self.trackers.push(tracker);
-        Ok(Tracker(self.trackers.len() - 1))
+        Tracker(self.trackers.len() - 1)
     }
 
-    /// Removes a module's symbols and frees its code. Trusting the modules that were linked
-    /// against it includes trusting that they never call it again.
+    /// Adds a module that can be removed, to the tracker's dylib. It is compiled whole in either
+    /// [`Mode`], because the lazy JIT cannot take back the bodies that it has compiled.
+    pub fn add_tracked(&mut self, tracker: &Tracker, module: Trusted) -> Result<(), Error> {
+        let (tracker, (module, _)) = (self.trackers[tracker.0], module.0.into_raw());
+        // SAFETY: the JIT and the tracker are live, and the module and its context are given up.
+        self.check(unsafe { shim::engines_orc_add_tracked(self.raw, tracker, module) })
+    }
+
+    /// Removes a tracker's symbols and frees their code. Trusting the modules that were linked
+    /// against them includes trusting that they never call them again.
     #[expect(clippy::needless_pass_by_value, reason = "a tracker is removed once")]
     pub fn remove(&mut self, tracker: Tracker) -> Result<(), Error> {
         // SAFETY: the JIT and the tracker are live, and no `Function` borrows the session.

@@ -67,12 +67,16 @@ unsafe extern "C" {
         dylib: *mut JitDylib,
         module: LLVMModuleRef,
     ) -> bool;
-    /// Takes the module and its context.
-    pub fn engines_orc_add_removable(
+    pub fn engines_orc_create_tracker(
         session: *mut Session,
         dylib: *mut JitDylib,
-        module: LLVMModuleRef,
     ) -> *mut ResourceTracker;
+    /// Takes the module and its context.
+    pub fn engines_orc_add_tracked(
+        session: *mut Session,
+        tracker: *mut ResourceTracker,
+        module: LLVMModuleRef,
+    ) -> bool;
     pub fn engines_orc_remove(session: *mut Session, tracker: *mut ResourceTracker) -> bool;
     pub fn engines_orc_lookup(
         session: *mut Session,

@@ -135,7 +135,8 @@ fn references_follow_the_link_order_and_lookups_do_not() {
 fn removing_a_module_frees_its_names() {
     let mut session = session(Mode::Eager);
     let main = session.main();
-    let tracker = session.add_removable(main, constant("f", 1)).unwrap();
+    let tracker = session.create_tracker(main);
+    session.add_tracked(&tracker, constant("f", 1)).unwrap();
     assert_eq!(session.add(main, constant("f", 2)), Err(Error::Duplicate("f".into())));
     session.remove(tracker).unwrap();
     assert_eq!(session.lookup(main, "f").map(|_| ()), not_found("f"));
