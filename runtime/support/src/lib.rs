@@ -5,6 +5,7 @@
 mod problem;
 pub mod progress;
 pub mod style;
+pub mod table;
 pub mod text;
 
 pub use problem::{Blame, Context, Problem, Result};
