@@ -106,7 +106,11 @@ impl Args {
         }
         let problems = report.problems();
         problems.iter().for_each(|problem| output::tell(problem.styled()));
-        Ok(if report.all_refused() { Exit::BadInput } else { Exit::success_if(problems.is_empty()) })
+        Ok(if report.all_refused() {
+            Exit::BadInput
+        } else {
+            Exit::success_if(problems.is_empty())
+        })
     }
 
     fn job(&self) -> Result<Job> {

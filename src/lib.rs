@@ -2,9 +2,11 @@
 
 #![forbid(unsafe_code)]
 
+mod drill;
 mod exit;
 mod jit;
 pub mod output;
+mod paper;
 mod pebble;
 
 use std::ffi::OsString;
@@ -29,6 +31,8 @@ struct Cli {
 
 #[derive(Debug, Subcommand)]
 enum Command {
+    /// Practise on a random question whose key comes from the real JITs
+    Drill(drill::Args),
     /// Compile and run programs in Pebble, the course's language
     #[command(subcommand)]
     Pebble(pebble::Command),
@@ -41,6 +45,7 @@ enum Command {
 impl Cli {
     fn run(self) -> Result<Exit> {
         match self.command {
+            Command::Drill(args) => args.run(),
             Command::Pebble(command) => command.run(),
             Command::Jit(args) => args.run(),
             Command::JitWorker(args) => args.run(),

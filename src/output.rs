@@ -1,16 +1,27 @@
 //! Results go to stdout. Progress, prompts and errors go to stderr.
 
 use std::fmt::Display;
-use std::io::{ErrorKind, Write};
+use std::io::{ErrorKind, IsTerminal, Write, stdout};
+use std::ops::ControlFlow;
 
 use serde::Serialize;
+use support::progress::ProgressBar;
 use support::{Context, Result};
 
 /// Writes a result. A reader that has seen enough, such as `head`, is not an error.
 pub fn print(styled: impl Display) -> Result<()> {
+    write(styled).map(drop)
+}
+
+/// Writes one piece of a long result while `bar` is showing. Breaks off once nobody is reading.
+pub fn print_beside(bar: &ProgressBar, styled: impl Display) -> Result<ControlFlow<()>> {
+    if stdout().is_terminal() { bar.suspend(|| write(styled)) } else { write(styled) }
+}
+
+fn write(styled: impl Display) -> Result<ControlFlow<()>> {
     match anstream::stdout().write_all(styled.to_string().as_bytes()) {
-        Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
-        written => written.or_machine("write the output"),
+        Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(ControlFlow::Break(())),
+        written => written.map(ControlFlow::Continue).or_machine("write the output"),
     }
 }
 

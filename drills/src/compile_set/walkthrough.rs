@@ -1,0 +1,149 @@
+//! The worked solution: each engine's real trace, with the model's reason beside each step.
+
+use engines::{Engine, Event, Unit};
+use support::Result;
+
+use super::explain::Explainer;
+use super::model::firsts;
+use super::program::{FunctionId, ModuleId, Program, module_name};
+use super::{Observed, groups, observe};
+use crate::{Block, Edge, EdgeKind, Listing, Picture, Step, Trace};
+
+pub fn blocks(explainer: &Explainer, observed: &Observed) -> Result<Vec<Block>> {
+    let program = &explainer.program;
+    let mcjit = observe(program, Engine::Mcjit)?;
+    let same_set = sorted(mcjit.compiled()) == sorted(observed.eager.compiled());
+    let mut traces = [
+        eager(explainer, "LLJIT", &observed.eager),
+        lazy(explainer, &observed.lazy),
+        eager(explainer, "MCJIT", &mcjit),
+    ];
+    let [.., last] = &mut traces;
+    last.steps.iter_mut().for_each(|step| step.why.clear());
+    last.remarks =
+        vec![match same_set {
+        true => "MCJIT also compiles whole modules and follows references, so its set is LLJIT's.",
+        false => "Here MCJIT's set is not LLJIT's.",
+    }
+    .into()];
+    if !observed.agrees_with(explainer) {
+        for trace in &mut traces[..2] {
+            trace.steps.iter_mut().for_each(|step| step.why.clear());
+            trace.remarks.clear();
+        }
+        return Ok(traces.map(Block::Trace).into());
+    }
+    let [eager, lazy, mcjit] = traces.map(Block::Trace);
+    Ok(vec![eager, call_tree(explainer), lazy, mcjit])
+}
+
+fn eager(explainer: &Explainer, title: &str, trace: &engines::Trace) -> Trace {
+    let program = &explainer.program;
+    let modules = 0..program.modules.len();
+    let id = |unit: &Unit| modules.clone().find(|&module| module_name(module) == unit.module);
+    let rank = |event: &Event| match event {
+        Event::Compiled(unit) => {
+            let discovered = explainer.eager.iter().position(|(m, _)| Some(*m) == id(unit));
+            Some((discovered, id(unit)))
+        }
+        _ => None,
+    };
+    // The engine's own order among the modules of one lookup changes from run to run.
+    let mut events: Vec<&Event> = trace.events.iter().collect();
+    let batches = events.chunk_by_mut(|a, b| rank(a).is_some() && rank(b).is_some());
+    let mut most_at_once = 0;
+    for batch in batches {
+        batch.sort_by_key(|event| rank(event));
+        most_at_once = most_at_once.max(batch.len());
+    }
+    let compile = |unit: &Unit| {
+        let lights = in_source_order(program, unit);
+        let event = format!("compile {}: {}", unit.module, lights.join(", "));
+        Step { event, why: id(unit).map(|m| explainer.module(m)).unwrap_or_default(), lights }
+    };
+    let idle = modules.clone().filter(|&module| explainer.cause(module).is_none());
+    let mut remarks: Vec<String> = idle.map(|module| explainer.module(module)).collect();
+    remarks.extend((most_at_once > 2).then(|| {
+        "Within one lookup, LLJIT's order of modules can change from run to run, which is why the \
+         answer is a set. They are listed here as the references lead to them."
+            .into()
+    }));
+    let steps = steps(events, "", compile);
+    Trace { title: title.into(), steps, remarks, picture: Some(picture(program)) }
+}
+
+fn lazy(explainer: &Explainer, trace: &engines::Trace) -> Trace {
+    let Explainer { program, run, .. } = explainer;
+    let compile = |unit: &Unit| {
+        let id = program.source_order().find(|&f| unit.functions == [program.name(f)]);
+        Step {
+            event: format!("compile {}", unit.functions.join(", ")),
+            why: id.map(|function| explainer.first_call(function)).unwrap_or_default(),
+            lights: unit.functions.clone(),
+        }
+    };
+    let near_miss = |&function: &FunctionId| {
+        !run.ran(function) && program.references().any(|r| r.to == function && run.ran(r.from))
+    };
+    let near_misses = program.source_order().filter(near_miss);
+    Trace {
+        title: "LLLazyJIT".into(),
+        steps: steps(&trace.events, "gives a stub, and compiles nothing", compile),
+        remarks: near_misses.map(|function| explainer.lazy_reason(function)).collect(),
+        picture: Some(picture(program)),
+    }
+}
+
+fn steps<'a>(
+    events: impl IntoIterator<Item = &'a Event>,
+    lookup_note: &str,
+    compile: impl Fn(&Unit) -> Step,
+) -> Vec<Step> {
+    let plain = |event, why: &str| Some(Step { event, why: why.into(), lights: Vec::new() });
+    let step = |event: &Event| match event {
+        Event::Lookup { function } => plain(format!("look up {function}"), lookup_note),
+        Event::Compiled(unit) => Some(compile(unit)),
+        Event::Call(call) => plain(format!("call {call}"), ""),
+        Event::Result { value: Some(value) } => plain(format!("result {value}"), ""),
+        _ => None,
+    };
+    events.into_iter().filter_map(step).collect()
+}
+
+fn call_tree(Explainer { program, run, .. }: &Explainer) -> Block {
+    let line = |(index, frame): (usize, &super::model::Frame)| {
+        let call = "  ".repeat(frame.depth) + &program.invocation(frame.function, frame.argument);
+        let first = !run.calls().take(index).any(|earlier| earlier == frame.function);
+        if first { format!("{call:<26}first call") } else { call }
+    };
+    Block::Listings(vec![Listing {
+        title: "What runs".into(),
+        note: "each call under its caller".into(),
+        lines: run.frames.iter().enumerate().map(line).collect(),
+    }])
+}
+
+fn picture(program: &Program) -> Picture {
+    let edge = |from, to, kind| Edge { from, to: program.name(to).into(), kind };
+    let references = program.references().map(|reference| {
+        let kind = if reference.by_address { EdgeKind::Address } else { EdgeKind::Call };
+        edge(program.name(reference.from).into(), reference.to, kind)
+    });
+    let declarations = |module: ModuleId| {
+        let unused = program.modules[module].unused_declarations.iter();
+        unused.map(move |&function| edge(module_name(module), function, EdgeKind::Declaration))
+    };
+    let edges = firsts(references.chain((0..program.modules.len()).flat_map(declarations)));
+    Picture { boxes: groups(program), edges }
+}
+
+fn in_source_order(program: &Program, unit: &Unit) -> Vec<String> {
+    let mut names = unit.functions.clone();
+    names.sort_by_key(|name| program.source_order().position(|f| program.name(f) == name));
+    names
+}
+
+fn sorted(mut names: Vec<&str>) -> Vec<&str> {
+    names.sort_unstable();
+    names
+}

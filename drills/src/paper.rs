@@ -1,0 +1,44 @@
+//! An exercise as it is handed to somebody.
+
+use serde_json::{Map, Value};
+
+use crate::Exercise;
+
+#[derive(Debug)]
+pub struct Paper {
+    pub cover: Cover,
+    pub exercise: Exercise,
+}
+
+/// Says which paper, or which set of papers, this is.
+#[derive(Debug, Clone, Default)]
+pub struct Cover {
+    /// What the papers of one set share, such as "jit-compile-set, medium".
+    pub topic: String,
+    /// What tells this one from the others, such as "seed 2". Empty for a set.
+    pub copy: String,
+    /// The same for programs. These are the first keys of the JSON.
+    pub facts: Map<String, Value>,
+}
+
+impl Cover {
+    pub fn new(topic: impl Into<String>) -> Self {
+        Self { topic: topic.into(), ..Self::default() }
+    }
+
+    #[must_use]
+    pub fn copy_for(self, copy: impl Into<String>) -> Self {
+        Self { copy: copy.into(), ..self }
+    }
+
+    #[must_use]
+    pub fn with(mut self, fact: &str, value: impl Into<Value>) -> Self {
+        self.facts.insert(fact.into(), value.into());
+        self
+    }
+
+    pub fn title(&self) -> String {
+        let Self { topic, copy, .. } = self;
+        if copy.is_empty() { topic.clone() } else { format!("{topic}, {copy}") }
+    }
+}

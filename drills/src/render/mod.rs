@@ -1,0 +1,86 @@
+//! Papers and marks as text, JSON, pages and question banks.
+
+mod html;
+pub mod json;
+mod moodle;
+mod picture;
+pub mod text;
+
+use askama::Template;
+use support::Result;
+
+use crate::{Cover, Paper};
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
+pub enum Format {
+    #[default]
+    Text,
+    Json,
+    /// One self-contained page, which prints as worksheets
+    Html,
+    /// A question bank in Moodle XML
+    Moodle,
+}
+
+/// What surrounds the papers of a set, so that each can be printed as soon as it is ready.
+#[derive(Debug)]
+pub struct Frame {
+    pub opening: String,
+    pub between: &'static str,
+    pub closing: &'static str,
+}
+
+impl Format {
+    /// A whole document that holds one paper.
+    pub fn document(self, paper: &Paper, solution: bool) -> Result<String> {
+        let item = self.item(paper, solution)?;
+        if self == Self::Json {
+            return Ok(item);
+        }
+        let Frame { opening, closing, .. } = self.frame(&paper.cover);
+        Ok(opening + &item + closing)
+    }
+
+    pub fn frame(self, cover: &Cover) -> Frame {
+        match self {
+            Self::Text => Frame { opening: String::new(), between: "\n\n", closing: "" },
+            Self::Json => json::frame(cover),
+            Self::Html => html::frame(cover),
+            Self::Moodle => moodle::frame(cover),
+        }
+    }
+
+    /// One paper, to go inside a [`Frame`].
+    pub fn item(self, paper: &Paper, solution: bool) -> Result<String> {
+        Ok(match self {
+            Self::Text if solution => {
+                text::worksheet(paper) + "\n" + &text::solution(&paper.exercise)?
+            }
+            Self::Text => text::worksheet(paper),
+            Self::Json => json::paper(paper, solution, None),
+            Self::Html => html::paper(paper, solution)?,
+            Self::Moodle => moodle::question(paper, solution)?,
+        })
+    }
+
+    pub fn extension(self) -> &'static str {
+        match self {
+            Self::Text => "txt",
+            Self::Json => "json",
+            Self::Html => "html",
+            Self::Moodle => "xml",
+        }
+    }
+}
+
+fn fill(template: &impl Template) -> String {
+    template.render().expect("a template only writes strings to memory") + "\n"
+}
+
+/// Splits prose at its backticks, and says of each piece whether it is code.
+fn spans(prose: &str) -> impl Iterator<Item = (bool, &str)> {
+    let pieces = prose.split('`').count();
+    // A backtick that nothing closes opens nothing.
+    let is_code = move |index: usize| index % 2 == 1 && index + 1 < pieces;
+    prose.split('`').enumerate().map(move |(index, piece)| (is_code(index), piece))
+}

@@ -1,0 +1,117 @@
+//! Lays out a trace's picture: boxes in a column, so that no arrow can cross a name.
+//!
+//! Arrows within a box arc on the left, and arrows between boxes on the right.
+
+use askama::Template;
+
+use crate::{Edge, EdgeKind, Picture, Step, Trace};
+
+const ROW: i32 = 25;
+const GAP: i32 = 9;
+const LETTER: i32 = 8;
+const INSET: i32 = 8;
+/// Room for the arcs on each side of the column.
+const LEFT: i32 = 56;
+const RIGHT: i32 = 132;
+
+#[derive(Template)]
+#[template(path = "picture.html")]
+pub struct Drawing<'a> {
+    width: i32,
+    height: i32,
+    /// The width of a box.
+    column: i32,
+    boxes: Vec<Placed<'a>>,
+    nodes: Vec<Node<'a>>,
+    arrows: Vec<Arrow>,
+}
+
+struct Placed<'a> {
+    name: &'a str,
+    top: i32,
+    height: i32,
+}
+
+struct Node<'a> {
+    name: &'a str,
+    top: i32,
+    /// The number of the step that lights it.
+    lit_at: Option<usize>,
+}
+
+struct Arrow {
+    path: String,
+    kind: EdgeKind,
+}
+
+impl<'a> Drawing<'a> {
+    pub fn of(trace: &'a Trace) -> Option<Self> {
+        trace.picture.as_ref().map(|picture| Self::new(picture, &trace.steps))
+    }
+
+    fn new(picture: &'a Picture, steps: &[Step]) -> Self {
+        let (mut boxes, mut nodes, mut top) = (Vec::new(), Vec::new(), 1);
+        for group in &picture.boxes {
+            let height = ROW * (group.members.len() as i32 + 1);
+            boxes.push(Placed { name: &group.name, top, height });
+            nodes.extend((1..).zip(&group.members).map(|(row, name)| Node {
+                name,
+                top: top + row * ROW - 2,
+                lit_at: steps.iter().position(|step| step.lights.contains(name)).map(|i| i + 1),
+            }));
+            top += height + GAP;
+        }
+        let names = nodes.iter().map(|node| node.name).chain(boxes.iter().map(|b| b.name));
+        let longest = names.map(|name| name.chars().count()).max().unwrap_or(0) as i32;
+        let column = (longest + 5) * LETTER + 2 * INSET;
+        let (width, arrows) = (LEFT + column + RIGHT, Vec::new());
+        let mut drawing = Self { width, height: top, column, boxes, nodes, arrows };
+        drawing.arrows = picture.edges.iter().filter_map(|edge| drawing.arrow(edge)).collect();
+        drawing
+    }
+
+    fn arrow(&self, Edge { from, to, kind }: &Edge) -> Option<Arrow> {
+        // An arrow leaves below the middle of a row and arrives above it, so the two never meet.
+        let (start, end) = (self.row(from)? + ROW / 2 + 3, self.row(to)? + ROW / 2 - 6);
+        let home = |y| self.boxes.iter().position(|placed| y < placed.top + placed.height);
+        let span = (start - end).abs();
+        let (x, reach) = match home(start) == home(end) {
+            true => (LEFT + INSET, -(28 + span / 3).min(LEFT + INSET)),
+            false => (LEFT + self.column - INSET, (34 + span / 3).min(RIGHT * 4 / 3)),
+        };
+        let bend = x + reach;
+        Some(Arrow {
+            path: format!("M{x} {start}C{bend} {start} {bend} {end} {x} {end}"),
+            kind: *kind,
+        })
+    }
+
+    /// The top of a node's row, or of a box's title.
+    fn row(&self, name: &str) -> Option<i32> {
+        let node = self.nodes.iter().find(|node| node.name == name).map(|node| node.top);
+        node.or_else(|| self.boxes.iter().find(|placed| placed.name == name).map(|b| b.top))
+    }
+
+    /// The kinds of arrow that the legend must explain.
+    fn kinds(&self) -> std::collections::BTreeSet<EdgeKind> {
+        self.arrows.iter().map(|arrow| arrow.kind).collect()
+    }
+}
+
+impl EdgeKind {
+    fn class(self) -> &'static str {
+        match self {
+            Self::Call => "call",
+            Self::Address => "address",
+            Self::Declaration => "declaration",
+        }
+    }
+
+    fn meaning(self) -> &'static str {
+        match self {
+            Self::Call => "has a call to",
+            Self::Address => "takes the address of",
+            Self::Declaration => "only declares",
+        }
+    }
+}

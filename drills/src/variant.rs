@@ -1,0 +1,150 @@
+//! What names one question for good: a drill, a generator, a level and a seed.
+
+use std::fmt::{self, Display};
+
+use rand::TryRng;
+use support::{Context, Problem, Result, text};
+
+use crate::{Cover, DRILLS, Dice, Exercise, Paper};
+
+#[derive(Debug)]
+pub struct Drill {
+    pub name: &'static str,
+    /// One line, for the list of drills.
+    pub summary: &'static str,
+    /// Version 1 comes first. Students quote seeds in regrade requests, so a released generator
+    /// never changes its questions: a better one is added after it.
+    pub generators: &'static [fn(Variant) -> Result<Exercise>],
+}
+
+impl Drill {
+    pub fn find(name: &str) -> Result<&'static Self> {
+        let found = DRILLS.iter().find(|drill| drill.name.eq_ignore_ascii_case(name));
+        found.copied().ok_or_else(|| {
+            let problem = Problem::input(format!("there is no drill `{name}`"));
+            match text::closest(name, DRILLS.iter().map(|drill| drill.name)) {
+                Some(near) => problem.help(format!("did you mean `{near}`?")),
+                None => problem.help("`./course drill` lists the drills"),
+            }
+        })
+    }
+
+    /// A variant from the first generator, which is for ever what a bare seed means.
+    pub fn variant(&'static self, difficulty: Difficulty, seed: u64) -> Variant {
+        Variant { drill: self, generator: 1, difficulty, seed }
+    }
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
+pub enum Difficulty {
+    Easy,
+    #[default]
+    Medium,
+    Hard,
+}
+
+impl Difficulty {
+    pub const ALL: [Self; 3] = [Self::Easy, Self::Medium, Self::Hard];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Easy => "easy",
+            Self::Medium => "medium",
+            Self::Hard => "hard",
+        }
+    }
+}
+
+impl Display for Difficulty {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct Variant {
+    pub drill: &'static Drill,
+    pub generator: usize,
+    pub difficulty: Difficulty,
+    pub seed: u64,
+}
+
+impl Variant {
+    /// Generates the question and gets its key from the real engines.
+    pub fn pose(self) -> Result<Exercise> {
+        let Drill { name, generators, .. } = self.drill;
+        let generate = self.generator.checked_sub(1).and_then(|index| generators.get(index));
+        let generate = generate.ok_or_else(|| {
+            Problem::input(format!("`{name}` has no generator {}", self.generator)).help(format!(
+                "this release has {}; a later one needs a newer `course`",
+                text::list(1..=generators.len())
+            ))
+        })?;
+        generate(self)
+    }
+
+    pub fn paper(self) -> Result<Paper> {
+        Ok(Paper { cover: self.cover(), exercise: self.pose()? })
+    }
+
+    pub fn cover(self) -> Cover {
+        self.seedless_cover().copy_for(format!("seed {}", self.seed)).with("seed", self.seed)
+    }
+
+    /// A cover that says nothing from which the key could be looked up.
+    pub fn seedless_cover(self) -> Cover {
+        let Self { drill, generator, difficulty, .. } = self;
+        let version = if generator == 1 { "".into() } else { format!(", generator {generator}") };
+        Cover::new(format!("{}, {difficulty}{version}", drill.name))
+            .with("drill", drill.name)
+            .with("generator", generator)
+            .with("difficulty", difficulty.name())
+    }
+
+    /// The only randomness that a generator may use.
+    pub fn dice(self) -> Dice {
+        Dice::new(&self.family(), self.seed)
+    }
+
+    /// Deals `deck` to consecutive seeds, one card each, and shuffles it whenever it runs out.
+    ///
+    /// Any run of seeds then has the deck's proportions, which independent draws only approach.
+    pub fn deal<T: Copy>(self, deck: &[T]) -> T {
+        let size = deck.len() as u64;
+        let mut deck = deck.to_vec();
+        Dice::new(&(self.family() + "/deck"), self.seed / size).shuffle(&mut deck);
+        deck[(self.seed % size) as usize]
+    }
+
+    #[must_use]
+    pub fn with_seed(self, seed: u64) -> Self {
+        Self { seed, ..self }
+    }
+
+    #[must_use]
+    pub fn next(self) -> Self {
+        self.with_seed(self.seed.wrapping_add(1))
+    }
+
+    /// The command that shows this variant.
+    pub fn command(self) -> String {
+        let mut command = format!("./course drill {} --seed {}", self.drill.name, self.seed);
+        if self.difficulty != Difficulty::default() {
+            command += &format!(" --difficulty {}", self.difficulty);
+        }
+        if self.generator != 1 {
+            command += &format!(" --generator {}", self.generator);
+        }
+        command
+    }
+
+    /// What all the seeds of this drill, generator and level have in common.
+    pub(crate) fn family(self) -> String {
+        format!("{}/{}/{}", self.drill.name, self.generator, self.difficulty)
+    }
+}
+
+/// A fresh seed, short enough to read out to a classmate.
+pub fn random_seed() -> Result<u64> {
+    Ok(rand::rngs::SysRng.try_next_u64().or_machine("pick a seed")? % 100_000)
+}

@@ -1,0 +1,112 @@
+//! `--roster`: hands out a worksheet to each student, and later marks their replies.
+
+use std::fs;
+use std::ops::ControlFlow::Continue;
+use std::path::Path;
+
+use drills::class_set::in_parallel;
+use drills::homework::{Homework, Replies, Report, Roster};
+use drills::render::{Format, text};
+use drills::{Paper, Variant};
+use support::{Context, Problem, Result, progress, style, table};
+
+use super::Args;
+use super::set::SetPrinter;
+use crate::output;
+use crate::paper::{check_marks_fit, read_input};
+
+const LIMIT_MIB: u64 = 16;
+
+pub fn run(args: &Args, family: Variant, roster: &Path) -> Result<()> {
+    let secret = args.seed.clone().filter(|secret| !secret.trim().is_empty()).ok_or_else(|| {
+        Problem::input("homework needs a secret, from which each student's question follows")
+            .help("add `--seed 'a phrase that students cannot guess'`, and keep it for marking")
+    })?;
+    let (homework, roster) =
+        (Homework { family, secret }, read_input(roster, LIMIT_MIB, Roster::read)?);
+    match (&args.options.answers, &args.out) {
+        (Some(replies), _) => mark(args, &homework, &roster, replies),
+        (None, Some(folder)) => write_papers(args, &homework, &roster, folder),
+        (None, None) => print_papers(args, &homework, &roster),
+    }
+}
+
+fn print_papers(args: &Args, homework: &Homework, Roster { students }: &Roster) -> Result<()> {
+    let mut printer =
+        SetPrinter::new(args.format, &homework.family.seedless_cover(), students.len());
+    let render =
+        |place| args.format.item(&homework.paper(&students[place])?, args.options.solution);
+    let _stopped_early = in_parallel(students.len(), render, |item| printer.print(&item))?;
+    printer.finish()
+}
+
+fn write_papers(args: &Args, homework: &Homework, roster: &Roster, folder: &Path) -> Result<()> {
+    let solution = args.options.solution;
+    // Keys must never take the place of worksheets that are about to be sent out.
+    let papers = folder.join(if solution { "solutions" } else { "worksheets" });
+    let parts = for_each_paper(homework, roster, |place, paper| {
+        let name = format!("{}.{}", roster.students[place].file_stem(), args.format.extension());
+        write(&papers, &name, &style::plain(&args.format.document(&paper, solution)?))?;
+        Ok(paper.exercise.parts.into_iter().map(|part| part.id))
+    })?;
+    let mut header = vec!["id".to_owned(), "name".to_owned()];
+    for part in parts.into_iter().flatten() {
+        if !header.contains(&part) {
+            header.push(part);
+        }
+    }
+    let rows = roster.students.iter().map(|student| vec![student.id.clone(), student.name.clone()]);
+    let replies = folder.join("replies.csv");
+    if !replies.exists() {
+        write(folder, "replies.csv", &table::write([header].into_iter().chain(rows)))?;
+    }
+    let count = support::text::count(roster.students.len(), "file");
+    output::print(format!(
+        "Wrote {count} to {}.\nReplies go in {}.\n",
+        papers.display(),
+        replies.display()
+    ))
+}
+
+fn mark(args: &Args, homework: &Homework, roster: &Roster, replies: &Path) -> Result<()> {
+    check_marks_fit(args.format)?;
+    let replies = read_input(replies, LIMIT_MIB, |text| Replies::read(text, roster))?;
+    let grade = |place, paper| replies.grade(place, &roster.students[place], paper);
+    let grades = for_each_paper(homework, roster, grade)?;
+    let report = Report { cover: homework.family.seedless_cover(), grades, strays: replies.strays };
+    report.check_questions_match()?;
+    if let Some(folder) = &args.out {
+        write(folder, "grades.csv", &report.csv())?;
+        for grade in &report.grades {
+            let mut feedback = grade.feedback();
+            if args.options.solution {
+                feedback += &format!("\n{}", text::solution(&grade.paper.exercise)?);
+            }
+            let name = grade.student.file_stem() + ".txt";
+            write(&folder.join("feedback"), &name, &style::plain(&feedback))?;
+        }
+    }
+    output::print(if args.format == Format::Json { report.json() } else { report.text() })
+}
+
+fn for_each_paper<T: Send>(
+    homework: &Homework,
+    Roster { students }: &Roster,
+    work: impl Fn(usize, Paper) -> Result<T> + Sync,
+) -> Result<Vec<T>> {
+    let bar = progress::bar("Running the JITs", students.len());
+    let mut results = Vec::new();
+    let work = |place| work(place, homework.paper(&students[place])?);
+    let _never_stopped = in_parallel(students.len(), work, |result| {
+        bar.inc(1);
+        results.push(result);
+        Ok(Continue(()))
+    })?;
+    Ok(results)
+}
+
+fn write(folder: &Path, name: &str, text: &str) -> Result<()> {
+    let path = folder.join(name);
+    let written = fs::create_dir_all(folder).and_then(|()| fs::write(&path, text));
+    written.or_input(format_args!("write {}", path.display()))
+}

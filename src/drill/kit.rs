@@ -1,0 +1,67 @@
+//! `--ir` and `--emit`: an exercise's real modules, and the commands that run them.
+
+use std::fs;
+use std::path::Path;
+
+use drills::{Exercise, IrModule, Variant};
+use support::style::{CODE, HEADING};
+use support::{Context, Problem, Result, text};
+
+/// Writes the modules into `folder`, if there is one, and returns what to tell the student.
+pub fn offer(
+    variant: Variant,
+    exercise: &Exercise,
+    ir: bool,
+    folder: Option<&Path>,
+) -> Result<String> {
+    const SUGGESTED: &str = "drill-ir";
+    let mut shown = String::new();
+    for module in exercise.modules.iter().filter(|_| ir) {
+        shown += &format!("\n{HEADING}; {}{HEADING:#}\n{}", module.file_name(), module.ir);
+    }
+    let mut commands = match folder {
+        Some(folder) => write(exercise, folder).map(|()| run_from(exercise, folder))?,
+        None if ir => run_from(exercise, Path::new(SUGGESTED)),
+        None => return Ok(shown),
+    };
+    if folder.is_none() {
+        commands.insert(0, format!("{} --emit {SUGGESTED}", variant.command()));
+    }
+    let heading = if commands.is_empty() { "" } else { "\nTo run the modules:\n" };
+    Ok(commands
+        .iter()
+        .fold(shown + heading, |shown, line| format!("{shown}  {CODE}{line}{CODE:#}\n")))
+}
+
+fn files(exercise: &Exercise) -> impl Iterator<Item = &IrModule> {
+    exercise.modules.iter().chain(&exercise.kit.extra_modules)
+}
+
+fn write(exercise: &Exercise, folder: &Path) -> Result<()> {
+    for module in files(exercise) {
+        // An earlier `--emit` may be replaced. Its first line names the module as this one's does.
+        let path = folder.join(module.file_name());
+        let first_line = module.ir.lines().next().unwrap_or_default();
+        if fs::read(&path).is_ok_and(|old| !old.starts_with(first_line.as_bytes())) {
+            return Err(Problem::input(format!(
+                "{} exists, and is not from a drill",
+                path.display()
+            ))
+            .help("give `--emit` another folder"));
+        }
+    }
+    files(exercise).try_for_each(|module| {
+        let path = folder.join(module.file_name());
+        let made = fs::create_dir_all(path.parent().unwrap_or(folder));
+        made.and_then(|()| fs::write(&path, &module.ir))
+            .or_input(format_args!("write {}", path.display()))
+    })
+}
+
+fn run_from(exercise: &Exercise, folder: &Path) -> Vec<String> {
+    let locate = |word: &String| match files(exercise).any(|module| module.file_name() == *word) {
+        true => folder.join(word).display().to_string(),
+        false => word.clone(),
+    };
+    exercise.kit.commands.iter().map(|words| text::command(words.iter().map(locate))).collect()
+}

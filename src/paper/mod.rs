@@ -1,0 +1,135 @@
+//! What `drill` and `quiz` share: showing one paper, asking it at a prompt, and marking it.
+
+mod prompt;
+
+use std::io::{self, IsTerminal};
+use std::path::{Path, PathBuf};
+
+use drills::answer::Sheet;
+use drills::render::{Format, json, text};
+use drills::{Marks, Paper, session};
+use support::style::{CODE, WARNING};
+use support::text::{command, decode, read, read_bytes};
+use support::{Problem, Result};
+
+use self::prompt::Prompt;
+use crate::exit::Exit;
+use crate::output;
+
+#[derive(Debug, clap::Args)]
+#[group(id = "answering")]
+pub struct Options {
+    /// Answer one part
+    #[arg(long, value_name = "PART=TEXT")]
+    pub answer: Vec<String>,
+    /// Read the answers from a YAML file with a `PART: TEXT` for each, or from stdin with `-`
+    #[arg(long, value_name = "FILE")]
+    pub answers: Option<PathBuf>,
+    /// Show the key and the worked solution
+    #[arg(long)]
+    pub solution: bool,
+}
+
+impl Options {
+    pub fn has_answers(&self) -> bool {
+        !self.answer.is_empty() || self.answers.is_some()
+    }
+
+    /// Whether a person is at the keyboard, and has asked for nothing but the question.
+    pub fn is_interactive(&self, format: Format) -> bool {
+        let at_terminal = io::stdin().is_terminal() && io::stdout().is_terminal();
+        at_terminal && format == Format::Text && !self.has_answers() && !self.solution
+    }
+
+    fn marks(&self, paper: &Paper) -> Result<Marks> {
+        let mut sheet = Sheet::new(&paper.exercise);
+        if let Some(path) = &self.answers {
+            read_input(path, 1, |text| sheet.write_file(text))?;
+        }
+        self.answer.iter().try_for_each(|flag| sheet.write_flag(flag))?;
+        Ok(sheet.mark())
+    }
+}
+
+/// Asks `first` at the prompt, and then whatever `next` gives each time the student goes on.
+pub fn ask(first: Paper, mut next: impl FnMut() -> Result<Paper>) -> Result<Exit> {
+    let mut prompt = Prompt::new()?;
+    let (mut paper, mut exit) = (first, Exit::Success);
+    loop {
+        let outcome = session::run(&paper, &mut prompt)?;
+        exit = outcome.marks.map_or(exit, |marks| Exit::success_if(marks.all_right()));
+        if !outcome.wants_next {
+            return Ok(exit);
+        }
+        paper = next()?;
+        output::print("\n")?;
+    }
+}
+
+/// Prints `paper`, or the marks for the answers in `options`. `reproduce` is the command that
+/// shows this very paper.
+pub fn present(paper: &Paper, reproduce: &str, format: Format, options: &Options) -> Result<Exit> {
+    if !options.has_answers() {
+        output::print(format.document(paper, options.solution)?)?;
+        if format == Format::Text && !options.solution {
+            output::print(how_to_answer(paper, reproduce))?;
+        }
+        return Ok(Exit::Success);
+    }
+    check_marks_fit(format)?;
+    let marks = options.marks(paper)?;
+    if let Some(disagreement) = &paper.exercise.disagreement {
+        output::tell(format!("{WARNING}warning:{WARNING:#} {disagreement}\n"));
+    }
+    output::print(match (format, options.solution) {
+        (Format::Json, solution) => json::paper(paper, solution, Some(&marks)),
+        (_, false) => text::marked(paper, &marks),
+        (_, true) => text::marked(paper, &marks) + "\n" + &text::solution(&paper.exercise)?,
+    })?;
+    Ok(Exit::success_if(marks.all_right()))
+}
+
+pub fn check_marks_fit(format: Format) -> Result<()> {
+    match format {
+        Format::Text | Format::Json => Ok(()),
+        Format::Html | Format::Moodle => {
+            Err(Problem::input("marks are shown only as text or JSON")
+                .help("leave out `--format`, or use `--format json`"))
+        }
+    }
+}
+
+/// A paper with no seed of its own would be a different one each time, so its answers mean nothing.
+pub fn seed_or_random(seed: Option<u64>, options: &Options) -> Result<u64> {
+    match seed {
+        Some(seed) => Ok(seed),
+        None if options.has_answers() => {
+            Err(Problem::input("the answers need their question's seed")
+                .help("add the `--seed` that was printed with the question"))
+        }
+        None => drills::random_seed(),
+    }
+}
+
+/// Gives `parse` the text of a file, or of stdin for `-`, and names it in any complaint.
+pub fn read_input<T>(
+    path: &Path,
+    limit_mib: u64,
+    parse: impl FnOnce(&str) -> Result<T>,
+) -> Result<T> {
+    let (name, text) = match path == "-" {
+        true => ("stdin".into(), decode(&read_bytes(io::stdin(), "stdin", limit_mib)?)),
+        false => (path.to_string_lossy(), read(path, limit_mib)?),
+    };
+    parse(&text)
+        .map_err(|problem| Problem { cause: format!("{name}: {}", problem.cause), ..problem })
+}
+
+fn how_to_answer(paper: &Paper, reproduce: &str) -> String {
+    let flags =
+        paper.exercise.parts.iter().map(|part| format!("--answer {}='...'", command([&part.id])));
+    let flags: Vec<String> = flags.collect();
+    let lines: String =
+        flags.chunks(2).map(|pair| format!(" \\\n    {}", pair.join(" "))).collect();
+    format!("\nTo answer:\n  {CODE}{reproduce}{lines}{CODE:#}\n")
+}
