@@ -17,6 +17,7 @@ mod paper;
 pub mod render;
 pub mod session;
 mod variant;
+mod words;
 
 mod compile_set;
 

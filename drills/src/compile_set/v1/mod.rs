@@ -5,12 +5,11 @@
 //! tell a right idea from a wrong one, is thrown away and the dice are rolled again.
 
 mod bodies;
-mod names;
 mod wiring;
 
 use super::model::{Run, firsts};
 use super::program::{Body, Program};
-use crate::{Dice, Difficulty, Variant};
+use crate::{Dice, Difficulty, Variant, words};
 
 /// How many modules meet each fate under LLJIT.
 #[derive(Debug, Clone, Copy)]
@@ -67,7 +66,9 @@ fn attempt(level: Difficulty, fates: Fates, dice: &mut Dice) -> Option<(Program,
     if level != Difficulty::Easy {
         wiring.declare_unused(&mut program, dice);
     }
-    names::christen(&mut program, dice);
+    for (function, name) in program.functions.iter_mut().zip(words::distinct(dice)) {
+        function.name = name;
+    }
     Some((program, run))
 }
 

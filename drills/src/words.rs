@@ -1,7 +1,6 @@
-//! Names that say nothing of what a function does.
+//! Names that say nothing of what a function does. Released generators draw on this very list.
 
 use crate::Dice;
-use crate::compile_set::program::Program;
 
 /// A row for each initial. No two functions of a program share one, so a slip of the finger never
 /// spells another function. None is a symbol of the C library.
@@ -29,10 +28,9 @@ const WORDS: [[&str; 4]; 21] = [
     ["yak", "yam", "yew", "yucca"],
 ];
 
-pub fn christen(program: &mut Program, dice: &mut Dice) {
+/// Up to 21 words, each with an initial of its own.
+pub fn distinct(dice: &mut Dice) -> impl Iterator<Item = &'static str> {
     let mut rows = WORDS;
     dice.shuffle(&mut rows);
-    for (function, row) in program.functions.iter_mut().zip(rows) {
-        function.name = dice.pick(&row);
-    }
+    rows.into_iter().map(|row| dice.pick(&row))
 }
