@@ -28,7 +28,6 @@ find_llvm() {
     for llvm_config in \
         "$(printenv "LLVM_SYS_${llvm_sys}_PREFIX")/bin/llvm-config" \
         "llvm-config-$llvm_major" \
-        "/usr/lib/llvm-$llvm_major/bin/llvm-config" \
         "${HOME:-}/.local/share/course/llvm-$llvm_major/bin/llvm-config" \
         "$(has brew && brew --prefix)/opt/llvm@$llvm_major/bin/llvm-config" \
         "$(has brew && brew --prefix)/opt/llvm/bin/llvm-config" \
@@ -56,7 +55,7 @@ install_llvm() {
     apt_install $(install_commands | sed -n 's/^apt-get install //p') && find_llvm && return
 
     native=$(install_commands | sed '$d' | while read -r manager rest; do
-        [ "$manager" = brew ] || [ "$(id -u)" = 0 ] && sudo='' || sudo='sudo '
+        if [ "$manager" = brew ] || [ "$(id -u)" = 0 ]; then sudo=''; else sudo='sudo '; fi
         if has "$manager"; then echo "$sudo$manager $rest" && break; fi
     done)
     fail "LLVM $llvm_major is not installed" \
@@ -75,16 +74,34 @@ apt_install() {
     else
         return 1
     fi
-    echo "About to run: ${sudo}apt-get install $*" >&2
-    if [ -t 0 ]; then
-        printf 'Go ahead? [Y/n] ' >&2
-        read -r reply || return 1
-        case $reply in '' | [Yy]*) ;; *) return 1 ;; esac
-    fi
-    # An unrelated source that is out of reach fails the update but not the install.
-    $sudo apt-get -qq update </dev/null >&2 || true
+    confirm "About to run: ${sudo}apt-get install $*" || return 1
+    apt_update
+    apt-cache show "$1" >/dev/null 2>&1 || add_debian_security || return 1
     $sudo env DEBIAN_FRONTEND=noninteractive \
         apt-get -qq install --no-install-recommends "$@" </dev/null >&2
+}
+
+# An unrelated source that is out of reach fails an update, but not the install.
+apt_update() { $sudo apt-get -qq update </dev/null >&2 || true; }
+
+# Debian 12 has its newer LLVMs in the security archive, which a minimal system leaves out.
+add_debian_security() {
+    # shellcheck disable=SC2016 # These are apt's variables.
+    archives=$(apt-get indextargets --format '$(LABEL) $(REPO_URI) $(CODENAME)')
+    case $archives in *Debian-Security*) return 1 ;; esac
+    line=$(echo "$archives" | sed -n 's|^Debian \(.*\)/ \([a-z]*\)$|deb \1-security \2-security main|p')
+    [ -n "$line" ] || return 1
+    list=/etc/apt/sources.list.d/debian-security.list
+    confirm "About to add Debian's security archive, which has it, as $list" || return 1
+    echo "$line" | sort -u | $sudo tee "$list" >/dev/null && apt_update
+}
+
+confirm() {
+    echo "$1" >&2
+    [ -t 0 ] || return 0
+    printf 'Go ahead? [Y/n] ' >&2
+    read -r reply || return 1
+    case $reply in '' | [Yy]*) ;; *) return 1 ;; esac
 }
 
 # need PROGRAM[:PACKAGE]... installs the Debian packages of those programs that are missing.
@@ -96,4 +113,10 @@ need() {
     # shellcheck disable=SC2086 # One word for each package.
     [ -z "$missing" ] || apt_install $missing ||
         fail "not installed:$missing" "on Debian: sudo apt-get install$missing"
+}
+
+# Prints the path of $COURSE_BIN, or else of the launcher's binary, which it brings up to date.
+built_course() {
+    [ -n "${COURSE_BIN:-}" ] || "$root/course" --version >/dev/null || return
+    echo "${COURSE_BIN:-${CARGO_TARGET_DIR:-$root/target}/release/course}"
 }

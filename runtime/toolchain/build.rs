@@ -9,7 +9,7 @@ fn main() {
             let major = key.strip_prefix("DEP_LLVM_")?.strip_suffix("_CONFIG_PATH")?;
             Some((major.to_owned(), value))
         })
-        .expect("llvm-sys found no LLVM; docs/install.md says how to get it");
+        .expect("llvm-sys found no LLVM; docs/installing.md says how to get it");
     let ask = |question| {
         let answer = Command::new(&config).arg(question).output().expect("llvm-config runs");
         String::from_utf8_lossy(&answer.stdout).trim().to_owned()
@@ -19,7 +19,7 @@ fn main() {
     let version = ask("--version");
     if version.split('.').next() != Some(&major) {
         println!("cargo::error=course needs LLVM {major}, but {config} is {version}");
-        println!("cargo::error=docs/install.md says how to get {major} beside it");
+        println!("cargo::error=docs/installing.md says how to get {major} beside it");
     }
     println!("cargo::rustc-env=BUILD_LLVM_MAJOR={major}");
     println!("cargo::rustc-env=BUILD_LLVM_CONFIG={}/llvm-config", ask("--bindir"));
