@@ -3,8 +3,10 @@
 #![forbid(unsafe_code)]
 
 mod drill;
+mod doctor;
 mod exit;
 mod jit;
+mod manual;
 pub mod output;
 mod paper;
 mod pebble;
@@ -40,6 +42,9 @@ enum Command {
     Jit(jit::Args),
     #[command(name = jit::WORKER, hide = true)]
     JitWorker(jit::WorkerArgs),
+    Doctor(doctor::Doctor),
+    Completions(manual::Completions),
+    Man(manual::Man),
 }
 
 impl Cli {
@@ -49,6 +54,9 @@ impl Cli {
             Command::Pebble(command) => command.run(),
             Command::Jit(args) => args.run(),
             Command::JitWorker(args) => args.run(),
+            Command::Doctor(command) => command.run(),
+            Command::Completions(command) => command.run(),
+            Command::Man(command) => command.run(),
         }
     }
 }

@@ -3,5 +3,7 @@
 mod harness;
 
 mod contain;
+mod doctor;
 mod jit;
+mod launcher;
 mod usage;

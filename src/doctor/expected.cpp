@@ -1,0 +1,3 @@
+#include <expected>
+
+std::expected<int, char> answer() { return 42; }
