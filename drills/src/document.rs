@@ -49,6 +49,8 @@ pub struct Step {
     pub why: String,
     /// The nodes of the picture that light up at this step and stay lit.
     pub lights: Vec<String>,
+    /// The arrow that brings this about, from one node to another. It lights up too.
+    pub along: Option<(String, String)>,
 }
 
 /// Boxes of named nodes, with arrows between the nodes. Node names are unique in a picture.

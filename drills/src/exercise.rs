@@ -136,6 +136,16 @@ impl Part {
         self.options.iter().map(|option| option.name.as_str())
     }
 
+    /// The prompt for an answer that is typed or written, with the shorthand that it may use.
+    pub(crate) fn open_prompt(&self) -> String {
+        match (&self.key, self.groups.first()) {
+            (Answer::Set(_), Some(Group { name, .. })) => {
+                format!("{} `{name}` stands for all its {}s.", self.prompt, self.noun)
+            }
+            _ => self.prompt.clone(),
+        }
+    }
+
     /// Whether the options must be shown, because the question does not say what they are.
     pub(crate) fn lists_options(&self) -> bool {
         self.options.iter().any(|option| !option.text.is_empty())

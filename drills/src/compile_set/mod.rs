@@ -104,8 +104,7 @@ fn question(Explainer { program, run, .. }: &Explainer, level: Difficulty) -> Ve
 }
 
 fn eager_part(explainer: &Explainer, observed: &Observed) -> Part {
-    let prompt =
-        "Which functions does LLJIT compile? A module's name stands for all its functions.";
+    let prompt = "Which functions does LLJIT compile?";
     Part {
         hints: explainer.eager_hints(),
         misconceptions: misconceptions(explainer, &wrong::EAGER, Answer::set),
@@ -171,11 +170,11 @@ fn kit(program: &Program, modules: &[IrModule], host: IrModule) -> Kit {
         lli.push(host.file_name());
         lli
     };
-    let show = "-orc-lazy-debug=funcs-to-stdout";
+    let show = "-orc-lazy-debug funcs-to-stdout";
     let commands = vec![
         jit,
-        lli(&format!("-jit-kind=orc {show}")),
-        lli(&format!("-jit-kind=orc-lazy {show}")),
+        lli(&format!("-jit-kind orc {show}")),
+        lli(&format!("-jit-kind orc-lazy {show}")),
     ];
     Kit { extra_modules: vec![host], commands }
 }

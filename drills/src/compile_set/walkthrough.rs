@@ -4,7 +4,7 @@ use engines::{Engine, Event, Unit};
 use support::Result;
 
 use super::explain::Explainer;
-use super::model::firsts;
+use super::model::{Cause, Frame, firsts};
 use super::program::{FunctionId, ModuleId, Program, module_name};
 use super::{Observed, groups, observe};
 use crate::{Block, Edge, EdgeKind, Listing, Picture, Step, Trace};
@@ -28,7 +28,7 @@ pub fn blocks(explainer: &Explainer, observed: &Observed) -> Result<Vec<Block>> 
     .into()];
     if !observed.agrees_with(explainer) {
         for trace in &mut traces[..2] {
-            trace.steps.iter_mut().for_each(|step| step.why.clear());
+            trace.steps.iter_mut().for_each(|step| (step.why, step.along) = Default::default());
             trace.remarks.clear();
         }
         return Ok(traces.map(Block::Trace).into());
@@ -59,7 +59,16 @@ fn eager(explainer: &Explainer, title: &str, trace: &engines::Trace) -> Trace {
     let compile = |unit: &Unit| {
         let lights = in_source_order(program, unit);
         let event = format!("compile {}: {}", unit.module, lights.join(", "));
-        Step { event, why: id(unit).map(|m| explainer.module(m)).unwrap_or_default(), lights }
+        let along = match id(unit).and_then(|module| explainer.cause(module)) {
+            Some(Cause::Reference(by)) => Some(arrow(program, by.from, by.to)),
+            Some(Cause::Lookup(_)) | None => None,
+        };
+        Step {
+            event,
+            why: id(unit).map(|m| explainer.module(m)).unwrap_or_default(),
+            lights,
+            along,
+        }
     };
     let idle = modules.clone().filter(|&module| explainer.cause(module).is_none());
     let mut remarks: Vec<String> = idle.map(|module| explainer.module(module)).collect();
@@ -80,6 +89,10 @@ fn lazy(explainer: &Explainer, trace: &engines::Trace) -> Trace {
             event: format!("compile {}", unit.functions.join(", ")),
             why: id.map(|function| explainer.first_call(function)).unwrap_or_default(),
             lights: unit.functions.clone(),
+            along: id.and_then(|function| {
+                let (caller, _) = run.frames_of(function).next()?.caller?;
+                Some(arrow(program, caller, function))
+            }),
         }
     };
     let near_miss = |&function: &FunctionId| {
@@ -99,7 +112,7 @@ fn steps<'a>(
     lookup_note: &str,
     compile: impl Fn(&Unit) -> Step,
 ) -> Vec<Step> {
-    let plain = |event, why: &str| Some(Step { event, why: why.into(), lights: Vec::new() });
+    let plain = |event, why: &str| Some(Step { event, why: why.into(), ..Step::default() });
     let step = |event: &Event| match event {
         Event::Lookup { function } => plain(format!("look up {function}"), lookup_note),
         Event::Compiled(unit) => Some(compile(unit)),
@@ -111,7 +124,7 @@ fn steps<'a>(
 }
 
 fn call_tree(Explainer { program, run, .. }: &Explainer) -> Block {
-    let line = |(index, frame): (usize, &super::model::Frame)| {
+    let line = |(index, frame): (usize, &Frame)| {
         let call = "  ".repeat(frame.depth) + &program.invocation(frame.function, frame.argument);
         let first = !run.calls().take(index).any(|earlier| earlier == frame.function);
         if first { format!("{call:<26}first call") } else { call }
@@ -135,6 +148,10 @@ fn picture(program: &Program) -> Picture {
     };
     let edges = firsts(references.chain((0..program.modules.len()).flat_map(declarations)));
     Picture { boxes: groups(program), edges }
+}
+
+fn arrow(program: &Program, from: FunctionId, to: FunctionId) -> (String, String) {
+    (program.name(from).into(), program.name(to).into())
 }
 
 fn in_source_order(program: &Program, unit: &Unit) -> Vec<String> {

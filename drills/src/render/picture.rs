@@ -2,6 +2,8 @@
 //!
 //! Arrows within a box arc on the left, and arrows between boxes on the right.
 
+use std::collections::BTreeSet;
+
 use askama::Template;
 
 use crate::{Edge, EdgeKind, Picture, Step, Trace};
@@ -42,6 +44,7 @@ struct Node<'a> {
 struct Arrow {
     path: String,
     kind: EdgeKind,
+    lit_at: Option<usize>,
 }
 
 impl<'a> Drawing<'a> {
@@ -57,7 +60,7 @@ impl<'a> Drawing<'a> {
             nodes.extend((1..).zip(&group.members).map(|(row, name)| Node {
                 name,
                 top: top + row * ROW - 2,
-                lit_at: steps.iter().position(|step| step.lights.contains(name)).map(|i| i + 1),
+                lit_at: first_step(steps, |step| step.lights.contains(name)),
             }));
             top += height + GAP;
         }
@@ -66,11 +69,12 @@ impl<'a> Drawing<'a> {
         let column = (longest + 5) * LETTER + 2 * INSET;
         let (width, arrows) = (LEFT + column + RIGHT, Vec::new());
         let mut drawing = Self { width, height: top, column, boxes, nodes, arrows };
-        drawing.arrows = picture.edges.iter().filter_map(|edge| drawing.arrow(edge)).collect();
+        drawing.arrows =
+            picture.edges.iter().filter_map(|edge| drawing.arrow(edge, steps)).collect();
         drawing
     }
 
-    fn arrow(&self, Edge { from, to, kind }: &Edge) -> Option<Arrow> {
+    fn arrow(&self, Edge { from, to, kind }: &Edge, steps: &[Step]) -> Option<Arrow> {
         // An arrow leaves below the middle of a row and arrives above it, so the two never meet.
         let (start, end) = (self.row(from)? + ROW / 2 + 3, self.row(to)? + ROW / 2 - 6);
         let home = |y| self.boxes.iter().position(|placed| y < placed.top + placed.height);
@@ -83,6 +87,7 @@ impl<'a> Drawing<'a> {
         Some(Arrow {
             path: format!("M{x} {start}C{bend} {start} {bend} {end} {x} {end}"),
             kind: *kind,
+            lit_at: first_step(steps, |step| step.along == Some((from.clone(), to.clone()))),
         })
     }
 
@@ -93,9 +98,14 @@ impl<'a> Drawing<'a> {
     }
 
     /// The kinds of arrow that the legend must explain.
-    fn kinds(&self) -> std::collections::BTreeSet<EdgeKind> {
+    fn kinds(&self) -> BTreeSet<EdgeKind> {
         self.arrows.iter().map(|arrow| arrow.kind).collect()
     }
+}
+
+/// Its number, from 1.
+fn first_step(steps: &[Step], is_it: impl Fn(&Step) -> bool) -> Option<usize> {
+    steps.iter().position(is_it).map(|index| index + 1)
 }
 
 impl EdgeKind {

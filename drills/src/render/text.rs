@@ -29,7 +29,7 @@ pub fn worksheet(paper: &Paper) -> String {
 
 pub fn part(part: &Part) -> String {
     let mut shown: String = part.context.iter().map(|context| block(context) + "\n").collect();
-    shown += &paragraph("", &label(part), &part.prompt);
+    shown += &paragraph("", &label(part), &part.open_prompt());
     for option in part.options.iter().filter(|_| part.lists_options()) {
         let name = printable(&option.name);
         shown += &paragraph("  ", &format!("{CODE}{name}{CODE:#} "), &option.text);
