@@ -2,8 +2,8 @@
 
 #![forbid(unsafe_code)]
 
-mod drill;
 mod doctor;
+mod drill;
 mod exit;
 mod jit;
 mod manual;

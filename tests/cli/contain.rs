@@ -149,6 +149,22 @@ fn each_limit_is_named_when_it_is_passed() {
 }
 
 #[test]
+fn waiting_for_a_processor_does_not_count_as_wall_time() {
+    // Eight spinners on one processor need 1.6 s, of which each runs for an eighth.
+    let crowd = "for i in {1..8}; do (while :; do :; done) & done; wait";
+    let cpus = fs::read_to_string("/proc/self/status").unwrap();
+    let last_cpu = cpus.lines().find(|line| line.starts_with("Cpus_allowed_list")).unwrap();
+    let last_cpu = last_cpu.rsplit(['-', ',', '\t']).next().unwrap();
+    let (cpu, wall) = (Duration::from_millis(1600), Duration::from_secs(1));
+    let job = script(&format!("taskset -c {last_cpu} bash -c '{crowd}'"));
+    let limits = Limits { cpu, wall, ..LIMITS };
+    let outcome = run(&Job { limits, isolation: Isolation::LimitsOnly, ..job });
+    assert!(outcome.wall > wall);
+    // On a machine that is crowded already, the excuse runs out first.
+    assert!(outcome.end == End::Exceeded(Limit::Cpu) || outcome.wall > 10 * wall, "{outcome:?}");
+}
+
+#[test]
 fn a_child_that_holds_the_pipe_dies_with_the_job() {
     let outcome = run(&script("sleep 50 & echo $!; setsid sleep 50 & echo $!"));
     assert_eq!(outcome.end, End::Exited(0));

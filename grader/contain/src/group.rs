@@ -15,6 +15,8 @@ pub struct Usage {
     pub cpu: Duration,
     pub memory: u64,
     pub threads: u64,
+    /// The longest that one of them was ready to run while the machine did other work.
+    pub queued: Duration,
 }
 
 /// Dropping it kills every member.

@@ -83,6 +83,7 @@ pub struct Output {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Limits {
     pub cpu: Duration,
+    /// On Linux, time spent waiting for a processor is left out.
     pub wall: Duration,
     /// Resident memory.
     pub memory: u64,

@@ -16,6 +16,9 @@ use crate::{End, Entry, Limit, Limits, Signal, child, folder};
 /// How often a job's usage is read. Most tests are over before the first reading.
 const SAMPLE_EVERY: Duration = Duration::from_millis(25);
 
+/// Waiting for a busy machine is not held against a job, up to this many times its wall limit.
+const MOST_EXCUSED: u32 = 9;
+
 #[derive(Debug)]
 pub struct Supervisor<'a> {
     pub entry: Entry,
@@ -77,7 +80,7 @@ impl Supervisor<'_> {
             }
             if Instant::now() >= next_sample {
                 let usage = platform::usage(group.leader());
-                if let Some(limit) = meter.exceeded(usage).or_else(|| meter.overdue()) {
+                if let Some(limit) = meter.exceeded(usage).or_else(|| meter.overdue(usage)) {
                     return Ok(Some(limit));
                 }
                 next_sample = Instant::now() + SAMPLE_EVERY;
@@ -110,8 +113,10 @@ impl<'a> Meter<'a> {
         checks.into_iter().find_map(|(is_over, limit)| is_over.then_some(limit))
     }
 
-    fn overdue(&self) -> Option<Limit> {
-        (self.started.elapsed() > self.order.limits.wall).then_some(Limit::Wall)
+    fn overdue(&self, usage: Usage) -> Option<Limit> {
+        let wall = self.order.limits.wall;
+        let excused = usage.queued.min(wall.saturating_mul(MOST_EXCUSED));
+        (self.started.elapsed().saturating_sub(excused) > wall).then_some(Limit::Wall)
     }
 }
 

@@ -23,6 +23,7 @@ pub fn usage(group: Pid) -> Usage {
         cpu: sum.cpu + one.cpu,
         memory: sum.memory + one.memory,
         threads: sum.threads + one.threads,
+        queued: sum.queued.max(one.queued),
     })
 }
 
@@ -33,7 +34,13 @@ fn of_process(folder: &Path) -> Option<Usage> {
         let threads = fs::read_dir(folder.join("task")).ok()?.flatten();
         usage.memory = threads.filter_map(|task| Some(read_stat(&task.path())?.memory)).max()?;
     }
-    Some(usage)
+    Some(Usage { queued: read_queued(folder).unwrap_or_default(), ..usage })
+}
+
+/// A kernel may be built without this file.
+fn read_queued(folder: &Path) -> Option<Duration> {
+    let schedstat = fs::read_to_string(folder.join("schedstat")).ok()?;
+    schedstat.split(' ').nth(1)?.parse().ok().map(Duration::from_nanos)
 }
 
 fn read_stat(folder: &Path) -> Option<Usage> {
@@ -52,6 +59,7 @@ fn parse_stat(stat: &str) -> Option<Usage> {
         cpu: TICK * u32::try_from(ticks).ok()?,
         memory: field(24)? * page_size,
         threads: field(20)?,
+        queued: Duration::ZERO,
     })
 }
 
