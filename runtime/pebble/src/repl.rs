@@ -17,7 +17,7 @@ pub enum Entry {
 /// Joins lines into entries.
 #[derive(Debug, Default)]
 pub struct Reader {
-    unfinished: Option<String>,
+    unfinished: Option<Draft>,
 }
 
 impl Reader {
@@ -27,35 +27,29 @@ impl Reader {
 
     /// The entries that `line` completes.
     pub fn read(&mut self, line: &str) -> Vec<Entry> {
-        let tokens = lexer::tokens(line);
-        let first = &tokens[0];
-        match self.unfinished.take() {
+        let first = &lexer::tokens(line)[0];
+        let mut draft = match self.unfinished.take() {
             // A heading with no brace yet must not swallow the lines after it.
-            Some(heading) if !first.is("{") && open_braces(&heading).is_none() => {
-                std::iter::once(Entry::Declaration(heading)).chain(self.read(line)).collect()
+            Some(heading) if heading.open_braces.is_none() && !first.is("{") => {
+                let heading = Entry::Declaration(heading.text);
+                return std::iter::once(heading).chain(self.read(line)).collect();
             }
-            Some(start) => self.declaration(format!("{start}\n{line}")),
-            None if first.kind == Kind::End => Vec::new(),
-            None if starts_declaration(first) => self.declaration(line.to_owned()),
-            None => vec![Entry::Line(line.to_owned())],
+            Some(draft) => draft,
+            None if first.kind == Kind::End => return Vec::new(),
+            None if starts_declaration(first) => Draft::default(),
+            None => return vec![Entry::Line(line.to_owned())],
+        };
+        draft.add(line);
+        if draft.is_complete() {
+            return vec![Entry::Declaration(draft.text)];
         }
+        self.unfinished = Some(draft);
+        Vec::new()
     }
 
     /// Takes the declaration that is still open, when the input ends or is interrupted.
     pub fn finish(&mut self) -> Option<Entry> {
-        self.unfinished.take().map(Entry::Declaration)
-    }
-
-    fn declaration(&mut self, text: String) -> Vec<Entry> {
-        let open = match open_braces(&text) {
-            Some(depth) => depth > 0,
-            None => !lexer::tokens(&text).iter().any(|token| token.is("extern") || token.is(";")),
-        };
-        if open && text.len() as u64 <= limits::SOURCE_MIB << 20 {
-            self.unfinished = Some(text);
-            return Vec::new();
-        }
-        vec![Entry::Declaration(text)]
+        self.unfinished.take().map(|draft| Entry::Declaration(draft.text))
     }
 }
 
@@ -63,14 +57,46 @@ fn starts_declaration(token: &Token) -> bool {
     matches!(token.kind, Kind::Fixed("fn" | "struct" | "extern"))
 }
 
-/// Opened less closed, or `None` if there is no brace outside strings and comments.
-fn open_braces(text: &str) -> Option<isize> {
-    let steps = lexer::tokens(text).into_iter().filter_map(|token| match token.kind {
-        Kind::Fixed("{") => Some(1),
-        Kind::Fixed("}") => Some(-1),
-        _ => None,
-    });
-    steps.reduce(|depth, step| depth + step)
+/// A declaration that is being typed.
+#[derive(Debug, Default)]
+struct Draft {
+    text: String,
+    /// Opened less closed, or `None` before the first brace outside strings and comments.
+    open_braces: Option<isize>,
+    /// Where a block comment starts that is not closed yet.
+    open_comment: Option<usize>,
+}
+
+impl Draft {
+    /// Reads only what is new, or a long declaration would take quadratic time.
+    fn add(&mut self, line: &str) {
+        let start = self.open_comment.unwrap_or(self.text.len());
+        self.text.extend([if self.text.is_empty() { "" } else { "\n" }, line]);
+        if self.open_comment.is_some() && !line.contains("*/") {
+            return;
+        }
+        self.open_comment = None;
+        for token in lexer::tokens(&self.text[start..]) {
+            let offset = start + token.span.start;
+            match token.kind {
+                Kind::Fixed("{") => *self.open_braces.get_or_insert(0) += 1,
+                Kind::Fixed("}") => *self.open_braces.get_or_insert(0) -= 1,
+                Kind::Invalid(_) if self.text[offset..].starts_with("/*") => {
+                    self.open_comment = Some(offset);
+                }
+                _ => {}
+            }
+        }
+    }
+
+    fn is_complete(&self) -> bool {
+        let has_no_body = |token: &Token| token.is("extern") || token.is(";");
+        self.text.len() as u64 > limits::SOURCE_MIB << 20
+            || match self.open_braces {
+                Some(depth) => depth <= 0,
+                None => lexer::tokens(&self.text).iter().any(has_no_body),
+            }
+    }
 }
 
 /// The declarations kept so far.
