@@ -6,4 +6,5 @@ mod contain;
 mod doctor;
 mod jit;
 mod launcher;
+mod pebble;
 mod usage;
