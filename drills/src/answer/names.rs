@@ -90,6 +90,12 @@ impl<'a> Reader<'a> {
         names: &mut Vec<&'a str>,
     ) -> Result<&'t str> {
         match meaning {
+            Meaning::Option(name) if starts_range(name, after) => {
+                return Err(Problem::input(format!(
+                    "the answer seems to have a range from {name}"
+                ))
+                .help(format!("list each {}, with commas between", self.part.noun)));
+            }
             Meaning::Option(name) => {
                 names.push(name);
                 return Ok(self.skip_remark(name, after));
@@ -178,6 +184,14 @@ fn is_word(c: char) -> bool {
 
 fn is_minus(c: char) -> bool {
     matches!(c, '-' | '−' | '–' | '—')
+}
+
+/// The `3` of `3-5` or `3..5`.
+fn starts_range(name: &str, after: &str) -> bool {
+    let is_digit = |c: char| c.is_ascii_digit();
+    let after = after.trim_start_matches(' ');
+    let end = after.strip_prefix(is_minus).or(after.strip_prefix(".."));
+    name.chars().all(is_digit) && end.is_some_and(|end| end.trim_start().starts_with(is_digit))
 }
 
 /// The `1` of `1. otter` or `1) otter`.
