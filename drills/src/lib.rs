@@ -16,10 +16,13 @@ mod marking;
 mod paper;
 pub mod render;
 pub mod session;
+mod toy;
 mod variant;
 mod words;
 
 mod compile_set;
+mod link_order;
+mod module_lifetime;
 
 pub use answer::Answer;
 pub use dice::Dice;
@@ -30,9 +33,7 @@ pub use paper::{Cover, Paper};
 pub use variant::{Difficulty, Drill, Variant, random_seed};
 
 /// Every drill. A new one is a module and a line here.
-pub static DRILLS: &[&Drill] = &[
-    &compile_set::DRILL, //
-];
+pub static DRILLS: &[&Drill] = &[&compile_set::DRILL, &link_order::DRILL, &module_lifetime::DRILL];
 
 /// Property tests try the same cases on every run.
 #[cfg(test)]

@@ -1,0 +1,101 @@
+//! How ORC resolves a reference, and how students think that it does.
+
+use super::layout::{Definition, DylibId, Layout, MAIN, Reached, Reference};
+use crate::toy::{Binding, Name};
+
+/// A wrong idea. Each changes one rule.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Belief {
+    CreationOrder,
+    LastWins,
+    OwnLast,
+    Ambiguous,
+    Transitive,
+    MainVisible,
+    MainsOrder,
+    HiddenExported,
+    HiddenInModule,
+    HiddenBlocks,
+    StrongAnywhere,
+    FirstAdded,
+}
+
+use Belief::*;
+
+impl Belief {
+    pub const ALL: [Self; 12] = [
+        HiddenExported,
+        HiddenInModule,
+        HiddenBlocks,
+        StrongAnywhere,
+        FirstAdded,
+        CreationOrder,
+        LastWins,
+        OwnLast,
+        Ambiguous,
+        Transitive,
+        MainVisible,
+        MainsOrder,
+    ];
+}
+
+impl Layout {
+    pub fn resolve(&self, reference: Reference) -> Option<Definition> {
+        self.search(reference, None)
+    }
+
+    pub fn resolve_believing(&self, reference: Reference, belief: Belief) -> Reached {
+        self.search(reference, Some(belief)).map(Definition::number)
+    }
+
+    /// What `dylib`'s symbol table holds for `symbol` once every module is added.
+    pub fn entry(&self, dylib: DylibId, symbol: Name) -> Option<Definition> {
+        let own = self.definitions_of(symbol).filter(|it| it.dylib == dylib);
+        own.min_by_key(|it| it.function.binding == Binding::Weak)
+    }
+
+    fn search(&self, reference: Reference, belief: Option<Belief>) -> Option<Definition> {
+        let Reference { dylib: home, symbol, .. } = reference;
+        let entry = |dylib| match belief {
+            Some(FirstAdded) => self.definitions_of(symbol).find(|it| it.dylib == dylib),
+            _ => self.entry(dylib, symbol),
+        };
+        let visible = |it: &Definition| match (it.function.binding, belief) {
+            (Binding::Strong | Binding::Weak, _) | (_, Some(HiddenExported)) => true,
+            (Binding::Hidden, Some(HiddenInModule)) => false,
+            (Binding::Hidden, _) => it.dylib == home,
+        };
+        let mut entries = self.dylibs_searched(home, belief).into_iter().filter_map(entry);
+        if belief == Some(HiddenBlocks) {
+            return entries.next().filter(visible);
+        }
+        let mut found = entries.filter(visible);
+        match belief {
+            Some(LastWins) => found.next_back(),
+            Some(Ambiguous) => found.next().filter(|_| found.next().is_none()),
+            Some(StrongAnywhere) => found.min_by_key(|it| it.function.binding == Binding::Weak),
+            _ => found.next(),
+        }
+    }
+
+    fn dylibs_searched(&self, home: DylibId, belief: Option<Belief>) -> Vec<DylibId> {
+        let mut order = self.link_order(home).to_vec();
+        match belief {
+            Some(CreationOrder) => order = (0..self.dylibs.len()).collect(),
+            Some(MainsOrder) => order = self.link_order(MAIN).to_vec(),
+            Some(OwnLast) => order.rotate_left(1),
+            Some(MainVisible) => order.push(MAIN),
+            Some(Transitive) => order = self.depth_first(home, Vec::new()),
+            _ => {}
+        }
+        order
+    }
+
+    fn depth_first(&self, dylib: DylibId, mut seen: Vec<DylibId>) -> Vec<DylibId> {
+        if seen.contains(&dylib) {
+            return seen;
+        }
+        seen.push(dylib);
+        self.link_order(dylib).iter().fold(seen, |seen, &next| self.depth_first(next, seen))
+    }
+}

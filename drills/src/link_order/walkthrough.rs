@@ -1,0 +1,75 @@
+//! The worked solution: what LLJIT did for each reference.
+
+use super::layout::{DylibId, Layout, Reference};
+use super::observe::Observed;
+use crate::toy::{Binding, Toy};
+use crate::{Edge, EdgeKind, Group, Picture, Step, Trace};
+
+pub fn trace(layout: &Layout, observed: &[Observed]) -> Trace {
+    let runs = || layout.references.iter().copied().zip(observed);
+    let group = |dylib| Group {
+        name: layout.name(dylib).into(),
+        members: layout.functions(dylib).map(node).collect(),
+    };
+    let edge = |(reference, seen)| {
+        arrow(layout, reference, seen).map(|(from, to)| Edge { from, to, kind: EdgeKind::Call })
+    };
+    Trace {
+        title: "LLJIT".into(),
+        steps: runs().flat_map(|(reference, seen)| steps(layout, reference, seen)).collect(),
+        remarks: vec![
+            "The host's own `lookup` searches only the dylib that it names, whatever Algorithm \
+             10.8.5 says. The link order is for references from code."
+                .into(),
+        ],
+        picture: Some(Picture {
+            boxes: (0..layout.dylibs.len()).map(group).collect(),
+            edges: runs().filter_map(edge).collect(),
+        }),
+    }
+}
+
+fn steps(layout: &Layout, reference: Reference, observed: &Observed) -> Vec<Step> {
+    let Reference { dylib, caller, symbol } = reference;
+    let step = |event: String, why: String| Step { event, why, ..Step::default() };
+    let compile = |(dylib, function): (DylibId, Toy)| {
+        let why = match function.callee {
+            Some(_) => format!("Linking it starts the search for `{symbol}`."),
+            None => format!("The search ended in `{}`.", layout.name(dylib)),
+        };
+        Step { lights: vec![node(function)], ..step(format!("compile {}", function.name), why) }
+    };
+    let mut steps = vec![step(format!("lookup {caller}"), format!("In `{}`.", layout.name(dylib)))];
+    steps.extend(observed.compiled.iter().filter_map(|it| contents(layout, it)).map(compile));
+    let (event, why) = match (observed.reached, observed.compiled.len()) {
+        (None, _) => ("error".into(), format!("`Symbols not found: [ {symbol} ]`")),
+        (Some(number), 1) => (
+            format!("{caller}() = {number}"),
+            format!("This `{symbol}` was compiled above, and nothing is compiled twice."),
+        ),
+        (Some(number), _) => (format!("{caller}() = {number}"), String::new()),
+    };
+    steps.push(Step { along: arrow(layout, reference, observed), ..step(event, why) });
+    steps
+}
+
+fn arrow(layout: &Layout, reference: Reference, observed: &Observed) -> Option<(String, String)> {
+    let reached = layout.definitions.iter().find(|it| Some(it.number()) == observed.reached)?;
+    Some((node(reference.function()), node(reached.function)))
+}
+
+fn contents(layout: &Layout, module: &str) -> Option<(DylibId, Toy)> {
+    let in_dylib = |dylib| layout.functions(dylib).map(move |function| (dylib, function));
+    let mut all = (0..layout.dylibs.len()).flat_map(in_dylib);
+    all.find(|&(dylib, function)| layout.module_name(dylib, function) == module)
+}
+
+fn node(function: Toy) -> String {
+    let Toy { name, constant, .. } = function;
+    match (function.callee, function.binding) {
+        (Some(_), _) => name.into(),
+        (None, Binding::Strong) => format!("{name} {constant}"),
+        (None, Binding::Weak) => format!("weak {name} {constant}"),
+        (None, Binding::Hidden) => format!("hidden {name} {constant}"),
+    }
+}

@@ -1,0 +1,60 @@
+//! What a REPL asks of its JIT, and what comes of it.
+
+use crate::Listing;
+use crate::toy::{Name, Toy};
+
+pub type ModuleId = usize;
+
+/// Kaleidoscope wraps each top-level expression in a function of this name.
+pub const EXPRESSION: Name = "__anon_expr";
+
+#[derive(Debug, Clone, Default)]
+pub struct History {
+    /// Each is added once, in this order, under a tracker of its own.
+    pub modules: Vec<Vec<Toy>>,
+    pub actions: Vec<Action>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Action {
+    Add(ModuleId),
+    Call(Name),
+    Remove(ModuleId),
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Outcome {
+    /// An add or a removal succeeded.
+    Done,
+    Returned(i64),
+    Duplicate,
+    NotFound,
+}
+
+pub fn module_name(module: ModuleId) -> String {
+    format!("m{}", module + 1)
+}
+
+impl History {
+    pub fn spell(&self, action: Action) -> String {
+        match action {
+            Action::Add(module) => format!("add {}", module_name(module)),
+            Action::Call(name) => format!("call {name}()"),
+            Action::Remove(module) => format!("remove {}", module_name(module)),
+        }
+    }
+
+    pub fn listing(&self) -> Listing {
+        let line = |(step, &action): (usize, &Action)| {
+            let line = format!("{step:>2}. {}", self.spell(action));
+            let Action::Add(module) = action else { return line };
+            let functions: Vec<String> = self.modules[module].iter().map(Toy::to_string).collect();
+            format!("{line}: {}", functions.join(";  "))
+        };
+        Listing { lines: (1..).zip(&self.actions).map(line).collect(), ..Listing::default() }
+    }
+
+    pub fn defines(&self, module: ModuleId, name: Name) -> bool {
+        self.modules[module].iter().any(|function| function.name == name)
+    }
+}
