@@ -5,7 +5,7 @@ use std::ops::ControlFlow::Continue;
 use std::path::Path;
 
 use drills::class_set::in_parallel;
-use drills::homework::{Homework, Replies, Report, Roster};
+use drills::homework::{Homework, Replies, Report, Roster, Student};
 use drills::render::{Format, text};
 use drills::{Paper, Variant};
 use support::{Context, Problem, Result, progress, style, table};
@@ -55,7 +55,10 @@ fn write_papers(args: &Args, homework: &Homework, roster: &Roster, folder: &Path
             header.push(part);
         }
     }
-    let rows = roster.students.iter().map(|student| vec![student.id.clone(), student.name.clone()]);
+    let blanks = vec![String::new(); header.len() - 2];
+    let row =
+        |Student { id, name, .. }: &Student| [&[id.clone(), name.clone()], &blanks[..]].concat();
+    let rows = roster.students.iter().map(row);
     let replies = folder.join("replies.csv");
     if !replies.exists() {
         write(folder, "replies.csv", &table::write([header].into_iter().chain(rows)))?;

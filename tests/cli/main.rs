@@ -4,6 +4,7 @@ mod harness;
 
 mod contain;
 mod doctor;
+mod drill;
 mod jit;
 mod launcher;
 mod pebble;

@@ -73,7 +73,8 @@ fn yaml_entries(text: &str) -> Option<Vec<(String, String)>> {
     if text.contains('&') {
         return None;
     }
-    let mapping: serde_yaml::Mapping = serde_yaml::from_str(text).ok()?;
+    // YAML reserves the `@` of `[@otter, @fern]`, which adds nothing to a name.
+    let mapping: serde_yaml::Mapping = serde_yaml::from_str(&text.replace('@', "")).ok()?;
     mapping.iter().map(|(id, answer)| Some((flatten(id)?, flatten(answer)?))).collect()
 }
 
@@ -94,7 +95,7 @@ fn flatten(value: &Value) -> Option<String> {
     }
 }
 
-/// Reads what students take for YAML and is not, such as `eager: [@otter, @fern]`: a line that
+/// Reads what students take for YAML and is not, such as `eager=otter, fern`: a line that
 /// starts with `PART:` or `PART =` opens an answer, and the lines up to the next such continue it.
 fn line_entries(text: &str) -> Vec<(String, String)> {
     let lines: Vec<String> = (text.split(['\n', '\r']))
