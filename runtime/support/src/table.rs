@@ -47,7 +47,8 @@ fn rows(text: &str, separator: u8) -> impl Iterator<Item = Row> {
         line: record.position().map_or(0, csv::Position::line),
         cells: record.iter().map(str::to_owned).collect(),
     });
-    rows.filter(|row| row.cells.iter().any(|cell| !cell.is_empty()))
+    // A table that was pasted from a chat ends in a code fence.
+    rows.filter(|row| row.cells.iter().any(|cell| !cell.is_empty() && cell != "```"))
 }
 
 /// `rows` as CSV in which no cell is a formula.
