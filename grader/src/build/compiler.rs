@@ -1,0 +1,113 @@
+//! The C++ compiler that a lab names, and its command lines.
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use contain::{Input, Job, Limits, Output, Program};
+use support::{Context, Problem, Result};
+use toolchain::Llvm;
+
+use crate::cache::Key;
+use crate::lab::manifest::Build;
+
+/// What every job writes.
+const OUTPUT: &str = "output";
+
+const LIMITS: Limits = Limits {
+    cpu: Duration::from_secs(60),
+    wall: Duration::from_secs(180),
+    memory: 1 << 30,
+    processes: 64,
+    file_size: 512 << 20,
+    output: 4 << 20,
+};
+
+/// A header of the student's is found by either kind of include, but never hides the system's.
+pub const SEARCH_PATH: [&str; 8] =
+    ["-iquote", "src", "-iquote", "include", "-idirafter", "include", "-idirafter", "src"];
+
+#[derive(Debug)]
+pub struct Compiler {
+    pub path: PathBuf,
+    /// LLVM's flags and then the lab's, which is all that an editor needs.
+    pub flags: Vec<String>,
+    pub is_clang: bool,
+    /// Changes when the toolchain does.
+    pub key: Key,
+    llvm: &'static Llvm,
+    linker: PathBuf,
+}
+
+impl Compiler {
+    pub fn find(build: &Build) -> Result<Self> {
+        let llvm = Llvm::find()?;
+        let name = &build.compiler;
+        let path = match llvm.tool(name) {
+            Err(_) if name != "clang++" => toolchain::on_path(name).ok_or_else(|| {
+                Problem::machine(format!("the lab's compiler, `{name}`, is not installed"))
+                    .help("install it, or change `build.compiler` in lab.yaml")
+            })?,
+            own => own?,
+        };
+        let path = std::path::absolute(path).or_machine("find the compiler")?;
+        let linker = llvm.tool("ld.lld")?;
+        let flags = [&llvm.cxx_flags[..], &build.flags].concat();
+
+        let llvm_headers = llvm.prefix.join("include/llvm/Config/llvm-config.h");
+        let libraries = std::fs::read_dir("/usr/include/c++").into_iter().flatten().flatten();
+        let mut installed: Vec<_> = libraries.map(|version| version.path()).collect();
+        installed.sort();
+        installed.extend([
+            path.clone(),
+            linker.clone(),
+            llvm_headers,
+            "/usr/include/stdio.h".into(),
+        ]);
+        let key = Key::default().add(&llvm.version).all(&flags);
+        let key = installed.iter().fold(key, |key, path| key.stamp(path));
+        Ok(Self { is_clang: name.contains("clang"), path, flags, key, llvm, linker })
+    }
+
+    /// The flags that a precompiled header and the files that use it must share.
+    pub fn compile_flags(&self) -> Vec<String> {
+        let few_errors = if self.is_clang { "-ferror-limit=3" } else { "-fmax-errors=3" };
+        // Line tables make a backtrace readable, at a tenth of the cost of all debug information.
+        let ours = ["-fPIC", "-g1", "-ffile-prefix-map=/proc/self/cwd=.", "-w", few_errors];
+        self.flags
+            .iter()
+            .cloned()
+            .chain(ours.into_iter().chain(SEARCH_PATH).map(Into::into))
+            .collect()
+    }
+
+    pub fn executable_flags(&self) -> Vec<String> {
+        let linker_folder = self.linker.parent().unwrap_or(Path::new("."));
+        let lld = format!("-B{}", linker_folder.display());
+        vec![lld, "-fuse-ld=lld".into(), "-Wl,--threads=1".into()]
+    }
+
+    /// These come after the objects.
+    pub fn library_flags(&self) -> Vec<String> {
+        // A missing definition must fail here and not at load time, and a student's global must
+        // not be taken over by one of the same name in `course` or LLVM.
+        let binding =
+            if cfg!(target_os = "linux") { "-Wl,-z,defs,-Bsymbolic-non-weak" } else { "-w" };
+        let folder = self.llvm.lib_dir.display();
+        let mut flags = self.executable_flags();
+        flags.extend(["-shared".into(), binding.into(), format!("-L{folder}")]);
+        flags.push(format!("-Wl,-rpath,{folder}"));
+        flags.extend_from_slice(&self.llvm.libraries);
+        flags
+    }
+
+    pub fn job(&self, arguments: &[String], inputs: Vec<Input>, output: &Path) -> Job {
+        let mut job = Job::new(Program::Executable(self.path.clone()), LIMITS);
+        job.args = [arguments, &["-o".into(), OUTPUT.into()]].concat();
+        job.inputs = inputs;
+        job.outputs = vec![Output { name: OUTPUT.into(), to: output.to_owned() }];
+        let prefix = |tool: &Path| Some(tool.parent()?.parent()?.to_owned());
+        job.readable = [&self.path, &self.linker].into_iter().filter_map(|t| prefix(t)).collect();
+        job.readable.push(self.llvm.prefix.clone());
+        job
+    }
+}

@@ -1,0 +1,277 @@
+//! Decides whether reading a header first, precompiled, can change what a source file means.
+//!
+//! It cannot if the file includes that header anyway and nothing that could tell the difference
+//! comes before. Whatever this scan does not understand is compiled the slow way.
+
+use std::collections::BTreeSet;
+use std::ops::ControlFlow::{self, Break, Continue};
+
+use crate::Files;
+
+/// These work in any order with LLVM's. Others may not: `<termios.h>` defines `B0`.
+const C_HEADERS: [&str; 12] = [
+    "assert.h",
+    "dlfcn.h",
+    "errno.h",
+    "inttypes.h",
+    "math.h",
+    "stdbool.h",
+    "stddef.h",
+    "stdint.h",
+    "stdio.h",
+    "stdlib.h",
+    "string.h",
+    "unistd.h",
+];
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Licence {
+    /// Only comments and well-behaved headers come first.
+    Granted,
+    /// These lines come first, and might lean on the header. Once they have compiled without
+    /// it, they are known not to.
+    OnceProven(Vec<String>),
+    Refused,
+}
+
+/// `own` is the submission and `contract` the lab's headers, both named from the job's folder.
+pub fn licence(own: &Files, contract: &Files, source: &str, header: &str) -> Licence {
+    // The header's own includes would find such a file in a plain compile only.
+    let shadows_llvm = |name: &String| name.split('/').nth(1).is_some_and(is_llvm_folder);
+    if own.keys().any(shadows_llvm) {
+        return Licence::Refused;
+    }
+    let mut scan = Scan { own, contract, header, seen: Seen::default() };
+    scan.own_file(source, false).break_value().unwrap_or(Licence::Refused)
+}
+
+struct Scan<'a> {
+    own: &'a Files,
+    contract: &'a Files,
+    header: &'a str,
+    seen: Seen,
+}
+
+#[derive(Default)]
+struct Seen {
+    files: BTreeSet<String>,
+    guards: BTreeSet<String>,
+    lines: Vec<String>,
+    needs_proof: bool,
+}
+
+impl Scan<'_> {
+    fn own_file(&mut self, name: &str, is_header: bool) -> ControlFlow<Licence> {
+        let text = self.own.text(name).unwrap_or_default();
+        let mut lines = lines(&text);
+        let mut may_open_guard = is_header;
+        while let Some(line) = lines.next() {
+            self.seen.lines.push(line.to_string());
+            match &line {
+                Line::Directive("pragma", "once") => continue,
+                Line::Directive("include", target) => self.include(name, target)?,
+                Line::Directive("ifndef", guard) if may_open_guard => {
+                    let is_guard = lines.next() == Some(Line::Directive("define", guard))
+                        && (guard.contains("_H") || guard.contains("INCLUDED"))
+                        && !guard.starts_with("LLVM")
+                        && self.seen.guards.insert((*guard).to_owned());
+                    if !is_guard {
+                        return Break(Licence::Refused);
+                    }
+                    // The system's guards start so too.
+                    self.seen.needs_proof |= guard.starts_with('_');
+                }
+                // No other conditional gets this far.
+                Line::Directive("endif", _) => {}
+                Line::Code(_) => self.seen.needs_proof = true,
+                Line::Directive(..) | Line::Unclear => return Break(Licence::Refused),
+            }
+            may_open_guard = false;
+        }
+        Continue(())
+    }
+
+    /// The lab's headers are well-behaved, so only the includes at their top matter.
+    fn contract_file(&mut self, name: &str) -> ControlFlow<Licence> {
+        let text = self.contract.text(name).unwrap_or_default();
+        for line in lines(&text) {
+            match line {
+                Line::Directive("pragma", "once") => {}
+                Line::Directive("include", target) => self.include(name, target)?,
+                _ => break,
+            }
+        }
+        Continue(())
+    }
+
+    fn include(&mut self, from: &str, target: &str) -> ControlFlow<Licence> {
+        let between = |open, close| target.strip_prefix(open)?.strip_suffix(close);
+        let quoted = between('"', '"');
+        let Some(name) = quoted.or(between('<', '>')) else { return Break(Licence::Refused) };
+        let beside = quoted.and(from.rsplit_once('/')).map(|(folder, _)| folder);
+        let mut places = beside.into_iter().chain(["src", "include"]).map(|at| join(at, name));
+        match places.find(|path| self.own.contains_key(path) || self.contract.contains_key(path)) {
+            Some(path) if !self.seen.files.insert(path.clone()) => Continue(()),
+            Some(path) if self.contract.contains_key(&path) => self.contract_file(&path),
+            Some(path) if quoted.is_some() => self.own_file(&path, true),
+            // The system may have a header of this name too, which would win.
+            Some(_) => Break(Licence::Refused),
+            None if name != self.header => {
+                self.seen.needs_proof |= !is_well_behaved(name);
+                Continue(())
+            }
+            None if self.seen.needs_proof => Break(Licence::OnceProven(self.seen.lines.clone())),
+            None => Break(Licence::Granted),
+        }
+    }
+}
+
+fn is_llvm_folder(name: &str) -> bool {
+    name == "llvm" || name == "llvm-c"
+}
+
+fn is_well_behaved(header: &str) -> bool {
+    match header.split_once('/') {
+        Some((folder, _)) => is_llvm_folder(folder) && header.ends_with(".h"),
+        None => !header.contains('.') || C_HEADERS.contains(&header),
+    }
+}
+
+fn join(folder: &str, relative: &str) -> String {
+    let mut parts: Vec<&str> = folder.split('/').collect();
+    for part in relative.split('/').filter(|part| *part != ".") {
+        if part != ".." || parts.pop().is_none() {
+            parts.push(part);
+        }
+    }
+    parts.join("/")
+}
+
+#[derive(Debug, PartialEq, Eq)]
+enum Line<'a> {
+    Directive(&'a str, &'a str),
+    Code(&'a str),
+    /// Only a real lexer could tell where its comments or strings end.
+    Unclear,
+}
+
+impl std::fmt::Display for Line<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Directive(name, rest) => write!(f, "#{name} {rest}"),
+            Self::Code(code) => f.write_str(code),
+            Self::Unclear => Ok(()),
+        }
+    }
+}
+
+/// The lines that hold more than comments.
+fn lines(text: &str) -> impl Iterator<Item = Line<'_>> {
+    let mut in_comment = false;
+    text.lines().filter_map(move |line| {
+        let Some(pieces) = uncomment(line.trim_end(), &mut in_comment) else {
+            return Some(Line::Unclear);
+        };
+        Some(match (pieces.first()?.strip_prefix('#').map(str::trim_start), pieces.len()) {
+            (None, _) => Line::Code(if pieces.len() == 1 { pieces[0] } else { line }),
+            // A directive goes on to wherever its comment ends.
+            (Some(directive), 1) if !in_comment => {
+                let end = directive.find(|c: char| !c.is_alphabetic()).unwrap_or(directive.len());
+                Line::Directive(&directive[..end], directive[end..].trim())
+            }
+            (Some(_), _) => Line::Unclear,
+        })
+    })
+}
+
+/// What stands between the comments of `line`, unless that is unclear.
+fn uncomment<'a>(mut line: &'a str, in_comment: &mut bool) -> Option<Vec<&'a str>> {
+    if line.ends_with('\\') || line.contains('\r') {
+        return None;
+    }
+    let mut pieces = Vec::new();
+    while !line.is_empty() {
+        if *in_comment {
+            let Some((_, rest)) = line.split_once("*/") else { break };
+            (line, *in_comment) = (rest, false);
+            continue;
+        }
+        let opener = ["//", "/*"].iter().filter_map(|opener| line.find(opener)).min();
+        let (code, comment) = line.split_at(opener.unwrap_or(line.len()));
+        let maybe_in_string = code.contains(['\'', '\\']) || code.matches('"').count() % 2 == 1;
+        if code.contains("R\"") || (opener.is_some() && maybe_in_string) {
+            return None;
+        }
+        pieces.extend(Some(code.trim()).filter(|code| !code.is_empty()));
+        let Some(rest) = comment.strip_prefix("/*") else { break };
+        (line, *in_comment) = (rest, true);
+    }
+    Some(pieces)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const BIG: &str = "#include \"llvm/Big.h\"\n";
+
+    /// `BIG` in either text stands for the include of the precompiled header.
+    fn licence_of(source: &str, own_header: &str) -> Licence {
+        let files = [("src/a.cpp", source), ("src/sub/Own.h", own_header)];
+        let own = files.map(|(name, text)| (name, text.replace("BIG", BIG))).into_iter().collect();
+        let contract =
+            [("include/lab/A.h", "#pragma once\n#if X\n#endif"), ("include/lab/B.h", BIG)];
+        licence(&own, &contract.into_iter().collect(), "src/a.cpp", "llvm/Big.h")
+    }
+
+    #[test]
+    fn comments_and_well_behaved_headers_may_come_first() {
+        for source in [
+            "BIG#define LATER",
+            "/* it's\n #define A */ // b\n#include <vector> // c\n#include <lab/A.h>\nBIG",
+            "# include<llvm/Big.h>",
+            "#include \"../include/lab/B.h\"",
+        ] {
+            assert_eq!(licence_of(source, ""), Licence::Granted, "{source}");
+        }
+    }
+
+    #[test]
+    fn the_include_may_be_in_a_header_of_the_students() {
+        for header in ["#pragma once\nBIGint a;", "#ifndef OWN_H\n#define OWN_H\nBIG#endif"] {
+            assert_eq!(licence_of("#include \"sub/Own.h\"", header), Licence::Granted, "{header}");
+        }
+    }
+
+    #[test]
+    fn a_file_that_may_not_include_the_header_is_refused() {
+        for source in [
+            "int a;",
+            "// BIG",
+            "/*\nBIG*/",
+            "// a \\\nBIG",
+            "#if 0\nBIG#endif",
+            "auto a = R\"(\nBIG)\";",
+            "int a = 1'0; /* it's\nBIG*/",
+            "#include <sub/Own.h>",
+        ] {
+            assert_eq!(licence_of(source, "BIG"), Licence::Refused, "{source}");
+        }
+    }
+
+    #[test]
+    fn a_macro_that_comes_first_is_refused() {
+        assert_eq!(licence_of("#define NDEBUG\nBIG", ""), Licence::Refused);
+        let header = "#ifndef NDEBUG\n#define NDEBUG\n#endif";
+        assert_eq!(licence_of("#include \"sub/Own.h\"\nBIG", header), Licence::Refused);
+    }
+
+    #[test]
+    fn code_that_comes_first_needs_a_proof_that_only_that_code_affects() {
+        let with = |header, rest| licence_of(&format!("#include \"sub/Own.h\"\nBIG{rest}"), header);
+        assert!(matches!(with("int a;", ""), Licence::OnceProven(_)));
+        assert_eq!(with("int a;", ""), with("int a; // note", "int b;"));
+        assert_ne!(with("int a;", ""), with("Big a;", ""));
+        assert!(matches!(licence_of("#include <termios.h>\nBIG", ""), Licence::OnceProven(_)));
+    }
+}

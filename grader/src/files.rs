@@ -1,0 +1,117 @@
+//! A tree of files in memory.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::ops::{Deref, DerefMut};
+use std::path::Path;
+
+use support::{Context, Result, text};
+use walkdir::{DirEntry, WalkDir};
+
+use crate::cache::Key;
+
+/// No one file of a lab or a submission may be larger.
+const FILE_LIMIT_MIB: u64 = 8;
+
+/// Contents by relative path, with `/` between folders.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Files(BTreeMap<String, Vec<u8>>);
+
+impl Files {
+    /// Reads every file below `folder` but the hidden ones.
+    pub fn read(folder: &Path) -> Result<Self> {
+        Self::read_where(folder, |_| true)
+    }
+
+    /// The same, entering only the folders and reading only the files that are `wanted`.
+    pub fn read_where(folder: &Path, wanted: impl Fn(&DirEntry) -> bool) -> Result<Self> {
+        let visible = |entry: &DirEntry| !entry.file_name().as_encoded_bytes().starts_with(b".");
+        let action = format!("read {}", folder.display());
+        let mut files = Self::default();
+        let walk = WalkDir::new(folder).min_depth(1).into_iter();
+        for entry in walk.filter_entry(|entry| visible(entry) && wanted(entry)) {
+            let path = entry.or_input(&action)?.into_path();
+            let name = path.strip_prefix(folder).or_machine(&action)?.to_string_lossy();
+            if path.is_file() {
+                let file = fs::File::open(&path).or_input(format!("read {}", path.display()))?;
+                files.insert(name.into(), text::read_bytes(file, path.display(), FILE_LIMIT_MIB)?);
+            }
+        }
+        Ok(files)
+    }
+
+    /// Writes the tree into `folder`, over whatever is there.
+    pub fn write(&self, folder: &Path) -> Result<()> {
+        for (name, content) in self.iter() {
+            let path = folder.join(name);
+            fs::create_dir_all(path.parent().unwrap_or(folder))
+                .and_then(|()| fs::write(&path, content))
+                .or_input(format_args!("write {}", path.display()))?;
+        }
+        Ok(())
+    }
+
+    pub fn text(&self, name: &str) -> Option<String> {
+        self.get(name).map(|content| text::decode(content))
+    }
+
+    /// The files below `folder`, named from there.
+    pub fn below(&self, folder: &str) -> Self {
+        let prefix = format!("{folder}/");
+        self.iter()
+            .filter_map(|(name, content)| Some((name.strip_prefix(&prefix)?, content.clone())))
+            .collect()
+    }
+
+    /// The same files, moved into `folder`.
+    #[must_use]
+    pub fn inside(self, folder: &str) -> Self {
+        self.into_iter().map(|(name, content)| (format!("{folder}/{name}"), content)).collect()
+    }
+
+    /// These files and those of `other`, which wins where both have a name.
+    #[must_use]
+    pub fn and(mut self, other: Self) -> Self {
+        self.extend(other);
+        self
+    }
+
+    /// The same files as clean text, however they were saved.
+    #[must_use]
+    pub fn decoded(self) -> Self {
+        self.into_iter().map(|(name, content)| (name, text::decode(&content))).collect()
+    }
+
+    pub fn digest(&self) -> String {
+        Key::default().files(self).to_string()
+    }
+}
+
+impl Deref for Files {
+    type Target = BTreeMap<String, Vec<u8>>;
+
+    fn deref(&self) -> &Self::Target {
+        &self.0
+    }
+}
+
+impl DerefMut for Files {
+    fn deref_mut(&mut self) -> &mut Self::Target {
+        &mut self.0
+    }
+}
+
+impl<N: Into<String>, C: Into<Vec<u8>>> FromIterator<(N, C)> for Files {
+    fn from_iter<I: IntoIterator<Item = (N, C)>>(files: I) -> Self {
+        Self(files.into_iter().map(|(name, content)| (name.into(), content.into())).collect())
+    }
+}
+
+impl IntoIterator for Files {
+    type Item = (String, Vec<u8>);
+    type IntoIter = std::collections::btree_map::IntoIter<String, Vec<u8>>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        self.0.into_iter()
+    }
+}

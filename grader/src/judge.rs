@@ -1,0 +1,94 @@
+//! Compares what a case did with what it had to do. A case passes only on positive evidence.
+
+use contain::End;
+use serde::{Deserialize, Serialize};
+
+use crate::lab::Step;
+use crate::observation::{self, Observation};
+use crate::plan::{Case, Expected};
+
+/// Only this much of a wrong stream is kept beyond what was expected of it.
+const SURPLUS_LINES: usize = 20;
+const LINE_LENGTH: usize = 400;
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "lowercase")]
+pub enum Difference {
+    /// The first step that went wrong. With no `actual`, the process ended during it.
+    Step {
+        number: usize,
+        action: String,
+        expected: String,
+        actual: Option<String>,
+    },
+    Ending {
+        expected: Option<u8>,
+        actual: String,
+    },
+    Lines {
+        stream: String,
+        expected: Vec<String>,
+        actual: Vec<String>,
+    },
+}
+
+/// What went wrong, the most telling first. Nothing, if the case passed.
+pub fn judge(case: &Case, expected: &[Expected], seen: &Observation) -> Vec<Difference> {
+    let ending =
+        |expected| Difference::Ending { expected, actual: observation::describe(seen.end) };
+    let ended_wrongly = |expected: &&Expected| match seen.end {
+        End::Exited(status) => expected.status.is_some_and(|wanted| wanted != status),
+        End::Signalled(_) | End::Exceeded(_) => true,
+    };
+    // The output of a process that ended early is wrong for that reason alone.
+    match (wrong_step(&case.steps, &seen.answers), expected.iter().find(ended_wrongly)) {
+        (Some(step @ Difference::Step { actual: None, .. }), _) => vec![step, ending(None)],
+        (Some(step), Some(_)) => vec![step],
+        (None, Some(expected)) => vec![ending(expected.status)],
+        (step, None) => {
+            let mut wrong = expected.iter().map(|expected| wrong_lines(case, expected, seen));
+            step.into_iter()
+                .chain(wrong.find(|lines| !lines.is_empty()).unwrap_or_default())
+                .collect()
+        }
+    }
+}
+
+fn wrong_step(steps: &[Step], answers: &[String]) -> Option<Difference> {
+    steps.iter().enumerate().find_map(|(index, step)| {
+        let actual = answers.get(index);
+        let right = actual.is_some_and(|answer| Step::gist(answer) == step.answer);
+        (!right).then(|| Difference::Step {
+            number: index + 1,
+            action: step.action.clone(),
+            expected: step.answer.clone(),
+            actual: actual.map(|answer| clip(answer)),
+        })
+    })
+}
+
+fn wrong_lines(case: &Case, expected: &Expected, seen: &Observation) -> Vec<Difference> {
+    let differ = |stream: &String| {
+        let [expected, actual] = [&expected.streams, &seen.streams].map(|streams| {
+            let mut lines = streams.get(stream).cloned().unwrap_or_default();
+            if case.any_order.contains(stream) {
+                lines.sort();
+            }
+            lines
+        });
+        (expected != actual).then(|| {
+            let kept = actual.iter().take(expected.len() + SURPLUS_LINES);
+            let actual = kept.map(|line| clip(line)).collect();
+            Difference::Lines { stream: stream.clone(), expected, actual }
+        })
+    };
+    expected.streams.keys().filter_map(differ).collect()
+}
+
+/// `line`, cut to a length that a report can carry.
+pub fn clip(line: &str) -> String {
+    match line.char_indices().nth(LINE_LENGTH) {
+        Some((end, _)) => format!("{}...", &line[..end]),
+        None => line.to_owned(),
+    }
+}

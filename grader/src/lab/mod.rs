@@ -1,0 +1,205 @@
+//! A lab: its `lab.yaml`, its files and its accepted transcripts.
+
+mod check;
+mod locate;
+pub mod manifest;
+mod specimen;
+mod syntax;
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use serde_yaml::Value;
+use support::{Context, Problem, Result};
+
+use self::manifest::{Manifest, Recipe, Test};
+pub use self::specimen::{Role, Specimen};
+pub use self::syntax::{Command, Pattern, Step};
+use crate::Files;
+use crate::cache::Key;
+use crate::transcript::Transcript;
+
+/// The folders of a lab that students never get.
+pub const PRIVATE_FOLDERS: [&str; 2] = ["solutions", "mutants"];
+
+/// What a lab needs that data cannot say.
+#[derive(Debug)]
+pub struct Code {
+    pub name: &'static str,
+    /// Programs that tests may run, besides those that a build leaves for the student.
+    pub programs: &'static [&'static str],
+    /// Sources and their names, to build beside those in the lab's `harness/`.
+    pub harness: &'static [(&'static str, &'static str)],
+    pub generators: &'static [(&'static str, Generator)],
+    /// Runs a program, whose name is the first argument, on a built submission.
+    pub host: fn(library: &Path, arguments: &[String]) -> Result<u8>,
+}
+
+pub type Generator = fn(seed: u64) -> Generated;
+
+#[derive(Debug, Default)]
+pub struct Generated {
+    pub inputs: Files,
+    pub cases: Vec<Recipe>,
+}
+
+/// A lab's files, before they are understood.
+#[derive(Debug)]
+pub struct Source {
+    /// The name of its folder below `labs/`.
+    pub name: String,
+    /// The course folder, unless the lab is built into the program.
+    pub course: Option<PathBuf>,
+    /// All but the private folders.
+    pub files: Files,
+    /// The files in `snapshots/labs/NAME/transcripts/`.
+    pub transcripts: Files,
+}
+
+impl Source {
+    /// Where the transcripts of the lab `name` are, from the course folder.
+    pub fn transcripts_path(name: &str) -> String {
+        format!("snapshots/labs/{name}/transcripts")
+    }
+
+    pub fn manifest(&self) -> Result<Manifest> {
+        let origin = self.origin();
+        let missing = || Problem::input(format!("{origin} is missing"));
+        check::parse(&self.files.text("lab.yaml").ok_or_else(missing)?, &origin)
+    }
+
+    fn origin(&self) -> String {
+        self.path(&format!("labs/{}/lab.yaml", self.name))
+    }
+
+    fn path(&self, relative: &str) -> String {
+        self.course.as_deref().unwrap_or(Path::new("")).join(relative).display().to_string()
+    }
+}
+
+#[derive(Debug, Clone)]
+pub struct Lab {
+    pub manifest: Manifest,
+    name: String,
+    course: Option<PathBuf>,
+    files: Files,
+    code: Option<&'static Code>,
+    /// By the name of the test.
+    transcripts: BTreeMap<String, Transcript>,
+}
+
+impl Lab {
+    /// `manifest` is `source`'s own, and `codes` is all the code that it might ask for.
+    pub fn new(source: Source, manifest: Manifest, codes: &[&'static Code]) -> Result<Self> {
+        let code = codes.iter().copied().find(|code| Some(code.name) == manifest.code.as_deref());
+        check::references(&manifest, &source.files, code, &source.origin())?;
+
+        let mut transcripts = BTreeMap::new();
+        for test in manifest.tests.iter().filter(|test| test.needs_transcript()) {
+            let file = format!("{}.snap", test.name);
+            let Some(snapshot) = source.transcripts.text(&file) else { continue };
+            let path = source.path(&format!("{}/{file}", Source::transcripts_path(&source.name)));
+            let transcript = Transcript::from_snapshot(&snapshot).map_err(|damage| {
+                Problem::input(format!("{path} is damaged: {damage}"))
+                    .help("restore it, or delete it and run `course snapshots check`")
+            })?;
+            transcripts.insert(test.name.clone(), transcript);
+        }
+        let Source { name, course, files, .. } = source;
+        Ok(Self { manifest, name, course, files: files.decoded(), code, transcripts })
+    }
+
+    /// The name of the lab's folder below `labs/` and below `snapshots/labs/`.
+    pub fn folder_name(&self) -> &str {
+        &self.name
+    }
+
+    /// The course folder that the lab was read from, unless it is built in.
+    pub fn course(&self) -> Option<&Path> {
+        self.course.as_deref()
+    }
+
+    pub fn code(&self) -> Option<&'static Code> {
+        self.code
+    }
+
+    /// The arguments of `course` that, followed by a library and a command, run that command.
+    pub(crate) fn host_arguments(&self) -> Vec<String> {
+        let code = self.code.map(|code| format!("--code={}", code.name));
+        ["lab", "host"].map(String::from).into_iter().chain(code).chain(["--".into()]).collect()
+    }
+
+    /// All of the lab's files but its private folders.
+    pub fn files(&self) -> &Files {
+        &self.files
+    }
+
+    /// The contract, named as it is included.
+    pub fn headers(&self) -> Files {
+        self.files.below("include")
+    }
+
+    pub fn inputs(&self) -> Files {
+        self.files.below("inputs")
+    }
+
+    /// What is built beside every submission.
+    pub fn harness(&self) -> Files {
+        let from_code = self.code.into_iter().flat_map(|code| code.harness).copied();
+        self.files.below("harness").and(from_code.collect())
+    }
+
+    pub fn generate(&self, test: &Test, seed: u64) -> Generated {
+        let mut generators = self.code.into_iter().flat_map(|code| code.generators);
+        let generator = generators.find(|(name, _)| Some(*name) == test.generate.as_deref());
+        generator.map(|(_, generate)| generate(seed)).unwrap_or_default()
+    }
+
+    pub fn transcript(&self, test: &str) -> Option<&Transcript> {
+        self.transcripts.get(test)
+    }
+
+    /// The lab as it would be with these transcripts accepted.
+    pub fn with_transcripts(&self, bodies: &BTreeMap<String, String>) -> Result<Self> {
+        let mut lab = self.clone();
+        for (test, body) in bodies {
+            lab.transcripts.insert(test.clone(), body.parse().or_machine("read a transcript")?);
+        }
+        Ok(lab)
+    }
+
+    /// The lab's files without its hidden tests, or the inputs that only they use.
+    pub fn student_files(&self) -> Result<Files> {
+        let mut files = self.files.clone();
+        let (hidden, visible): (Vec<_>, Vec<_>) =
+            self.manifest.tests.iter().partition(|t| t.hidden);
+        if hidden.is_empty() {
+            return Ok(files);
+        }
+        let uses = |tests: &[&Test], input: &str| {
+            tests.iter().flat_map(|test| &test.cases).flat_map(Recipe::words).any(|w| w == input)
+        };
+        files.retain(|name, _| {
+            let input = name.strip_prefix("inputs/");
+            input.is_none_or(|input| uses(&visible, input) || !uses(&hidden, input))
+        });
+
+        let action = "take the hidden tests out of lab.yaml";
+        let document = self.files.text("lab.yaml").unwrap_or_default();
+        let mut document: Value = serde_yaml::from_str(&document).or_machine(action)?;
+        if let Some(tests) = document["tests"].as_sequence_mut() {
+            tests.retain(|test| test["hidden"] != true);
+        }
+        let document = serde_yaml::to_string(&document).or_machine(action)?;
+        files.insert("lab.yaml".to_owned(), document.into());
+        Ok(files)
+    }
+
+    /// Changes with anything in the lab that could move a grade.
+    pub(crate) fn key(&self) -> Key {
+        let transcripts = self.transcripts.values().map(Transcript::to_string);
+        let mut graded = self.files.clone();
+        graded.retain(|name, _| !name.ends_with(".md") && !name.starts_with("starter/"));
+        Key::default().files(&graded).all(transcripts)
+    }
+}

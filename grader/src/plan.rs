@@ -1,0 +1,190 @@
+//! Expands a lab's tests into the cases to run for one seed.
+
+use support::{Problem, Result, text};
+
+use crate::lab::Step;
+use crate::lab::manifest::{Mode, Recipe, Test};
+use crate::observation::{STDOUT, Streams};
+use crate::transcript::Run;
+use crate::{Files, Lab};
+
+#[derive(Debug)]
+pub struct Plan<'a> {
+    pub rows: Vec<Row<'a>>,
+}
+
+#[derive(Debug)]
+pub struct Row<'a> {
+    pub test: &'a Test,
+    pub cases: Vec<Case>,
+}
+
+/// One process to run and judge.
+#[derive(Debug)]
+pub struct Case {
+    /// Such as `jit.pbl/2/lazy-O0`: the test, its second command, the mode.
+    pub id: String,
+    pub mode: String,
+    pub milestone: usize,
+    /// The command line without the mode's flags, which is its name in a transcript.
+    pub recipe: String,
+    /// The command line as it is run.
+    pub command: String,
+    pub program: String,
+    pub arguments: Vec<String>,
+    pub stdin: Vec<u8>,
+    pub inputs: Files,
+    pub steps: Vec<Step>,
+    /// All must hold. `None` until a transcript that the case needs has been accepted.
+    pub expected: Option<Vec<Expected>>,
+    /// What `lab.yaml` itself fixes.
+    pub fixed: Expected,
+    pub any_order: Vec<String>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Expected {
+    pub status: Option<u8>,
+    /// A stream that is not listed is not graded, so that one mistake does not fail every test.
+    pub streams: Streams,
+}
+
+impl<'a> Plan<'a> {
+    pub fn new(lab: &'a Lab, seed: u64, hidden: bool) -> Self {
+        let inputs = lab.inputs();
+        let tests = lab.manifest.tests.iter().filter(|test| hidden || !test.hidden);
+        Self { rows: tests.map(|test| Row::new(lab, test, &inputs, seed)).collect() }
+    }
+
+    pub fn cases(&self) -> impl Iterator<Item = &Case> {
+        self.rows.iter().flat_map(|row| &row.cases)
+    }
+
+    pub fn case(&self, id: &str) -> Result<&Case> {
+        self.cases().find(|case| case.id == id).ok_or_else(|| {
+            let problem = Problem::input(format!("there is no case `{id}`"));
+            match text::closest(id, self.cases().map(|case| case.id.as_str())) {
+                Some(near) => problem.help(format!("the closest is `{near}`")),
+                None => problem.help("`course test` prints a case's name beside its failure"),
+            }
+        })
+    }
+}
+
+impl<'a> Row<'a> {
+    fn new(lab: &Lab, test: &'a Test, inputs: &Files, seed: u64) -> Self {
+        let generated = lab.generate(test, seed);
+        let inputs = generated.inputs.and(inputs.clone());
+        let mut cases = Vec::new();
+        for (recipe, number) in test.cases.iter().chain(&generated.cases).zip(1..) {
+            let modes = lab.manifest.modes.iter().filter(|mode| recipe.runs_in(mode));
+            cases.extend(modes.map(|mode| Case::new(lab, test, (number, recipe), mode, &inputs)));
+        }
+        Self { test, cases }
+    }
+}
+
+impl Case {
+    /// Whether all that the case expects is known. If not, it has no part in a grade.
+    pub fn is_ready(&self) -> bool {
+        self.expected.is_some()
+    }
+
+    fn new(
+        lab: &Lab,
+        test: &Test,
+        (number, recipe): (usize, &Recipe),
+        mode: &Mode,
+        inputs: &Files,
+    ) -> Self {
+        let command = |flags: &[String]| {
+            let words = [&recipe.run.program].into_iter().chain(flags).chain(&recipe.run.arguments);
+            let redirection = recipe.stdin.as_ref().map(|file| format!(" < {file}"));
+            text::command(words) + &redirection.unwrap_or_default()
+        };
+        let name = command(&[]);
+        let fixed = Expected::fixed(recipe);
+        let expected = if recipe.needs_transcript() {
+            let run = lab.transcript(&test.name).and_then(|t| t.find(&name, &mode.name));
+            run.map(|run| vec![fixed.clone(), Expected::accepted(run)])
+        } else {
+            Some(vec![fixed.clone()])
+        };
+        let stdin = match &recipe.stdin {
+            Some(file) => inputs.get(file).cloned().unwrap_or_default(),
+            None => {
+                recipe.steps.iter().flat_map(|s| format!("{}\n", s.action).into_bytes()).collect()
+            }
+        };
+        Self {
+            id: format!("{}/{number}/{}", test.name, mode.name.replace(' ', "")),
+            mode: mode.name.clone(),
+            milestone: test.milestone.max(recipe.milestone).max(mode.milestone),
+            recipe: name,
+            command: command(&mode.flags),
+            program: recipe.run.program.clone(),
+            arguments: [&mode.flags[..], &recipe.run.arguments].concat(),
+            stdin,
+            inputs: recipe.words().filter_map(|w| Some((w, inputs.get(w)?.clone()))).collect(),
+            steps: recipe.steps.clone(),
+            expected,
+            fixed,
+            any_order: recipe.expect.iter().flat_map(|e| e.any_order.clone()).collect(),
+        }
+    }
+}
+
+impl Expected {
+    fn fixed(recipe: &Recipe) -> Self {
+        let expect = recipe.expect.clone().unwrap_or_default();
+        let mut streams = expect.stderr;
+        streams.extend(expect.stdout.map(|lines| (STDOUT.to_owned(), lines)));
+        Self { status: expect.status.or((!recipe.needs_transcript()).then_some(0)), streams }
+    }
+
+    fn accepted(run: &Run) -> Self {
+        let mut streams = run.streams.clone();
+        streams.entry(STDOUT.to_owned()).or_default();
+        Self { status: Some(run.status), streams }
+    }
+}
+
+/// Which tests to run. The default is all of them.
+#[derive(Debug, Clone, Default)]
+pub struct Selection {
+    /// A test is taken if its name has one of these in it, in any letter case.
+    pub filters: Vec<String>,
+    /// A test is taken if it has one of these. A requirement counts as a label.
+    pub labels: Vec<String>,
+}
+
+impl Selection {
+    pub(crate) fn takes(&self, lab: &Lab, test: &Test) -> bool {
+        let name = test.name.to_lowercase();
+        let named = |filter: &String| name.contains(&filter.to_lowercase());
+        let labelled = |wanted: &String| labels(lab, test).any(|l| l.eq_ignore_ascii_case(wanted));
+        (self.filters.is_empty() || self.filters.iter().any(named))
+            && (self.labels.is_empty() || self.labels.iter().any(labelled))
+    }
+
+    /// Refuses a selection of nothing, which would otherwise pass.
+    pub(crate) fn check(&self, lab: &Lab, plan: &Plan<'_>) -> Result<()> {
+        let tests = || plan.rows.iter().map(|row| row.test);
+        if tests().any(|test| self.takes(lab, test)) {
+            return Ok(());
+        }
+        let (kind, choices): (_, std::collections::BTreeSet<_>) = if self.filters.is_empty() {
+            ("labels", tests().flat_map(|test| labels(lab, test)).collect())
+        } else {
+            ("tests", tests().map(|test| &test.name).collect())
+        };
+        let options = self.filters.iter().flat_map(|filter| ["--filter", filter]);
+        let options = options.chain(self.labels.iter().flat_map(|label| ["--label", label]));
+        Err(Problem::input(format!("no test matches {}", text::command(options)))
+            .help(format!("the {kind} are {}", text::list(choices))))
+    }
+}
+
+fn labels<'a>(lab: &'a Lab, test: &'a Test) -> impl Iterator<Item = &'a String> {
+    lab.manifest.labels.iter().chain(&test.labels).chain(&test.requirements)
+}

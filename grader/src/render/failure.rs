@@ -1,0 +1,99 @@
+//! One failed case: what was expected against what happened.
+
+use similar::{Algorithm, ChangeTag, capture_diff_slices};
+use support::style::{BAD, FAINT, GOOD};
+use support::text::{self, printable};
+
+use crate::lab::manifest::Wording;
+use crate::report::{CaseResult, Cause, Difference, Report, Status, TestResult};
+
+const LABEL_WIDTH: usize = 10;
+const CONTEXT_LINES: usize = 2;
+const MOST_DIFF_LINES: usize = 16;
+
+/// `lines` under one another, with `label` before the first. They are written as they are.
+pub fn field(label: &str, lines: impl IntoIterator<Item = impl AsRef<str>>) -> String {
+    let labels = [label].into_iter().chain(std::iter::repeat(""));
+    let line =
+        |(label, line): (&str, &str)| format!("  {FAINT}{label:LABEL_WIDTH$}{FAINT:#}{line}");
+    labels
+        .zip(lines)
+        .map(|(l, text)| line((l, text.as_ref())).trim_end().to_owned() + "\n")
+        .collect()
+}
+
+/// The same for prose that may be anyone's, which is wrapped and made harmless.
+pub fn prose(label: &str, prose: &str) -> String {
+    let margin = " ".repeat(2 + LABEL_WIDTH);
+    let wrapped = text::wrap(&margin, &printable(prose.trim_end()));
+    let wrapped = wrapped.trim_end();
+    field(label, wrapped.lines().map(|line| line.strip_prefix(&margin).unwrap_or(line)))
+}
+
+/// The differences of `case` and its stderr. `cause` tells how to speak of them.
+pub fn evidence(case: &CaseResult, cause: &Cause) -> String {
+    let describe = |difference: &Difference| match difference {
+        Difference::Step { number, action, expected, actual } => {
+            let actual = prose("actual", actual.as_deref().unwrap_or_default());
+            prose(&format!("step {number}"), action) + &prose("expected", expected) + &actual
+        }
+        Difference::Ending { expected, actual } => {
+            let expected =
+                expected.map(|status| prose("expected", &format!("exit status {status}")));
+            expected.unwrap_or_default() + &prose("actual", &format!("the process {actual}"))
+        }
+        Difference::Lines { stream, expected, actual } => match cause.wording.get(stream) {
+            Some(wording) => names(stream, wording, expected, actual),
+            None => lines(stream, expected, actual),
+        },
+    };
+    let differences: String = case.differences.iter().map(describe).collect();
+    differences + &field("stderr", case.stderr.iter().map(|line| printable(line)))
+}
+
+/// All that a format with one text for each test has to say of a failed one.
+pub fn of_test(report: &Report, test: &TestResult) -> Option<(String, String)> {
+    let failed: Vec<_> = test.cases.iter().filter(|case| case.status == Status::Failed).collect();
+    let case = failed.first()?;
+    let cause = report.cause_of(&case.id)?;
+    let details = match &cause.errors {
+        Some(errors) => field("errors", errors.lines().map(printable)),
+        None => {
+            let ids = failed.iter().map(|case| &case.id);
+            field("failed", ids) + &prose("command", &case.command) + &evidence(case, cause)
+        }
+    };
+    let text = prose("checks", &test.about) + &details + &prose("help", &cause.help);
+    Some((cause.label.clone(), support::style::plain(&text)))
+}
+
+fn names(stream: &str, wording: &Wording, expected: &[String], actual: &[String]) -> String {
+    let listed =
+        |names: &[String]| if names.is_empty() { "nothing".into() } else { names.join(", ") };
+    let both = format!("expected: {}\nactual:   {}", listed(expected), listed(actual));
+    let beyond = |these: &[String], those: &[String], words: &str| {
+        let names: Vec<_> = these.iter().filter(|name| !those.contains(name)).cloned().collect();
+        if names.is_empty() { String::new() } else { format!("\n{words}: {}", names.join(", ")) }
+    };
+    let extra = beyond(actual, expected, &wording.extra);
+    prose(stream, &(both + &extra + &beyond(expected, actual, &wording.missing)))
+}
+
+fn lines(stream: &str, expected: &[String], actual: &[String]) -> String {
+    let operations = capture_diff_slices(Algorithm::Myers, expected, actual);
+    let changes: Vec<_> =
+        operations.iter().flat_map(|op| op.iter_changes(expected, actual)).collect();
+    let first = changes.iter().position(|change| change.tag() != ChangeTag::Equal).unwrap_or(0);
+    let shown = changes.iter().skip(first.saturating_sub(CONTEXT_LINES));
+    let mut lines = vec![format!("{BAD}- expected{BAD:#}, {GOOD}+ actual{GOOD:#}")];
+    lines.extend(shown.clone().take(MOST_DIFF_LINES).map(|change| {
+        let line = printable(change.value_ref());
+        match change.tag() {
+            ChangeTag::Equal => format!("  {line}"),
+            ChangeTag::Delete => format!("{BAD}- {line}{BAD:#}"),
+            ChangeTag::Insert => format!("{GOOD}+ {line}{GOOD:#}"),
+        }
+    }));
+    lines.extend((shown.count() > MOST_DIFF_LINES).then(|| "  ...".to_owned()));
+    field(stream, lines)
+}

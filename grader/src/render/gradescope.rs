@@ -1,0 +1,56 @@
+//! Gradescope's `results.json`.
+//!
+//! Points belong to requirements, so each has an entry that carries them. A test's entry carries
+//! its verdict and its feedback.
+
+use serde_json::{Value, json};
+use support::text::printable;
+
+use super::failure;
+use crate::report::{Report, Status, TestResult};
+
+pub fn gradescope(report: &Report) -> Value {
+    let visibility = |hidden| if hidden { "after_published" } else { "visible" };
+    let status = |passed| if passed { "passed" } else { "failed" };
+    let requirements = report.requirements.iter().map(|requirement| {
+        let mut tests =
+            report.tests.iter().filter(|test| test.requirements.contains(&requirement.id));
+        json!({
+            "name": format!("{} ({})", requirement.id, requirement.title),
+            "score": requirement.score,
+            "max_score": requirement.max_score,
+            "status": status(requirement.score == requirement.max_score),
+            "visibility": visibility(tests.any(|test| test.hidden)),
+        })
+    });
+    let tests = report.tests.iter().filter(|test| test.status != Status::Skipped).map(|test| {
+        let failure = failure::of_test(report, test);
+        json!({
+            "name": test.name,
+            "status": status(test.status == Status::Passed),
+            "output": failure.map_or(test.about.clone(), |(label, details)| format!("{label}\n{details}")),
+            "output_format": "text",
+            "tags": test.requirements,
+            "visibility": visibility(test.hidden),
+        })
+    });
+    json!({
+        "score": report.score,
+        "output": summary(report),
+        "output_format": "text",
+        "tests": requirements.chain(tests).collect::<Vec<_>>(),
+    })
+}
+
+/// Shown at once, so it says nothing that only a hidden test found.
+fn summary(report: &Report) -> String {
+    let is_visible =
+        |id: &String| report.case(id).is_some_and(|(TestResult { hidden, .. }, _)| !hidden);
+    let lead = report.causes.iter().find(|cause| cause.cases.first().is_some_and(is_visible));
+    let lead = lead.map(|cause| {
+        let errors = cause.errors.iter().map(|errors| format!("{errors}\n")).collect::<String>();
+        format!("Start here: {}\n{errors}{}", cause.label, cause.help)
+    });
+    let text = format!("{} (seed {})\n{}", report.title, report.seed, lead.unwrap_or_default());
+    printable(text.trim_end()).into_owned()
+}

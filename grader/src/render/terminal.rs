@@ -1,0 +1,134 @@
+//! The matrix, the causes of its failures, and the score.
+
+use support::style::{CODE, ERROR, FAINT, GOOD, HEADING};
+use support::text::{self, printable};
+
+use super::Audience;
+use super::failure::{evidence, field, prose};
+use super::matrix::{mark, matrix};
+use crate::report::{CaseResult, Cause, Report, Status, TestResult};
+
+/// A student fixes one thing at a time, so at a terminal later causes are only named.
+const CAUSES_IN_FULL: usize = 2;
+const EARLIER_STEPS: usize = 5;
+
+pub fn terminal(report: &Report, audience: &Audience) -> String {
+    let title =
+        format!("{HEADING}{}{HEADING:#} (seed {})\n", printable(&report.title), report.seed);
+    let in_full = if *audience == Audience::Feedback { usize::MAX } else { CAUSES_IN_FULL };
+    let mut sections = vec![title, matrix(report)];
+    sections.extend(report.causes.iter().take(in_full).map(|c| cause(report, c, audience)));
+    sections
+        .push(report.causes.iter().skip(in_full).map(|cause| headline(report, cause)).collect());
+    sections.push(uncounted(report));
+    sections.push(progress(report));
+    sections.retain(|section| !section.is_empty());
+    sections.join("\n")
+}
+
+fn headline(report: &Report, cause: &Cause) -> String {
+    let tests = text::count(tests_of(report, cause).count(), "test");
+    let label = printable(&cause.label);
+    format!("{ERROR}✗ {label}{ERROR:#} {FAINT}({tests}){FAINT:#}\n")
+}
+
+fn tests_of<'a>(report: &'a Report, cause: &'a Cause) -> impl Iterator<Item = &'a TestResult> {
+    report.tests.iter().filter(|test| test.cases.iter().any(|case| cause.cases.contains(&case.id)))
+}
+
+fn cause(report: &Report, cause: &Cause, audience: &Audience) -> String {
+    let mut paragraphs = Vec::new();
+    paragraphs.extend(cause.errors.as_ref().map(|errors| format!("{}\n", printable(errors))));
+    if !cause.help.is_empty() {
+        let help = text::wrap("  ", &printable(cause.help.trim_end()));
+        paragraphs.push(help.lines().map(|line| format!("{}\n", line.trim_end())).collect());
+    }
+    if let Some((test, case)) = cause.example.as_ref().and_then(|id| report.case(id)) {
+        paragraphs
+            .push(example(report, cause, test, case) + &reproduction(report, test, case, audience));
+        if *audience == Audience::Feedback {
+            let listing = |(name, text): (&String, &String)| {
+                field("input", [name.as_str()]) + &field("", text.lines().map(printable))
+            };
+            paragraphs.extend(cause.inputs.iter().map(listing));
+        }
+    }
+    headline(report, cause) + &paragraphs.join("\n")
+}
+
+fn example(report: &Report, cause: &Cause, test: &TestResult, case: &CaseResult) -> String {
+    let requirements = report.requirements.iter().filter(|r| test.requirements.contains(&r.id));
+    let requirements = text::list(requirements.map(|r| format!("{} ({})", r.id, r.title)));
+    let omitted = cause.steps.len().saturating_sub(EARLIER_STEPS);
+    let steps = cause.steps[omitted..].iter().map(String::as_str);
+    [
+        prose("test", &format!("{}, {}", test.name, case.mode)),
+        prose("checks", &format!("{requirements}. {}", test.about)),
+        prose("command", &case.command),
+        field("after", (omitted > 0).then_some("...").into_iter().chain(steps)),
+        evidence(case, cause),
+    ]
+    .concat()
+}
+
+fn reproduction(
+    report: &Report,
+    test: &TestResult,
+    case: &CaseResult,
+    audience: &Audience,
+) -> String {
+    let line =
+        |label, command: String| field(label, [format!("{CODE}{}{CODE:#}", printable(&command))]);
+    match audience {
+        Audience::Student { replay: Some(replay) } => {
+            line("replay", text::command(replay.iter().chain([&case.id])))
+                + &field("", [format!("{FAINT}(to debug it, put `gdb --args` in front){FAINT:#}")])
+        }
+        Audience::Student { replay: None } => String::new(),
+        Audience::Feedback => {
+            let seed = report.seed.to_string();
+            let words = ["course", "test", &report.lab, "--seed", &seed, "--filter", &test.name];
+            line("rerun", text::command(words))
+        }
+    }
+}
+
+fn uncounted(report: &Report) -> String {
+    let names: Vec<_> = report.uncounted().collect();
+    if names.is_empty() {
+        return String::new();
+    }
+    let note = format!(
+        "Cases of {} do not count until an instructor accepts their transcripts.",
+        text::list(names)
+    );
+    text::wrap("", &note) + "\n"
+}
+
+fn progress(report: &Report) -> String {
+    let milestones =
+        report.milestones.iter().filter(|milestone| milestone.cases > 0).map(|milestone| {
+            let (title, passed, cases) =
+                (printable(&milestone.title), milestone.passed, milestone.cases);
+            match passed == cases {
+                true => format!("{title} {}", mark(Some(Status::Passed))),
+                false => format!("{title} {passed}/{cases}"),
+            }
+        });
+    let points =
+        report.requirements.iter().map(|r| format!("{} {}/{}", r.id, r.score, r.max_score));
+    let kinds =
+        [(Status::Passed, "passed"), (Status::Failed, "failed"), (Status::Skipped, "skipped")];
+    let counts =
+        kinds.iter().map(|(status, word)| (report.count(*status), word)).filter(|(n, _)| *n > 0);
+    let counts: Vec<_> = counts.map(|(count, word)| format!("{count} {word}")).collect();
+    let style = if report.passed() { GOOD.bold() } else { ERROR };
+    let (score, most) = (report.score, report.max_score);
+    let row = |label: &str, cells: Vec<String>| match cells.is_empty() {
+        true => String::new(),
+        false => format!("{label:12}{}\n", cells.join("   ")),
+    };
+    row("Milestones", milestones.collect())
+        + &row("Points", points.collect())
+        + &row("Score", vec![format!("{style}{score}/{most}{style:#} ({})", counts.join(", "))])
+}

@@ -1,0 +1,135 @@
+//! The result of grading one submission. Every output format renders this and nothing else.
+
+use std::collections::BTreeMap;
+
+use contain::Protections;
+use serde::{Deserialize, Serialize};
+
+pub use crate::judge::Difference;
+use crate::lab::manifest::Wording;
+
+/// Reports are stored, so a later release must read every earlier version.
+pub const VERSION: u32 = 1;
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Report {
+    pub version: u32,
+    pub lab: String,
+    pub title: String,
+    pub seed: u64,
+    pub built: bool,
+    pub score: u32,
+    pub max_score: u32,
+    pub protections: Protections,
+    pub modes: Vec<String>,
+    pub requirements: Vec<RequirementScore>,
+    pub milestones: Vec<Milestone>,
+    pub tests: Vec<TestResult>,
+    /// The root cause first. Each failed case belongs to exactly one.
+    pub causes: Vec<Cause>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Status {
+    Passed,
+    Failed,
+    Skipped,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct RequirementScore {
+    pub id: String,
+    pub title: String,
+    pub score: u32,
+    pub max_score: u32,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Milestone {
+    pub title: String,
+    pub passed: usize,
+    pub cases: usize,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct TestResult {
+    pub name: String,
+    pub status: Status,
+    pub about: String,
+    pub requirements: Vec<String>,
+    pub labels: Vec<String>,
+    pub hidden: bool,
+    pub cases: Vec<CaseResult>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct CaseResult {
+    pub id: String,
+    pub mode: String,
+    pub status: Status,
+    /// False while the case lacks an accepted transcript, which keeps it out of the score.
+    pub counted: bool,
+    pub command: String,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub differences: Vec<Difference>,
+    /// The start of what a failed case wrote there.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub stderr: Vec<String>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Cause {
+    /// The same for every submission with this mistake.
+    pub label: String,
+    pub help: String,
+    /// What the compiler or the linker said.
+    pub errors: Option<String>,
+    /// The cases that failed for this reason.
+    pub cases: Vec<String>,
+    /// The one of them that shows it best, unless the help says it all.
+    pub example: Option<String>,
+    /// The example's steps before the one that went wrong, each with its answer.
+    pub steps: Vec<String>,
+    /// The example's files.
+    pub inputs: BTreeMap<String, String>,
+    /// How to speak of the example's streams that are lists of names.
+    pub wording: BTreeMap<String, Wording>,
+}
+
+impl Report {
+    /// Whether something ran and nothing failed.
+    pub fn passed(&self) -> bool {
+        self.count(Status::Failed) == 0 && self.count(Status::Passed) > 0
+    }
+
+    pub fn count(&self, status: Status) -> usize {
+        self.tests.iter().filter(|test| test.status == status).count()
+    }
+
+    /// The names of the tests that have cases with no accepted transcript.
+    pub fn uncounted(&self) -> impl Iterator<Item = &str> {
+        let waiting = self.tests.iter().filter(|test| test.cases.iter().any(|case| !case.counted));
+        waiting.map(|test| test.name.as_str())
+    }
+
+    pub fn case(&self, id: &str) -> Option<(&TestResult, &CaseResult)> {
+        let mut cases = self.tests.iter().flat_map(|t| t.cases.iter().map(move |case| (t, case)));
+        cases.find(|(_, case)| case.id == id)
+    }
+
+    /// The cause that the failure of the case `id` belongs to.
+    pub fn cause_of(&self, id: &str) -> Option<&Cause> {
+        self.causes.iter().find(|cause| cause.cases.iter().any(|case| case == id))
+    }
+}
+
+impl Status {
+    /// The status of a whole, from those of its parts.
+    pub fn of(parts: impl IntoIterator<Item = Self>) -> Self {
+        parts.into_iter().fold(Self::Skipped, |whole, part| match (whole, part) {
+            (Self::Failed, _) | (_, Self::Skipped) => whole,
+            _ => part,
+        })
+    }
+}

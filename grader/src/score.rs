@@ -1,0 +1,71 @@
+//! A requirement's points are shared equally by its tests, and a test's by its cases.
+
+use crate::lab::manifest::Requirement;
+use crate::report::{RequirementScore, Status, TestResult};
+
+/// Rounds down, so that only a requirement with no failure gets all of its points.
+pub fn score(requirement: &Requirement, tests: &[TestResult]) -> RequirementScore {
+    let own = tests.iter().filter(|test| test.requirements.contains(&requirement.id));
+    let shares: Vec<f64> = own.filter_map(share_passed).collect();
+    let earned =
+        f64::from(requirement.points) * shares.iter().sum::<f64>() / shares.len().max(1) as f64;
+    RequirementScore {
+        id: requirement.id.clone(),
+        title: requirement.title.clone(),
+        // A sum of thirds may fall a hair short of the whole number that it is.
+        score: (earned + 1e-9) as u32,
+        max_score: requirement.points.into(),
+    }
+}
+
+fn share_passed(test: &TestResult) -> Option<f64> {
+    let counted = || test.cases.iter().filter(|case| case.counted);
+    let passed = counted().filter(|case| case.status == Status::Passed).count();
+    counted().next().map(|_| passed as f64 / counted().count() as f64)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::report::CaseResult;
+
+    /// Each test is given as its numbers of passed and of failed cases.
+    fn points(tests: &[(usize, usize)]) -> u32 {
+        let case = |status| CaseResult {
+            id: String::new(),
+            mode: String::new(),
+            status,
+            counted: true,
+            command: String::new(),
+            differences: Vec::new(),
+            stderr: Vec::new(),
+        };
+        let test = |&(passed, failed): &(usize, usize)| TestResult {
+            name: String::new(),
+            status: Status::Failed,
+            about: String::new(),
+            requirements: vec!["R1".into()],
+            labels: Vec::new(),
+            hidden: false,
+            cases: [vec![case(Status::Passed); passed], vec![case(Status::Failed); failed]]
+                .concat(),
+        };
+        let requirement = Requirement { id: "R1".into(), title: String::new(), points: 20 };
+        score(&requirement, &tests.iter().map(test).collect::<Vec<_>>()).score
+    }
+
+    #[test]
+    fn the_number_of_cases_sets_no_weight() {
+        assert_eq!([points(&[(1, 0), (0, 99)]), points(&[(99, 0), (0, 1)])], [10, 10]);
+    }
+
+    #[test]
+    fn one_failed_case_always_costs_a_point() {
+        assert_eq!(points(&[(999, 1), (1, 0)]), 19);
+    }
+
+    #[test]
+    fn thirds_add_up() {
+        assert_eq!(points(&[(1, 2), (1, 2), (1, 2), (3, 0)]), 10);
+    }
+}

@@ -1,0 +1,144 @@
+//! Proves a lab's tests against submissions whose verdicts are known.
+
+use serde::Serialize;
+use support::style::{BAD, ERROR, FAINT, GOOD, HEADING, WARNING};
+use support::{Result, text};
+
+use crate::lab::{Role, Specimen};
+use crate::report::{Report, Status, TestResult};
+use crate::{Grader, pool};
+
+/// Grades each of the lab's specimens, and calls `graded` after each.
+pub fn grade_all(
+    grader: &Grader<'_>,
+    specimens: Vec<Specimen>,
+    graded: impl Fn() + Sync,
+) -> Result<Proof> {
+    // One more than can run, so that a core is never idle while a specimen links or waits.
+    let reports = pool::map(grader.settings.jobs + 1, &specimens, |specimen| {
+        grader.grade(&specimen.submission).inspect(|_| graded())
+    });
+    let trials = specimens
+        .into_iter()
+        .zip(reports)
+        .map(|(Specimen { name, role, .. }, report)| Ok(Trial { name, role, report: report? }));
+    Ok(Proof { trials: trials.collect::<Result<_>>()? })
+}
+
+#[derive(Debug, Clone)]
+pub struct Proof {
+    pub trials: Vec<Trial>,
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub struct Trial {
+    pub name: String,
+    #[serde(flatten)]
+    pub role: Role,
+    pub report: Report,
+}
+
+impl Trial {
+    /// How the specimen was graded wrongly, if it was.
+    pub fn flaw(&self) -> Option<String> {
+        let (name, report) = (&self.name, &self.report);
+        let failed = || report.tests.iter().filter(|test| test.status == Status::Failed);
+        match &self.role {
+            _ if !report.built => {
+                let errors = report.causes.iter().filter_map(|cause| cause.errors.as_deref());
+                Some(format!("{name} does not build:\n{}", errors.collect::<String>()))
+            }
+            Role::Starter => report.passed().then(|| "the starter passes".to_owned()),
+            Role::Solution => (report.score < report.max_score || !report.passed()).then(|| {
+                let tests = text::list(failed().map(|test| &test.name));
+                format!("the right solution {name} gets {}, and fails {tests}", report.score)
+            }),
+            Role::Mutant { requirement, .. } => (!failed()
+                .any(|t| t.requirements.contains(requirement)))
+            .then(|| format!("no test of {requirement} catches {name}")),
+        }
+    }
+}
+
+impl Proof {
+    pub fn flaws(&self) -> Vec<String> {
+        self.trials.iter().filter_map(Trial::flaw).collect()
+    }
+
+    /// The tests that no mutant fails.
+    pub fn idle_tests(&self) -> Vec<&str> {
+        let catches =
+            |index: usize| self.mutants().any(|m| m.report.tests[index].status == Status::Failed);
+        let tests = self.tests().iter().enumerate();
+        tests.filter(|(index, _)| !catches(*index)).map(|(_, test)| test.name.as_str()).collect()
+    }
+
+    /// The kill matrix and the conclusion.
+    pub fn styled(&self) -> String {
+        let width = self.trials.iter().map(|trial| trial.name.len()).max().unwrap_or(0);
+        let numbered = || self.tests().iter().zip(1..);
+        let legend = numbered().map(|(test, number): (_, usize)| {
+            format!("{number:2}  {} {FAINT}{}{FAINT:#}\n", test.name, test.requirements.join(" "))
+        });
+        let digits =
+            |digit: fn(usize) -> String| numbered().map(|(_, n)| digit(n)).collect::<String>();
+        let tens = digits(|n| if n < 10 { "  ".into() } else { format!(" {}", n / 10) });
+        let units = digits(|n| format!(" {}", n % 10));
+        let margin = " ".repeat(width + 4);
+        let mut out =
+            format!("{}\n{margin}{tens}\n{margin}{units}  score\n", legend.collect::<String>());
+        out.extend(self.trials.iter().map(|trial| row(trial, width)));
+        out += &format!(
+            "\n{FAINT}X caught by a test of its own requirement, x failed, . passed{FAINT:#}\n\n"
+        );
+        out + &self.conclusion()
+    }
+
+    fn conclusion(&self) -> String {
+        let mut out = String::new();
+        let idle = self.idle_tests();
+        if !idle.is_empty() {
+            let note = format!("no mutant is caught by {}", text::list(idle));
+            out += &(text::wrap(&format!("{WARNING}warning:{WARNING:#} "), &note) + "\n");
+        }
+        let flaws = self.flaws();
+        out.extend(
+            flaws.iter().map(|flaw| format!("{ERROR}✗{ERROR:#} {}\n", text::printable(flaw))),
+        );
+        if flaws.is_empty() {
+            let right = self.trials.iter().filter(|trial| trial.role == Role::Solution).count();
+            let (right, mutants) = (text::count(right, "right solution"), self.mutants().count());
+            out += &format!(
+                "{GOOD}✓{GOOD:#} {HEADING}The starter fails.{HEADING:#} Passed: {right}. Caught: {}.\n",
+                text::count(mutants, "mutant")
+            );
+        }
+        out
+    }
+
+    fn tests(&self) -> &[TestResult] {
+        self.trials.first().map_or(&[], |trial| &trial.report.tests)
+    }
+
+    fn mutants(&self) -> impl Iterator<Item = &Trial> {
+        self.trials.iter().filter(|trial| matches!(trial.role, Role::Mutant { .. }))
+    }
+}
+
+fn row(trial: &Trial, width: usize) -> String {
+    let requirement = match &trial.role {
+        Role::Mutant { requirement, .. } => requirement.as_str(),
+        Role::Starter | Role::Solution => "",
+    };
+    let cells = trial.report.tests.iter().map(|test| match test.status {
+        Status::Failed if test.requirements.iter().any(|id| id == requirement) => {
+            format!(" {HEADING}X{HEADING:#}")
+        }
+        Status::Failed => " x".to_owned(),
+        Status::Passed => format!(" {FAINT}.{FAINT:#}"),
+        Status::Skipped => "  ".to_owned(),
+    });
+    let style = if trial.flaw().is_some() { BAD } else { Default::default() };
+    let (name, cells, score) = (&trial.name, cells.collect::<String>(), trial.report.score);
+    format!("{style}{name:width$}{style:#} {requirement:3}{cells}  {score:5}\n")
+}

@@ -1,0 +1,2 @@
+// Replaced for each stub, and here so that Stub.cpp can be checked alone.
+static const char *const Command[] = {"course"};

@@ -1,0 +1,22 @@
+// An executable that hands over to `course`. A script would do, but gdb cannot start a script.
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+// Defines Command, the words that come before this program's own arguments.
+#include "Command.h"
+
+int main(int Count, char **Arguments) {
+  const size_t Words = sizeof(Command) / sizeof(*Command);
+  auto **All = static_cast<char **>(calloc(Words + Count, sizeof(char *)));
+  memcpy(All, Command, sizeof(Command));
+  memcpy(All + Words, Arguments + 1, (Count - 1) * sizeof(char *));
+  // A harness answers on descriptor 3, and here a person is listening.
+  dup2(STDOUT_FILENO, 3);
+  execv(All[0], All);
+  perror(All[0]);
+  fputs("help: run `course test` to build this program again\n", stderr);
+  return 3;
+}

@@ -1,0 +1,48 @@
+//! Sets up one case in this very process, where a debugger can see it.
+
+use std::fs::File;
+use std::path::Path;
+
+use support::{Context, Result};
+
+use crate::Lab;
+use crate::plan::Plan;
+
+const STDIN: &str = "stdin.txt";
+
+#[derive(Debug)]
+pub struct Replay {
+    /// The program and its arguments.
+    pub command: Vec<String>,
+    /// What the case does and must do, for whoever watches it.
+    pub description: String,
+}
+
+impl Replay {
+    /// Writes the case's inputs into `folder`, moves there, and points stdin at its input.
+    pub fn enter(lab: &Lab, seed: u64, id: &str, folder: &Path) -> Result<Self> {
+        let plan = Plan::new(lab, seed, true);
+        let case = plan.case(id)?;
+        let mut files = case.inputs.clone();
+        files.insert(STDIN.to_owned(), case.stdin.clone());
+        files.write(folder)?;
+
+        let mut lines = vec![format!("{}, with its inputs in {}", case.command, folder.display())];
+        lines.extend(
+            case.steps.iter().map(|step| format!("step: {} => {}", step.action, step.answer)),
+        );
+        for expected in case.expected.iter().filter_map(|all| all.last()) {
+            let streams = expected.streams.iter();
+            lines.extend(
+                streams.map(|(name, lines)| format!("expected {name}: {}", lines.join(" | "))),
+            );
+            lines.extend(expected.status.map(|status| format!("expected status: {status}")));
+        }
+
+        std::env::set_current_dir(folder)
+            .and_then(|()| Ok(rustix::stdio::dup2_stdin(File::open(STDIN)?)?))
+            .or_machine(format_args!("enter {}", folder.display()))?;
+        let command = [&case.program].into_iter().chain(&case.arguments).cloned().collect();
+        Ok(Self { command, description: lines.join("\n") })
+    }
+}
