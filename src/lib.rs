@@ -6,10 +6,13 @@ mod doctor;
 mod drill;
 mod exit;
 mod jit;
+mod lab;
 mod manual;
 pub mod output;
 mod paper;
 mod pebble;
+mod start;
+mod test;
 
 use std::ffi::OsString;
 use std::path::PathBuf;
@@ -35,6 +38,10 @@ struct Cli {
 enum Command {
     /// Practise on a random question whose key comes from the real JITs
     Drill(drill::Args),
+    /// Make a working copy of a lab
+    Start(start::Args),
+    /// Build your solution to a lab, and test it
+    Test(test::Args),
     /// Compile and run programs in Pebble, the course's language
     #[command(subcommand)]
     Pebble(pebble::Command),
@@ -42,6 +49,9 @@ enum Command {
     Jit(jit::Args),
     #[command(name = jit::WORKER, hide = true)]
     JitWorker(jit::WorkerArgs),
+    /// Check or package a lab, as its author
+    #[command(subcommand)]
+    Lab(lab::Command),
     Doctor(doctor::Doctor),
     Completions(manual::Completions),
     Man(manual::Man),
@@ -49,8 +59,12 @@ enum Command {
 
 impl Cli {
     fn run(self) -> Result<Exit> {
+        let course = self.course.as_deref();
         match self.command {
             Command::Drill(args) => args.run(),
+            Command::Start(args) => args.run(course),
+            Command::Test(args) => args.run(course),
+            Command::Lab(command) => command.run(course),
             Command::Pebble(command) => command.run(),
             Command::Jit(args) => args.run(),
             Command::JitWorker(args) => args.run(),

@@ -1,1 +1,80 @@
-//! The built-in labs.
+//! Finds labs, in a course folder or built into the program, and hosts their programs.
+
+#[path = "../ch24/code/mod.rs"]
+mod ch24;
+mod host;
+mod sources;
+
+use std::path::Path;
+
+use grader::Lab;
+use grader::lab::{Code, Source};
+use support::{Problem, Result, text};
+
+/// The labs that have code of their own. One that is only data needs no line here.
+const CODES: [&Code; 1] = [&ch24::CODE];
+
+/// The lab that `name` names: the course folder's, or else a built-in one.
+pub fn find(course: Option<&Path>, name: &str) -> Result<Lab> {
+    if let Some(course) = course.filter(|course| !course.join("labs").is_dir()) {
+        return Err(Problem::input(format!("{} has no labs/ folder", course.display()))
+            .help("--course names the folder that holds labs/ and snapshots/"));
+    }
+    let mut sources = course.map(sources::in_course).transpose()?.unwrap_or_default();
+    let own: Vec<String> = sources.iter().map(|source| source.name.clone()).collect();
+    sources.extend(sources::built_in().into_iter().filter(|source| !own.contains(&source.name)));
+
+    let (mut ids, mut unreadable) = (Vec::new(), None);
+    for source in sources {
+        // A mistake in one lab does not stand in the way of another.
+        match source.manifest() {
+            Ok(manifest) if source.name.eq_ignore_ascii_case(name) || manifest.is_called(name) => {
+                return Lab::new(source, manifest, &CODES);
+            }
+            Ok(manifest) => ids.push(manifest.id),
+            Err(problem) => unreadable = unreadable.or(Some(problem)),
+        }
+    }
+    let unknown = Problem::input(format!("there is no lab `{name}`"));
+    Err(unreadable.unwrap_or_else(|| unknown.help(format!("the labs are {}", text::list(ids)))))
+}
+
+/// Every lab of the course folder, or with none every built-in lab.
+pub fn all(course: Option<&Path>) -> Result<Vec<Lab>> {
+    let sources = course.map_or_else(|| Ok(sources::built_in()), sources::in_course)?;
+    let load =
+        |source: Source| source.manifest().and_then(|manifest| Lab::new(source, manifest, &CODES));
+    sources.into_iter().map(load).collect()
+}
+
+/// Runs `command` on a built submission, in this process, and returns its exit status.
+pub fn host(code: Option<&str>, library: &Path, command: &[String]) -> Result<u8> {
+    let Some(name) = code else { return host::call_main(library, command) };
+    let unknown = || Problem::input(format!("this `course` has no built-in code `{name}`"));
+    (CODES.iter().find(|code| code.name == name).ok_or_else(unknown)?.host)(library, command)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_built_in_lab_is_whole_and_has_nothing_private() {
+        let labs = all(None).unwrap();
+        assert!(labs.iter().any(|lab| lab.manifest.id == "24"));
+        for lab in labs {
+            let graded = lab.manifest.tests.iter().filter(|test| test.needs_transcript());
+            graded.for_each(|test| assert!(lab.transcript(&test.name).is_some(), "{}", test.name));
+            for folder in grader::lab::PRIVATE_FOLDERS {
+                assert!(lab.files().below(folder).is_empty());
+            }
+        }
+    }
+
+    #[test]
+    fn a_lab_has_several_names() {
+        for name in ["24", "24.2", "ch24", "CH24"] {
+            assert_eq!(find(None, name).unwrap().folder_name(), "ch24");
+        }
+    }
+}

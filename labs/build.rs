@@ -1,0 +1,45 @@
+//! Lists the files that are built into the program: each lab's public ones, and its transcripts.
+
+use std::fmt::Write;
+use std::path::{Path, PathBuf};
+use std::{env, fs};
+
+use walkdir::{DirEntry, WalkDir};
+
+/// `grader::lab::PRIVATE_FOLDERS`, which a build script cannot import, and the lab's Rust.
+const LEFT_OUT: [&str; 3] = ["solutions", "mutants", "code"];
+
+fn main() -> Result<(), Box<dyn std::error::Error>> {
+    let labs = PathBuf::from(env::var("CARGO_MANIFEST_DIR")?);
+    let course = labs.parent().ok_or("labs/ is in the course folder")?;
+    let mut list = String::new();
+    for lab in fs::read_dir(&labs)? {
+        let lab = lab?;
+        if !lab.path().join("lab.yaml").exists() {
+            continue;
+        }
+        let transcripts = course.join("snapshots/labs").join(lab.file_name()).join("transcripts");
+        for folder in [lab.path(), transcripts].into_iter().filter(|folder| folder.exists()) {
+            let walk = WalkDir::new(&folder).min_depth(1).sort_by_file_name();
+            for entry in walk.into_iter().filter_entry(is_public) {
+                let path = entry?.into_path();
+                if path.is_file() {
+                    writeln!(
+                        list,
+                        "({:?}, include_bytes!({path:?})),",
+                        path.strip_prefix(course)?
+                    )?;
+                }
+            }
+            println!("cargo::rerun-if-changed={}", folder.display());
+        }
+    }
+    println!("cargo::rerun-if-changed={}", labs.display());
+    Ok(fs::write(Path::new(&env::var("OUT_DIR")?).join("files.rs"), format!("&[{list}]"))?)
+}
+
+fn is_public(entry: &DirEntry) -> bool {
+    let name = entry.file_name().to_string_lossy();
+    let is_left_out = entry.depth() == 1 && LEFT_OUT.contains(&&*name);
+    !is_left_out && !name.starts_with('.') && !name.ends_with(".snap.new")
+}

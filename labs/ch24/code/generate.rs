@@ -1,0 +1,69 @@
+//! The cases that a seed gives. Regrade requests quote seeds, so these never change.
+
+use grader::lab::manifest::{Expect, Recipe};
+use grader::lab::{Command, Generated, Step};
+use rand::{RngExt, SeedableRng};
+use rand_chacha::ChaCha8Rng;
+
+use super::program::Program;
+
+const RUNS: usize = 24;
+
+/// Two programs in one traced session, eager and lazy, and the first again optimized.
+pub fn programs(seed: u64) -> Generated {
+    let mut rng = ChaCha8Rng::seed_from_u64(seed);
+    let programs =
+        ["first", "second"].map(|name| (format!("{name}.pbl"), Program::generate(&mut rng)));
+
+    let traced = |mode: &str, lazy| {
+        let mut steps = vec![Step::new("create traced", "ok")];
+        let (mut trace, mut stdout) = (Vec::new(), Vec::new());
+        for (file, program) in &programs {
+            let result = program.run().result;
+            trace.extend(program.compiled(lazy));
+            stdout.push(result.to_string());
+            steps.push(Step::new(format!("run {file}"), format!("result {result}")));
+            steps.push(Step::new("count", trace.len()));
+        }
+        let stderr = [("trace".to_owned(), trace)].into();
+        session(&[mode], steps, Expect { stdout: Some(stdout), stderr, ..Expect::default() })
+    };
+    let optimized = {
+        let (file, program) = &programs[0];
+        let result = program.run().result;
+        let steps = vec![
+            Step::new("create", "ok"),
+            Step::new(format!("run {file}"), format!("result {result}")),
+        ];
+        let expect = Expect { stdout: Some(vec![result.to_string()]), ..Expect::default() };
+        session(&["-O1", "-O2"], steps, expect)
+    };
+    Generated {
+        cases: vec![traced("eager -O0", false), traced("lazy -O0", true), optimized],
+        inputs: programs
+            .iter()
+            .map(|(file, program)| (file.as_str(), program.to_string()))
+            .collect(),
+    }
+}
+
+/// Enough runs for a session that removes its dylibs wrongly to meet one of them again.
+pub fn many_runs(seed: u64) -> Generated {
+    let mut rng = ChaCha8Rng::seed_from_u64(seed);
+    let results = (0..RUNS).map(|_| rng.random_range(1..1000));
+    let runs = results.map(|n: i64| Step::new(format!("run-constant {n}"), format!("result {n}")));
+    let steps = [Step::new("create", "ok")].into_iter().chain(runs).collect();
+    Generated { cases: vec![session(&["-O0"], steps, Expect::default())], ..Generated::default() }
+}
+
+fn session(modes: &[&str], steps: Vec<Step>, expect: Expect) -> Recipe {
+    Recipe {
+        run: Command { program: "session".to_owned(), arguments: Vec::new() },
+        modes: modes.iter().copied().map(str::to_owned).collect(),
+        milestone: 0,
+        stdin: None,
+        steps,
+        expect: Some(expect),
+        transcript: false,
+    }
+}

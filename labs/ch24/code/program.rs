@@ -1,0 +1,138 @@
+//! A random Pebble program, and what running it does, worked out with no JIT.
+
+use std::fmt::{self, Display};
+
+use rand::RngExt;
+use rand::seq::SliceRandom;
+use rand_chacha::ChaCha8Rng;
+
+const NAMES: [&str; 24] = [
+    "agate", "basalt", "chalk", "chert", "dolomite", "flint", "gabbro", "garnet", "gneiss",
+    "granite", "gypsum", "jasper", "marble", "mica", "obsidian", "onyx", "opal", "pumice",
+    "quartz", "schist", "shale", "slate", "talc", "topaz",
+];
+
+/// Keeps every value far from overflow, which would trap.
+const MODULUS: i64 = 1_000_003;
+
+#[derive(Debug)]
+pub struct Program {
+    /// `main` calls the first. Each calls only later ones, so every run ends.
+    functions: Vec<Function>,
+    source_order: Vec<usize>,
+    argument: i64,
+}
+
+/// Takes one of two branches by its argument, and passes a value through that branch's calls.
+#[derive(Debug)]
+struct Function {
+    name: &'static str,
+    divisor: i64,
+    if_divisible: Vec<usize>,
+    otherwise: Vec<usize>,
+    factor: i64,
+    offset: i64,
+}
+
+#[derive(Debug, Default)]
+pub struct Run {
+    pub result: i64,
+    calls: Vec<usize>,
+}
+
+impl Program {
+    /// One on which reading the code, without running it, gives the wrong count and order.
+    pub fn generate(rng: &mut ChaCha8Rng) -> Self {
+        let mut drafts = std::iter::repeat_with(|| Self::draft(rng));
+        drafts.find(Self::is_telling).expect("the drafts never end")
+    }
+
+    fn draft(rng: &mut ChaCha8Rng) -> Self {
+        let mut names = NAMES;
+        names.shuffle(rng);
+        let size = rng.random_range(6..=9u32);
+        let mut function = |index: u32| {
+            let callees = |rng: &mut ChaCha8Rng| {
+                let calls = if index + 1 < size { rng.random_range(0..=2) } else { 0 };
+                (0..calls).map(|_| rng.random_range(index + 1..size) as usize).collect()
+            };
+            Function {
+                name: names[index as usize],
+                divisor: rng.random_range(2..=3),
+                if_divisible: callees(rng),
+                otherwise: callees(rng),
+                factor: rng.random_range(2..1000),
+                offset: rng.random_range(1..1000),
+            }
+        };
+        let functions: Vec<_> = (0..size).map(&mut function).collect();
+        let mut source_order: Vec<_> = (0..functions.len()).collect();
+        source_order.shuffle(rng);
+        Self { functions, source_order, argument: rng.random_range(1..1000) }
+    }
+
+    fn is_telling(&self) -> bool {
+        let run = self.run();
+        let called = run.first_calls();
+        let in_source_order = self.source_order.iter().filter(|index| called.contains(index));
+        let mentions = |&index: &usize| {
+            let Function { if_divisible, otherwise, .. } = &self.functions[index];
+            if_divisible.iter().chain(otherwise)
+        };
+        called.len() >= 3
+            && run.calls.len() > called.len()
+            && called.iter().flat_map(mentions).any(|callee| !called.contains(callee))
+            && !in_source_order.eq(&called)
+    }
+
+    pub fn run(&self) -> Run {
+        let mut calls = Vec::new();
+        Run { result: self.call(0, self.argument, &mut calls), calls }
+    }
+
+    fn call(&self, index: usize, x: i64, calls: &mut Vec<usize>) -> i64 {
+        calls.push(index);
+        let function = &self.functions[index];
+        let branch =
+            if x % function.divisor == 0 { &function.if_divisible } else { &function.otherwise };
+        let start = (x * function.factor + function.offset) % MODULUS;
+        branch.iter().fold(start, |value, &callee| self.call(callee, value, calls))
+    }
+
+    /// What a JIT compiles at -O0, in order.
+    pub fn compiled(&self, lazy: bool) -> Vec<String> {
+        let order = if lazy { self.run().first_calls() } else { self.source_order.clone() };
+        let names = order.into_iter().map(|index| self.functions[index].name);
+        [pebble::ENTRY].into_iter().chain(names).map(str::to_owned).collect()
+    }
+}
+
+impl Run {
+    fn first_calls(&self) -> Vec<usize> {
+        let is_first = |&(at, index): &(usize, &usize)| !self.calls[..at].contains(index);
+        self.calls.iter().enumerate().filter(is_first).map(|(_, index)| *index).collect()
+    }
+}
+
+impl Display for Program {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let name = |index: usize| self.functions[index].name;
+        let through = |callees: &[usize]| {
+            callees
+                .iter()
+                .fold("y".to_owned(), |value, &callee| format!("{}({value})", name(callee)))
+        };
+        writeln!(f, "fn main() -> int {{")?;
+        writeln!(f, "    let result = {}({});", name(0), self.argument)?;
+        writeln!(f, "    print(result);\n    return result;\n}}")?;
+        for &index in &self.source_order {
+            let Function { name, divisor, if_divisible, otherwise, factor, offset } =
+                &self.functions[index];
+            writeln!(f, "fn {name}(x: int) -> int {{")?;
+            writeln!(f, "    let y = (x * {factor} + {offset}) % {MODULUS};")?;
+            writeln!(f, "    if x % {divisor} == 0 {{ return {}; }}", through(if_divisible))?;
+            writeln!(f, "    return {};\n}}", through(otherwise))?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,127 @@
+//! The `session` program. It does one step for each line of stdin, and answers on descriptor 3.
+//!
+//! | Step | Answer |
+//! |---|---|
+//! | `create [traced] [other-engine] [from-temporary]` | `ok`, or `error: MESSAGE` |
+//! | `run FILE [ENTRY]` | `result N`, or `error: MESSAGE` |
+//! | `run-constant N`, a module whose entry returns N | the same |
+//! | `count` | `compiledFunctions()` |
+//! | `use NAME`, which later steps then apply to | `ok` |
+//! | `destroy` | `ok` |
+
+use std::collections::BTreeMap;
+use std::fs::File;
+use std::io::Write;
+use std::os::fd::FromRawFd;
+use std::path::Path;
+
+use pebble::{ENTRY, Level, Linking, Source};
+use pebble_jit::{Ir, Options, Session};
+use support::{Context, Problem, Result, text};
+
+use super::session::{Adapter, Lifetime, StudentSession};
+
+/// What follows a named entry in memory, since a `string_view` need not end at a NUL.
+const BEYOND_THE_VIEW: &str = "_and_what_lies_beyond_the_view";
+
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    #[arg(long)]
+    lazy: bool,
+
+    /// Applies to Pebble programs only
+    #[arg(short = 'O', default_value_t)]
+    level: Level,
+}
+
+pub fn follow(adapter: Adapter, args: &Args) -> Result<u8> {
+    // SAFETY: the warden and the stubs both open this descriptor for us, and nothing else owns it.
+    let mut answers = unsafe { File::from_raw_fd(3) };
+    let mut script = Script { adapter, args, current: String::new(), sessions: BTreeMap::new() };
+    for line in std::io::stdin().lines() {
+        let line = line.or_input("read a step")?;
+        let answer = script.step(&line.split_whitespace().collect::<Vec<_>>())?;
+        writeln!(answers, "{}", answer.trim_end().replace('\n', " ")).or_machine("answer")?;
+        if line.starts_with("create") && answer != "ok" {
+            return Ok(1);
+        }
+    }
+    Ok(0)
+}
+
+struct Script<'a> {
+    adapter: Adapter,
+    args: &'a Args,
+    current: String,
+    sessions: BTreeMap<String, StudentSession>,
+}
+
+impl Script<'_> {
+    fn step(&mut self, words: &[&str]) -> Result<String> {
+        let ok = |()| "ok".to_owned();
+        let result = |result| format!("result {result}");
+        let answer = match *words {
+            ["create", ref flags @ ..] => self.create(flags)?.map(ok),
+            ["run", file] => {
+                let module = self.load(file)?;
+                self.session()?.run(module, ENTRY).map(result)
+            }
+            ["run", file, entry] => {
+                let module = self.load(file)?;
+                self.session()?.run_within(module, entry, BEYOND_THE_VIEW).map(result)
+            }
+            ["run-constant", number] => {
+                let text = format!("define i64 @{ENTRY}() {{ ret i64 {number} }}");
+                self.session()?.run(parse("constant", &text)?, ENTRY).map(result)
+            }
+            ["count"] => Ok(self.session()?.compiled_functions().to_string()),
+            ["use", name] => {
+                name.clone_into(&mut self.current);
+                Ok(ok(()))
+            }
+            ["destroy"] => {
+                self.sessions.remove(&self.current);
+                Ok(ok(()))
+            }
+            _ => return Err(Problem::input(format!("`{}` is not a step", words.join(" ")))),
+        };
+        Ok(answer.unwrap_or_else(|message| format!("error: {message}")))
+    }
+
+    fn create(&mut self, flags: &[&str]) -> Result<Result<(), String>> {
+        let mut options = Options { lazy: self.args.lazy, trace: false };
+        let mut lifetime = Lifetime::Lasting;
+        for flag in flags {
+            match *flag {
+                "traced" => options.trace = true,
+                "other-engine" => options.lazy = !self.args.lazy,
+                "from-temporary" => lifetime = Lifetime::Temporary,
+                _ => return Err(Problem::input(format!("`create` has no option `{flag}`"))),
+            }
+        }
+        let created = self.adapter.create(options, lifetime);
+        Ok(created.map(|session| drop(self.sessions.insert(self.current.clone(), session))))
+    }
+
+    fn session(&mut self) -> Result<&mut StudentSession> {
+        let none = || Problem::input("there is no session").help("start with `create`");
+        self.sessions.get_mut(&self.current).ok_or_else(none)
+    }
+
+    fn load(&self, file: &str) -> Result<Ir> {
+        if file.ends_with(".ll") {
+            return parse(file, &text::read(Path::new(file), 1)?);
+        }
+        let program = pebble::check(&Source::read(Path::new(file))?).map_err(|errors| {
+            Problem::input(format!(
+                "{file} does not compile:\n{}",
+                support::style::plain(&errors.to_string())
+            ))
+        })?;
+        pebble::compile(&program, Linking::Jit, self.args.level)
+    }
+}
+
+fn parse(name: &str, text: &str) -> Result<Ir> {
+    Ir::parse(name, text.as_bytes()).or_input(format_args!("read {name}"))
+}

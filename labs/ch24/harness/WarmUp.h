@@ -1,0 +1,38 @@
+// Never called. Using here the templates that every session uses has them instantiated once, in
+// the precompiled header, and not at each edit. It may need no header but the one below.
+
+#include "llvm/ExecutionEngine/Orc/LLJIT.h"
+
+namespace course_lab_warm_up {
+
+inline llvm::Error useOrc(std::unique_ptr<llvm::Module> M, std::unique_ptr<llvm::LLVMContext> Ctx) {
+  using namespace llvm;
+  using namespace llvm::orc;
+
+  Expected<std::unique_ptr<LLLazyJIT>> Lazy = LLLazyJITBuilder().create();
+  if (!Lazy)
+    return Lazy.takeError();
+  Expected<std::unique_ptr<LLJIT>> Eager = LLJITBuilder().create();
+  if (!Eager)
+    return Eager.takeError();
+  std::unique_ptr<LLJIT> JIT = std::move(*Eager);
+  JIT = std::move(*Lazy);
+
+  SymbolMap Symbols{{JIT->mangleAndIntern("a"), {ExecutorAddr(), JITSymbolFlags::Exported}}};
+  Symbols[JIT->mangleAndIntern("b")] = {};
+  if (Error Err = JIT->getMainJITDylib().define(absoluteSymbols(std::move(Symbols))))
+    return Err;
+
+  Expected<JITDylib &> Dylib = JIT->createJITDylib("run." + std::to_string(M->size()));
+  if (!Dylib)
+    return Dylib.takeError();
+  ThreadSafeContext Shared(std::move(Ctx));
+  ThreadSafeModule Owned(std::move(M), Shared);
+  Expected<ThreadSafeModule> Passed(std::move(Owned));
+  if (Error Err = JIT->addIRModule(*Dylib, std::move(*Passed)))
+    return Err;
+  Expected<ExecutorAddr> Address = JIT->lookup(*Dylib, "entry");
+  return Address ? Error::success() : Address.takeError();
+}
+
+} // namespace course_lab_warm_up
