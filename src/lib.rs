@@ -11,6 +11,7 @@ mod manual;
 pub mod output;
 mod paper;
 mod pebble;
+mod snapshots;
 mod start;
 mod test;
 
@@ -52,6 +53,9 @@ enum Command {
     /// Check or package a lab, as its author
     #[command(subcommand)]
     Lab(lab::Command),
+    /// Review every change to what students see or are graded on
+    #[command(subcommand)]
+    Snapshots(snapshots::Command),
     Doctor(doctor::Doctor),
     Completions(manual::Completions),
     Man(manual::Man),
@@ -68,6 +72,7 @@ impl Cli {
             Command::Pebble(command) => command.run(),
             Command::Jit(args) => args.run(),
             Command::JitWorker(args) => args.run(),
+            Command::Snapshots(command) => command.run(course),
             Command::Doctor(command) => command.run(),
             Command::Completions(command) => command.run(),
             Command::Man(command) => command.run(),

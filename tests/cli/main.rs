@@ -8,4 +8,5 @@ mod drill;
 mod jit;
 mod launcher;
 mod pebble;
+mod snapshots;
 mod usage;

@@ -1,0 +1,91 @@
+//! A difference between what was accepted and what the program does now.
+
+use std::collections::BTreeSet;
+
+use support::text;
+
+use crate::{Snapshot, Stake, stake};
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Change {
+    New(Snapshot),
+    Changed {
+        old: Snapshot,
+        new: Snapshot,
+    },
+    /// Nothing produces it any more.
+    Orphaned(Snapshot),
+}
+
+impl Change {
+    pub(crate) fn between(old: Option<Snapshot>, new: Option<Snapshot>) -> Option<Self> {
+        match (old, new) {
+            (Some(old), Some(new)) => (old != new).then_some(Self::Changed { old, new }),
+            (None, new) => new.map(Self::New),
+            (old, None) => old.map(Self::Orphaned),
+        }
+    }
+
+    /// The newer of its two sides.
+    pub fn latest(&self) -> &Snapshot {
+        let (Self::New(latest) | Self::Changed { new: latest, .. } | Self::Orphaned(latest)) = self;
+        latest
+    }
+
+    pub fn name(&self) -> &str {
+        &self.latest().name
+    }
+
+    pub fn kind(&self) -> &'static str {
+        match self {
+            Self::New(_) => "new",
+            Self::Changed { .. } => "changed",
+            Self::Orphaned(_) => "orphaned",
+        }
+    }
+
+    /// What it alters beyond wording.
+    pub fn alters(&self) -> BTreeSet<Stake> {
+        let (old, new) = self.bodies();
+        let mut stakes = stake::between(old, new);
+        stakes.remove(&Stake::Wording);
+        stakes
+    }
+
+    /// "alters a key and a question", or "only wording".
+    pub fn verdict(&self) -> String {
+        let stakes = self.alters();
+        if stakes.is_empty() {
+            return "only wording".into();
+        }
+        format!("alters {}", text::list(stakes.iter().map(|stake| format!("a {}", stake.name()))))
+    }
+
+    /// The weightiest changes sort first. Transcripts come before the feedback that they cause.
+    pub(crate) fn rank(&self) -> impl Ord + use<> {
+        let has_sections = self.latest().body.lines().next().and_then(stake::title).is_some();
+        let weightiest = self.alters().first().copied().unwrap_or(Stake::Wording);
+        (weightiest, has_sections, self.verdict(), self.name().to_owned())
+    }
+
+    /// The old text and the new. The headers are part of them only where they differ.
+    pub(crate) fn texts(&self) -> (String, String) {
+        let whole = |body: &str| if body.is_empty() { String::new() } else { format!("{body}\n") };
+        match self {
+            Self::Changed { old, new }
+                if old.description != new.description || old.info != new.info =>
+            {
+                (old.file(), new.file())
+            }
+            _ => (whole(self.bodies().0), whole(self.bodies().1)),
+        }
+    }
+
+    fn bodies(&self) -> (&str, &str) {
+        match self {
+            Self::New(new) => ("", &new.body),
+            Self::Changed { old, new } => (&old.body, &new.body),
+            Self::Orphaned(old) => (&old.body, ""),
+        }
+    }
+}

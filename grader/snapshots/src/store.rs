@@ -1,0 +1,139 @@
+//! The `snapshots/` folder. Every decision is on disk at once, so a review can stop anywhere.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::io::ErrorKind;
+use std::path::PathBuf;
+use std::{fs, io};
+
+use support::{Context, Problem, Result, text};
+use walkdir::WalkDir;
+
+use crate::{Change, Selection, Snapshot};
+
+const ACCEPTED: &str = ".snap";
+const PROPOSED: &str = ".snap.new";
+/// An empty file, which proposes to delete the snapshot.
+const ORPHANED: &str = ".snap.orphan";
+
+const LIMIT_MIB: u64 = 16;
+
+#[derive(Debug)]
+pub struct Store {
+    root: PathBuf,
+}
+
+impl Store {
+    pub fn new(root: PathBuf) -> Self {
+        Self { root }
+    }
+
+    pub fn accepted(&self, selection: &Selection) -> Result<Vec<Snapshot>> {
+        let names = self.names(&[ACCEPTED], selection)?;
+        names.iter().filter_map(|name| self.read(name, ACCEPTED).transpose()).collect()
+    }
+
+    /// Makes `fresh` the proposal for all of `selection`, in place of any earlier one.
+    pub fn propose(&self, fresh: Vec<Snapshot>, selection: &Selection) -> Result<Vec<Change>> {
+        let mut sides: BTreeMap<String, (Option<Snapshot>, Option<Snapshot>)> = BTreeMap::new();
+        for old in self.accepted(selection)? {
+            sides.insert(old.name.clone(), (Some(old), None));
+        }
+        for new in fresh {
+            let (_, proposed) = sides.entry(new.name.clone()).or_default();
+            *proposed = Some(new);
+        }
+        self.pending_names(selection)?.iter().try_for_each(|name| self.reject(name))?;
+        let changes = sides.into_values().filter_map(|(old, new)| Change::between(old, new));
+        let changes = ranked(changes.collect());
+        for change in &changes {
+            match change {
+                Change::Orphaned(old) => self.write(&old.name, ORPHANED, "")?,
+                Change::New(new) | Change::Changed { new, .. } => {
+                    self.write(&new.name, PROPOSED, &new.file())?;
+                }
+            }
+        }
+        Ok(changes)
+    }
+
+    pub fn pending_names(&self, selection: &Selection) -> Result<BTreeSet<String>> {
+        self.names(&[PROPOSED, ORPHANED], selection)
+    }
+
+    /// What awaits a decision, whether `course` or insta proposed it. The weightiest comes first.
+    pub fn pending(&self, selection: &Selection) -> Result<Vec<Change>> {
+        let mut changes = Vec::new();
+        for name in self.pending_names(selection)? {
+            changes
+                .extend(Change::between(self.read(&name, ACCEPTED)?, self.read(&name, PROPOSED)?));
+        }
+        Ok(ranked(changes))
+    }
+
+    pub fn accept(&self, name: &str) -> Result<()> {
+        match self.read(name, PROPOSED)? {
+            Some(new) => self.write(name, ACCEPTED, &new.file())?,
+            None if self.path(name, ORPHANED).exists() => self.remove(name, ACCEPTED)?,
+            // Another review has dealt with it in the meantime.
+            None => {}
+        }
+        self.reject(name)
+    }
+
+    pub fn reject(&self, name: &str) -> Result<()> {
+        self.remove(name, PROPOSED).and_then(|()| self.remove(name, ORPHANED))
+    }
+
+    fn names(&self, suffixes: &[&str], selection: &Selection) -> Result<BTreeSet<String>> {
+        let mut names = BTreeSet::new();
+        for entry in self.root.exists().then(|| WalkDir::new(&self.root)).into_iter().flatten() {
+            let entry = entry.or_input("list the snapshots")?;
+            // Such as the `._x.snap` that macOS leaves on a shared drive.
+            let is_litter = entry.file_name().as_encoded_bytes().starts_with(b".");
+            let path =
+                entry.path().strip_prefix(&self.root).unwrap_or(entry.path()).to_string_lossy();
+            let name = suffixes.iter().find_map(|suffix| path.strip_suffix(suffix));
+            names.extend(name.filter(|name| !is_litter && selection.takes(name)).map(String::from));
+        }
+        Ok(names)
+    }
+
+    fn read(&self, name: &str, suffix: &str) -> Result<Option<Snapshot>> {
+        let path = self.path(name, suffix);
+        if !path.exists() {
+            return Ok(None);
+        }
+        Snapshot::parse(name, &text::read(&path, LIMIT_MIB)?).map(Some).map_err(|damage| {
+            Problem::input(format!("{} is damaged: {damage}", path.display()))
+                .help("restore it, or delete it and run `course snapshots check`")
+        })
+    }
+
+    /// A grader that reads the file meanwhile sees all of the old text or all of the new.
+    fn write(&self, name: &str, suffix: &str, text: &str) -> Result<()> {
+        let (path, draft) = (self.path(name, suffix), self.path(name, ".snap.tmp"));
+        let write = || -> io::Result<()> {
+            fs::create_dir_all(path.parent().unwrap_or(&self.root))?;
+            fs::write(&draft, text)?;
+            fs::rename(&draft, &path)
+        };
+        write().or_input(format_args!("write {}", path.display()))
+    }
+
+    fn remove(&self, name: &str, suffix: &str) -> Result<()> {
+        let path = self.path(name, suffix);
+        match fs::remove_file(&path) {
+            Err(error) if error.kind() == ErrorKind::NotFound => Ok(()),
+            removed => removed.or_input(format_args!("remove {}", path.display())),
+        }
+    }
+
+    fn path(&self, name: &str, suffix: &str) -> PathBuf {
+        self.root.join(format!("{name}{suffix}"))
+    }
+}
+
+fn ranked(mut changes: Vec<Change>) -> Vec<Change> {
+    changes.sort_by_cached_key(Change::rank);
+    changes
+}

@@ -1,0 +1,24 @@
+//! Every snapshot that there should be. `course snapshots` and `cargo test` both start from here.
+
+use std::path::Path;
+
+use snapshots::{Selection, Snapshot};
+use support::Result;
+
+#[derive(Debug, Default)]
+pub struct Catalogue {
+    pub snapshots: Vec<Snapshot>,
+    /// What an instructor should know before accepting, such as that a right solution would fail.
+    pub warnings: Vec<String>,
+}
+
+impl Catalogue {
+    /// Runs the real JITs and builds the real solutions, for as much as `selection` takes.
+    pub fn generate(course: &Path, selection: &Selection) -> Result<Self> {
+        let all_labs = labs::all(Some(course))?;
+        let mut catalogue = Self::default();
+        catalogue.add_drills(selection)?;
+        all_labs.iter().try_for_each(|lab| catalogue.add_lab(lab, selection))?;
+        Ok(catalogue)
+    }
+}

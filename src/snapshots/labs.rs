@@ -1,0 +1,90 @@
+//! The snapshots of a lab: the reference's transcripts, and what each specimen is told.
+
+use grader::lab::{Role, Specimen};
+use grader::render::{self, Audience};
+use grader::report::{Report, Status};
+use grader::verify::{self, Trial};
+use grader::{Grader, Lab, Settings};
+use snapshots::{Selection, Snapshot, section};
+use support::style::plain;
+use support::{Result, progress, text};
+
+use super::catalogue::Catalogue;
+
+impl Catalogue {
+    pub fn add_lab(&mut self, lab: &Lab, selection: &Selection) -> Result<()> {
+        let transcript_name = |test: &str| format!("labs/{}/transcripts/{test}", lab.folder_name());
+        let tests = lab.manifest.tests.iter().filter(|test| test.needs_transcript());
+        let tests: Vec<_> =
+            tests.filter(|test| selection.takes(&transcript_name(&test.name))).collect();
+        let wanted = |name: &str, role: &Role| {
+            feedback_name(lab, name, role).filter(|name| selection.takes(name))
+        };
+        // No transcript is proposed without having been tried on every right solution.
+        let is_needed = |Specimen { name, role, .. }: &Specimen| {
+            wanted(name, role).is_some() || (*role == Role::Solution && !tests.is_empty())
+        };
+        let specimens: Vec<Specimen> = lab.specimens()?.into_iter().filter(is_needed).collect();
+        if specimens.is_empty() {
+            return Ok(());
+        }
+
+        let bar = progress::bar(&format!("Grading lab {}", lab.manifest.id), specimens.len());
+        bar.tick();
+        let settings = Settings { hidden: true, ..Settings::new(lab)? };
+        let transcripts = Grader::new(lab, settings.clone())?.transcripts(&lab.reference()?)?;
+        for test in tests {
+            let about =
+                format!("What the reference solution does in {}. {}", test.name, test.about);
+            self.add_reproducible(transcript_name(&test.name), &about, &transcripts[&test.name]);
+        }
+
+        let proposed = lab.with_transcripts(&transcripts)?;
+        let proof =
+            verify::grade_all(&Grader::new(&proposed, settings)?, specimens, || bar.inc(1))?;
+        let flaws = proof.flaws().into_iter();
+        self.warnings.extend(flaws.map(|flaw| format!("lab {}: {flaw}", lab.manifest.id)));
+        for Trial { name, role, report } in &proof.trials {
+            if let Some(snapshot) = wanted(name, role) {
+                let told = render::terminal(report, &Audience::Feedback);
+                let body = section("grade", &grade(report)) + &section("feedback", &plain(&told));
+                self.add_reproducible(snapshot, &about(role), &body);
+            }
+        }
+        Ok(())
+    }
+
+    fn add_reproducible(&mut self, name: String, about: &str, body: &str) {
+        let command = text::command(["./course", "snapshots", "show", &name]);
+        self.snapshots.push(Snapshot::new(name, about, command, body));
+    }
+}
+
+/// Every right solution is told the same, so the reference stands for them all.
+fn feedback_name(lab: &Lab, specimen: &str, role: &Role) -> Option<String> {
+    let folder = match role {
+        Role::Solution if specimen != "reference" => return None,
+        Role::Starter | Role::Solution => "feedback",
+        Role::Mutant { .. } => "feedback/mutants",
+    };
+    Some(format!("labs/{}/{folder}/{specimen}", lab.folder_name()))
+}
+
+fn about(role: &Role) -> String {
+    match role {
+        Role::Starter => "The grade and the feedback for the untouched starter.".into(),
+        Role::Solution => "The grade and the feedback for a right solution.".into(),
+        Role::Mutant { requirement, mistake } => {
+            format!("The grade and the feedback for a mistake in {requirement}: {mistake}")
+        }
+    }
+}
+
+fn grade(report: &Report) -> String {
+    let points =
+        report.requirements.iter().map(|r| format!("{} {}/{}\n", r.id, r.score, r.max_score));
+    let failed = report.tests.iter().filter(|test| test.status == Status::Failed);
+    let failed = failed.map(|test| format!("fails {}\n", test.name));
+    format!("score {}/{}\n", report.score, report.max_score)
+        + &points.chain(failed).collect::<String>()
+}

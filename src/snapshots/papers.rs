@@ -1,0 +1,106 @@
+//! The snapshots of drills and quizzes.
+
+use drills::render::text;
+use drills::{Answer, DRILLS, Difficulty, Exercise, Paper, Part, Variant};
+use snapshots::{Selection, Snapshot, section};
+use support::Result;
+use support::style::plain;
+
+use super::catalogue::Catalogue;
+
+/// The lesson quotes seed 2.
+const SEEDS: [u64; 2] = [1, 2];
+
+impl Catalogue {
+    pub fn add_drills(&mut self, selection: &Selection) -> Result<()> {
+        for drill in DRILLS {
+            let firsts = Difficulty::ALL.map(|level| SEEDS.map(|seed| drill.variant(level, seed)));
+            for generator in 1..=drill.generators.len() {
+                for &first in firsts.as_flattened() {
+                    let variant = Variant { generator, ..first };
+                    let (level, seed) = (variant.difficulty, variant.seed);
+                    let name = format!("drills/{}/v{generator}-{level}-seed-{seed}", drill.name);
+                    if selection.takes(&name) {
+                        self.add_paper(name, &variant.command(), &variant.paper()?)?;
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn add_paper(&mut self, name: String, command: &str, paper: &Paper) -> Result<()> {
+        let exercise = &paper.exercise;
+        let each = |show: fn(&Part) -> String| exercise.parts.iter().map(show).collect::<String>();
+        let worked: Vec<String> = exercise.worked_solution()?.iter().map(text::block).collect();
+        let sections = [
+            section("question", &text::worksheet(paper)),
+            section("key", &each(|part| format!("{}: {}\n", part.id, part.spell(&part.key)))),
+            section("grade", &each(scores)),
+            section("solution", &(each(explanation) + &worked.join("\n"))),
+            section("hints", &each(hints)),
+            section("feedback", &each(feedback)),
+            section("modules", &modules(exercise)),
+        ];
+        self.warnings.extend(exercise.disagreement.iter().map(|what| format!("{name}: {what}")));
+        let about = format!(
+            "{}: the question, its key and solution, and how each typical wrong answer is marked",
+            paper.cover.title()
+        );
+        let body = plain(&sections.concat());
+        self.snapshots.push(Snapshot::new(name, &about, format!("{command} --solution"), &body));
+        Ok(())
+    }
+}
+
+/// The answers that the part's misconceptions lead to, and for a choice every wrong option.
+fn wrong_answers(part: &Part) -> Vec<Answer> {
+    let is_choice = matches!(part.key, Answer::Choice(_));
+    let options = part.option_names().filter(|_| is_choice).map(Answer::choice);
+    let mut answers = Vec::new();
+    for answer in part.misconceptions.iter().map(|idea| idea.answer.clone()).chain(options) {
+        if answer != part.key && !answers.contains(&answer) {
+            answers.push(answer);
+        }
+    }
+    answers
+}
+
+fn scores(part: &Part) -> String {
+    let line = |answer: Answer| {
+        let spelled = part.spell(&answer);
+        format!("{:>2}/{} {}: {spelled}\n", part.mark(Some(answer)).score, part.points, part.id)
+    };
+    [part.key.clone()].into_iter().chain(wrong_answers(part)).map(line).collect()
+}
+
+fn explanation(part: &Part) -> String {
+    if part.explanation.is_empty() {
+        String::new()
+    } else {
+        labelled(part, &part.explanation) + "\n"
+    }
+}
+
+fn hints(part: &Part) -> String {
+    part.hints.iter().map(|hint| labelled(part, hint)).collect()
+}
+
+fn feedback(part: &Part) -> String {
+    let told = |answer| {
+        let heading = labelled(part, &part.spell(&answer));
+        let lines = text::feedback(part, &part.mark(Some(answer)));
+        lines.iter().fold(heading, |shown, line| shown + &text::paragraph("  ", "-", line))
+    };
+    wrong_answers(part).into_iter().map(told).collect()
+}
+
+fn labelled(part: &Part, prose: &str) -> String {
+    text::paragraph("", &format!("{}:", part.id), prose)
+}
+
+/// What `--ir` shows, without the lines that name this machine.
+fn modules(exercise: &Exercise) -> String {
+    let lines = exercise.modules.iter().flat_map(|module| module.ir.lines());
+    lines.filter(|line| !line.starts_with("target ")).map(|line| format!("{line}\n")).collect()
+}
