@@ -11,6 +11,7 @@ mod manual;
 pub mod output;
 mod paper;
 mod pebble;
+mod quiz;
 mod snapshots;
 mod start;
 mod test;
@@ -27,7 +28,7 @@ use crate::exit::Exit;
 #[derive(Debug, Parser)]
 #[command(name = "course", version, max_term_width = 100)]
 struct Cli {
-    /// Read labs/ and snapshots/ from this folder
+    /// Read labs/, quizzes/ and snapshots/ from this folder
     #[arg(long, global = true, value_name = "DIR", env = "COURSE_DIR", display_order = 900)]
     course: Option<PathBuf>,
 
@@ -43,6 +44,8 @@ enum Command {
     Start(start::Args),
     /// Build your solution to a lab, and test it
     Test(test::Args),
+    /// Take a chapter's quiz, or export it as flashcards
+    Quiz(quiz::Args),
     /// Compile and run programs in Pebble, the course's language
     #[command(subcommand)]
     Pebble(pebble::Command),
@@ -69,6 +72,7 @@ impl Cli {
             Command::Start(args) => args.run(course),
             Command::Test(args) => args.run(course),
             Command::Lab(command) => command.run(course),
+            Command::Quiz(args) => args.run(course),
             Command::Pebble(command) => command.run(),
             Command::Jit(args) => args.run(),
             Command::JitWorker(args) => args.run(),

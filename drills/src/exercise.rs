@@ -110,6 +110,8 @@ pub struct Part {
     /// Why the key is right, shown after a wrong answer and in the solution. May be empty.
     pub explanation: String,
     pub points: u32,
+    /// Single words, under which its flashcard is filed.
+    pub tags: Vec<String>,
 }
 
 impl Part {
@@ -129,6 +131,7 @@ impl Part {
             misconceptions: Vec::new(),
             explanation: String::new(),
             points: 10,
+            tags: Vec::new(),
         }
     }
 

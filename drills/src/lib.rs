@@ -14,6 +14,7 @@ mod exercise;
 pub mod homework;
 mod marking;
 mod paper;
+pub mod quiz;
 pub mod render;
 pub mod session;
 mod toy;

@@ -92,7 +92,7 @@ pub fn present(paper: &Paper, reproduce: &str, format: Format, options: &Options
 pub fn check_marks_fit(format: Format) -> Result<()> {
     match format {
         Format::Text | Format::Json => Ok(()),
-        Format::Html | Format::Moodle => {
+        Format::Html | Format::Moodle | Format::Anki => {
             Err(Problem::input("marks are shown only as text or JSON")
                 .help("leave out `--format`, or use `--format json`"))
         }

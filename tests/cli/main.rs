@@ -8,5 +8,6 @@ mod drill;
 mod jit;
 mod launcher;
 mod pebble;
+mod quiz;
 mod snapshots;
 mod usage;

@@ -1,5 +1,6 @@
 //! Papers and marks as text, JSON, pages and question banks.
 
+mod anki;
 mod html;
 pub mod json;
 mod moodle;
@@ -20,6 +21,8 @@ pub enum Format {
     Html,
     /// A question bank in Moodle XML
     Moodle,
+    /// Flashcards, for Anki to import
+    Anki,
 }
 
 /// What surrounds the papers of a set, so that each can be printed as soon as it is ready.
@@ -47,6 +50,7 @@ impl Format {
             Self::Json => json::frame(cover),
             Self::Html => html::frame(cover),
             Self::Moodle => moodle::frame(cover),
+            Self::Anki => anki::frame(cover),
         }
     }
 
@@ -60,12 +64,13 @@ impl Format {
             Self::Json => json::paper(paper, solution, None),
             Self::Html => html::paper(paper, solution)?,
             Self::Moodle => moodle::question(paper, solution)?,
+            Self::Anki => anki::cards(paper),
         })
     }
 
     pub fn extension(self) -> &'static str {
         match self {
-            Self::Text => "txt",
+            Self::Text | Self::Anki => "txt",
             Self::Json => "json",
             Self::Html => "html",
             Self::Moodle => "xml",

@@ -28,8 +28,12 @@ pub fn worksheet(paper: &Paper) -> String {
 }
 
 pub fn part(part: &Part) -> String {
-    let mut shown: String = part.context.iter().map(|context| block(context) + "\n").collect();
-    shown += &paragraph("", &label(part), &part.open_prompt());
+    let context: String = part.context.iter().map(|context| block(context) + "\n").collect();
+    // A part that is a whole question starts with its name, which parts it from the one before.
+    let mut shown = match context.is_empty() && !part.lists_options() {
+        true => paragraph("", &label(part), &part.open_prompt()),
+        false => format!("{}\n{context}{}", label(part), paragraph("", "", &part.open_prompt())),
+    };
     for option in part.options.iter().filter(|_| part.lists_options()) {
         let name = printable(&option.name);
         shown += &paragraph("  ", &format!("{CODE}{name}{CODE:#} "), &option.text);

@@ -1,0 +1,162 @@
+//! Quizzes: questions that an instructor writes in YAML, with keys from the real tools.
+
+mod format;
+mod oracle;
+mod values;
+
+use std::collections::BTreeSet;
+use std::fmt::Display;
+use std::ops::ControlFlow;
+
+use engines::isolated::Worker;
+use support::{Problem, Result};
+
+use self::format::{Offer, Question, WrongIdea};
+use self::oracle::Oracle;
+use crate::answer::{fold, unknown};
+use crate::class_set::in_parallel;
+use crate::{
+    Answer, Block, Choice, Cover, Exercise, Group, Listing, Misconception, Paper, Part, Trace,
+};
+
+/// The quizzes that need no course folder, by chapter.
+pub const BUILT_IN: &[(&str, &str)] = &[("10", include_str!("../../../quizzes/ch10.yaml"))];
+
+#[derive(Debug)]
+pub struct Quiz {
+    pub chapter: String,
+    /// What people call the file.
+    pub origin: String,
+    pub document: String,
+}
+
+impl Quiz {
+    /// Draws the values for `seed`, and finds each key. Engines run in `worker`.
+    pub fn paper(&self, seed: u64, worker: &Worker) -> Result<Paper> {
+        self.pose(seed, worker).map_err(|problem| {
+            let help = problem.help.clone().unwrap_or("docs/quiz.md describes the format".into());
+            within(&self.origin, problem).help(help)
+        })
+    }
+
+    fn pose(&self, seed: u64, worker: &Worker) -> Result<Paper> {
+        format::check_version(&self.document)?;
+        let format::Quiz { title, questions, .. } =
+            format::parse(&values::fill_in(&self.document, seed)?)?;
+        if questions.is_empty() {
+            return Err(Problem::input("it has no questions"));
+        }
+        check_distinct("question", questions.iter().map(|question| question.id.as_str()))?;
+
+        let (mut parts, mut solution) = (Vec::new(), Vec::new());
+        let pose = |index: usize| {
+            let question = &questions[index];
+            let place = format!("question `{}`", question.id);
+            part(&Oracle { question, worker }).map_err(|problem| within(place, problem))
+        };
+        let _ = in_parallel(questions.len(), pose, |(part, evidence)| {
+            parts.push(part);
+            solution.extend((!evidence.steps.is_empty()).then_some(Block::Trace(evidence)));
+            Ok(ControlFlow::Continue(()))
+        })?;
+        let cover = Cover::new(title).copy_for(format!("seed {seed}"));
+        Ok(Paper {
+            cover: cover.with("quiz", self.chapter.as_str()).with("seed", seed),
+            exercise: Exercise {
+                parts,
+                solution: Some(Box::new(move || Ok(solution.clone()))),
+                ..Exercise::default()
+            },
+        })
+    }
+}
+
+/// A question as a part of the paper, and how its key was found.
+fn part(oracle: &Oracle<'_>) -> Result<(Part, Trace)> {
+    let question = oracle.question;
+    check_words(question)?;
+    let found = oracle.consult(&question.key)?;
+    let blank = Part::new(&question.id, &question.ask, question.kind.specimen());
+    let mut part = Part {
+        context: context(question),
+        noun: if found.functions.is_empty() { blank.noun } else { "function" },
+        options: options(&question.options, &found.functions)?,
+        groups: found.functions.iter().filter(|_| found.functions.len() > 1).cloned().collect(),
+        tolerance: question.tolerance,
+        unit: question.unit.clone(),
+        hints: question.hints.clone(),
+        explanation: question.explanation.clone(),
+        points: question.points.map_or(blank.points, u32::from),
+        tags: question.tags.clone(),
+        ..blank
+    };
+    part.key = read(&part, &found.answer).map_err(|problem| within("its key", problem))?;
+    for WrongIdea { id, idea, truth, answer } in &question.misconceptions {
+        let answer = oracle.consult(answer).and_then(|wrong| read(&part, &wrong.answer));
+        let answer =
+            answer.map_err(|problem| within(format_args!("misconception `{id}`"), problem))?;
+        let [id, idea, truth] = [id, idea, truth].map(String::clone);
+        part.misconceptions.push(Misconception { id, idea, truth, answer });
+    }
+    Ok((part, Trace { title: question.id.clone(), steps: found.steps, ..Trace::default() }))
+}
+
+/// Every answer is read as a student's is, which shows that a student could give it.
+fn read(part: &Part, answer: &str) -> Result<Answer> {
+    part.read(answer)?.ok_or_else(|| Problem::input("it is empty"))
+}
+
+fn context(question: &Question) -> Vec<Block> {
+    let listing = |module: &format::Module| Listing {
+        title: module.name.clone(),
+        lines: module.ir.lines().map(Into::into).collect(),
+        ..Listing::default()
+    };
+    let listings: Vec<Listing> = question.modules.iter().map(listing).collect();
+    let prose = question.text.iter().map(|text| Block::prose(text.trim_end()));
+    let code = question.code.as_deref().map(Block::code);
+    prose.chain(code).chain((!listings.is_empty()).then_some(Block::Listings(listings))).collect()
+}
+
+/// The `functions`, with whatever is `offered` about them. With no functions, all that is offered.
+fn options(offered: &[Offer], functions: &[Group]) -> Result<Vec<Choice>> {
+    let offered_names = || offered.iter().map(|offer| offer.name.as_str());
+    let names: Vec<&str> = match functions {
+        [] => offered_names().collect(),
+        _ => functions.iter().flat_map(|group| &group.members).map(String::as_str).collect(),
+    };
+    check_distinct("option", names.iter().copied())?;
+    if let Some(stranger) = offered_names().find(|name| !names.contains(name)) {
+        return Err(unknown("function", stranger, &names));
+    }
+    let choice = |name: &str| match offered.iter().find(|offer| offer.name == name) {
+        Some(Offer { text, aliases, reason, .. }) => {
+            Choice { text: text.clone(), aliases: aliases.clone(), ..Choice::new(name, reason) }
+        }
+        None => Choice::new(name, ""),
+    };
+    Ok(names.into_iter().map(choice).collect())
+}
+
+/// An id goes before the `=` of `--answer`, and Anki parts tags at spaces.
+fn check_words(question: &Question) -> Result<()> {
+    let fits = |c: char| c.is_alphanumeric() || "-_.".contains(c);
+    let mut words = [&question.id].into_iter().chain(&question.tags);
+    match words.find(|word| word.is_empty() || !word.chars().all(fits)) {
+        Some(word) => Err(Problem::input(format!("`{word}` cannot be an id or a tag"))
+            .help("use only letters, digits, `-`, `_` and `.`")),
+        None => Ok(()),
+    }
+}
+
+fn check_distinct<'a>(noun: &str, mut names: impl Iterator<Item = &'a str>) -> Result<()> {
+    let mut seen = BTreeSet::new();
+    match names.find(|name| !seen.insert(fold(name))) {
+        Some(name) => Err(Problem::input(format!("more than one {noun} is called `{name}`"))),
+        None => Ok(()),
+    }
+}
+
+fn within(place: impl Display, problem: Problem) -> Problem {
+    Problem { cause: format!("{place}: {}", problem.cause), ..problem }
+}

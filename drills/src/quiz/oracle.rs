@@ -1,0 +1,163 @@
+//! Gets a question's answers from the real engines and the installed LLVM.
+
+use std::process::Stdio;
+
+use engines::isolated::{self, Job, Outcome, Worker};
+use engines::{Call, Engine, Event};
+use support::{Context, Problem, Result, text};
+use toolchain::Llvm;
+
+use super::format::{Kind, Question, Source};
+use crate::{Group, Step};
+
+/// An answer, spelled as a student would, and how it was found.
+#[derive(Debug, Default)]
+pub struct Finding {
+    pub answer: String,
+    pub steps: Vec<Step>,
+    /// The functions to choose among, by module, if it is a choice among functions.
+    pub functions: Vec<Group>,
+}
+
+pub struct Oracle<'a> {
+    pub question: &'a Question,
+    /// The IR is an instructor's, so it runs in another process.
+    pub worker: &'a Worker,
+}
+
+impl Oracle<'_> {
+    pub fn consult(&self, source: &Source) -> Result<Finding> {
+        match *source {
+            Source::Given(ref answer) => {
+                Ok(Finding { answer: answer.clone(), ..Finding::default() })
+            }
+            Source::CompiledBy(engine) => self.compiled_by(engine),
+            Source::RunsOn(engine) => self.runs_on(engine),
+            Source::LlvmConfig(ref arguments) => self.reported(arguments),
+            Source::Crossover { compile_ms, interpreted_ns, native_ns } => {
+                crossover(compile_ms, interpreted_ns, native_ns)
+            }
+        }
+    }
+
+    fn compiled_by(&self, engine: Engine) -> Result<Finding> {
+        if engine == Engine::Lljit && self.question.kind == Kind::Order {
+            return Err(Problem::input("LLJIT's order of modules changes from run to run")
+                .help("ask for a set"));
+        }
+        let mut outcome = self.run(engine, self.calls()?)?;
+        if let Some(failure) = outcome.failure() {
+            return Err(Problem::input(format!("{engine}: {failure}")));
+        }
+        if engine == Engine::Lljit {
+            sort_compilations(&mut outcome.events);
+        }
+        let group = |module: &isolated::Outline| Group {
+            name: module.name.clone(),
+            members: module.functions.clone(),
+        };
+        Ok(Finding {
+            answer: spell(&outcome.compiled()),
+            steps: outcome.events.iter().filter_map(step).collect(),
+            functions: outcome.modules.iter().map(group).collect(),
+        })
+    }
+
+    fn runs_on(&self, engine: Engine) -> Result<Finding> {
+        let (calls, mut ran, mut steps) = (self.calls()?, Vec::new(), Vec::new());
+        for call in &calls {
+            let outcome = self.run(engine, vec![call.clone()])?;
+            let why = match outcome.failure() {
+                None => {
+                    ran.push(call.function.as_str());
+                    let value = outcome.results().pop().map(|value| format!(" {value}"));
+                    format!("Returns{}.", value.unwrap_or_default())
+                }
+                Some(failure) if failure.is_refusal() => format!("Fails: {failure}."),
+                Some(failure) => {
+                    return Err(Problem::input(format!("{engine}: `{call}` {failure}")));
+                }
+            };
+            steps.push(Step { event: call.to_string(), why, ..Step::default() });
+        }
+        let members = calls.iter().map(|call| call.function.clone()).collect();
+        Ok(Finding {
+            answer: spell(&ran),
+            steps,
+            functions: vec![Group { name: String::new(), members }],
+        })
+    }
+
+    fn reported(&self, arguments: &[String]) -> Result<Finding> {
+        let printed = llvm_config(arguments)?;
+        let found = self.question.options.iter().filter_map(|option| {
+            let word = option.when.as_ref().filter(|word| printed.contains(word))?;
+            Some((option.name.as_str(), format!("`{word}`")))
+        });
+        let (names, words): (Vec<_>, Vec<_>) = found.unzip();
+        if names.is_empty() {
+            return Err(Problem::input(format!("`llvm-config` prints `{}`", printed.join(" ")))
+                .help("give the right option one of those words as its `when`"));
+        }
+        let event = format!("llvm-config {}", arguments.join(" "));
+        let step = Step { event, why: format!("Prints {}.", text::list(words)), ..Step::default() };
+        Ok(Finding { answer: spell(&names), steps: vec![step], ..Finding::default() })
+    }
+
+    fn calls(&self) -> Result<Vec<Call>> {
+        if self.question.modules.is_empty() || self.question.calls.is_empty() {
+            return Err(Problem::input("an engine needs `modules` and `calls` to run"));
+        }
+        let parse = |call: &String| call.parse::<Call>().or_input(format_args!("read `{call}`"));
+        self.question.calls.iter().map(parse).collect()
+    }
+
+    fn run(&self, engine: Engine, calls: Vec<Call>) -> Result<Outcome> {
+        let modules = self.question.modules.iter();
+        let sources = modules.map(|it| isolated::Source::new(&it.name, it.ir.as_str())).collect();
+        self.worker.run(engine, &Job { sources, calls, ..Job::default() }, Stdio::null())
+    }
+}
+
+/// The words that `llvm-config` prints.
+pub fn llvm_config(arguments: &[String]) -> Result<Vec<String>> {
+    let arguments: Vec<&str> = arguments.iter().map(String::as_str).collect();
+    Ok(Llvm::find()?.config(&arguments)?.split_whitespace().map(Into::into).collect())
+}
+
+fn crossover(compile_ms: f64, interpreted_ns: f64, native_ns: f64) -> Result<Finding> {
+    if interpreted_ns <= native_ns {
+        return Err(Problem::input("there is no crossover unless `native_ns` is the smaller"));
+    }
+    let compile_ns = (compile_ms * 1e6).round();
+    let instructions = (compile_ns / (interpreted_ns - native_ns)).round();
+    let why = format!("{compile_ns} ns / ({interpreted_ns} ns - {native_ns} ns) = {instructions}");
+    let step = Step { event: "K / (ti - tc)".into(), why, ..Step::default() };
+    Ok(Finding { answer: instructions.to_string(), steps: vec![step], ..Finding::default() })
+}
+
+fn spell(names: &[&str]) -> String {
+    if names.is_empty() { "none".into() } else { names.join(", ") }
+}
+
+/// Puts the modules that one lookup compiled in an order that is the same on every run.
+fn sort_compilations(events: &mut [Event]) {
+    let module = |event: &Event| match event {
+        Event::Compiled(unit) => Some(unit.module.clone()),
+        _ => None,
+    };
+    events.split_mut(|event| module(event).is_none()).for_each(|run| run.sort_by_key(module));
+}
+
+fn step(event: &Event) -> Option<Step> {
+    let event = match event {
+        Event::Lookup { function } => format!("lookup {function}"),
+        Event::Compiled(unit) if !unit.functions.is_empty() => {
+            format!("compile {}: {}", unit.module, unit.functions.join(" "))
+        }
+        Event::Call(call) => format!("call {call}"),
+        Event::Result { value: Some(value) } => format!("result {value}"),
+        _ => return None,
+    };
+    Some(Step { event, ..Step::default() })
+}
