@@ -7,7 +7,7 @@ mod review;
 
 use std::path::Path;
 
-use snapshots::{Selection, Store, render};
+use snapshots::{Change, Selection, Store, render};
 use support::style::{CODE, GOOD, WARNING};
 use support::text::{self, printable};
 use support::{Problem, Result};
@@ -99,19 +99,37 @@ impl Command {
 fn check(course: &Path, store: &Store, selection: &Selection) -> Result<Exit> {
     // Read first, so that a damaged file is reported before the slow part.
     let accepted = store.accepted(selection)?;
-    let Catalogue { snapshots, warnings } = Catalogue::generate(course, selection)?;
+    let Catalogue { snapshots, mut warnings } = Catalogue::generate(course, selection)?;
     let names = accepted.iter().chain(&snapshots).map(|snapshot| snapshot.name.as_str());
     selection.check(names, "snapshot")?;
     let total = text::count(snapshots.len(), "snapshot");
     let changes = store.propose(snapshots, selection)?;
+    let is_stale = |change: &&Change| {
+        matches!(change, Change::Changed { .. }) && change.is_transcript() && !change.alters().is_empty()
+    };
+    warnings.extend(changes.iter().filter(is_stale).map(|change| {
+        format!(
+            "the reference no longer does what {} says. Right solutions may fail that test until \
+             you accept the change or undo its cause",
+            change.name()
+        )
+    }));
     output::print(render::list(&changes) + &styled(&warnings))?;
     output::print(if changes.is_empty() {
         format!("{GOOD}✓{GOOD:#} Checked {total}: nothing changed.\n")
     } else {
-        let next = format!("See them with {CODE}course snapshots review{CODE:#}.");
-        format!("Checked {total}. {}\n{next}\n", render::summary(&changes))
+        let (summary, review) = (render::summary(&changes), review_command(course));
+        format!("Checked {total}. {summary}\nSee them with: {CODE}{review}{CODE:#}\n")
     })?;
     Ok(Exit::success_if(changes.is_empty()))
+}
+
+/// The launcher names its own checkout in the environment. Any other folder must be named again.
+fn review_command(course: &Path) -> String {
+    let is_implied = std::env::var_os("COURSE_DIR").is_some_and(|implied| implied == course);
+    let folder = course.to_string_lossy();
+    let option = ["--course", &folder].into_iter().filter(|_| !is_implied);
+    text::command(["course", "snapshots", "review"].into_iter().chain(option))
 }
 
 fn decide(

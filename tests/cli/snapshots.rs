@@ -168,6 +168,7 @@ fn an_instructor_adds_a_program_and_students_are_graded_on_it_once_it_is_accepte
 
     folder.edit("labs/ch24/inputs/own.pbl", "6 * 9", "6 * 7");
     assert_eq!(statuses(), ["failed"], "the accepted transcript is not what is graded");
+    folder.run("snapshots check own.pbl").exits(1).prints("warning: the reference no longer does");
 }
 
 fn greeting_lab() -> Folder {
@@ -184,6 +185,17 @@ fn greeting_lab() -> Folder {
 fn a_transcript_that_a_right_solution_would_fail_is_warned_of() {
     let checked = greeting_lab().run("snapshots check word").exits(1);
     checked.prints("warning: lab greeting: the right solution shouting").prints("fails word");
+}
+
+#[test]
+fn hiding_a_test_or_moving_its_points_alters_a_grade() {
+    let folder = greeting_lab();
+    for (from, to) in [("name: word,", "name: word, hidden: true,"), ("points: 10", "points: 9")] {
+        folder.run("snapshots check reference");
+        folder.run("snapshots accept --all").exits(0);
+        folder.edit("labs/greeting/lab.yaml", from, to);
+        folder.run("snapshots check reference").exits(1).prints("alters a grade");
+    }
 }
 
 #[test]

@@ -44,6 +44,11 @@ impl Change {
         }
     }
 
+    /// Whether grading reads it. Only a transcript has no sections.
+    pub fn is_transcript(&self) -> bool {
+        self.latest().body.lines().next().and_then(stake::title).is_none()
+    }
+
     /// What it alters beyond wording.
     pub fn alters(&self) -> BTreeSet<Stake> {
         let (old, new) = self.bodies();
@@ -63,9 +68,8 @@ impl Change {
 
     /// The weightiest changes sort first. Transcripts come before the feedback that they cause.
     pub(crate) fn rank(&self) -> impl Ord + use<> {
-        let has_sections = self.latest().body.lines().next().and_then(stake::title).is_some();
         let weightiest = self.alters().first().copied().unwrap_or(Stake::Wording);
-        (weightiest, has_sections, self.verdict(), self.name().to_owned())
+        (weightiest, !self.is_transcript(), self.verdict(), self.name().to_owned())
     }
 
     /// The old text and the new. The headers are part of them only where they differ.
