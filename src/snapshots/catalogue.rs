@@ -18,6 +18,7 @@ impl Catalogue {
         let all_labs = labs::all(Some(course))?;
         let mut catalogue = Self::default();
         catalogue.add_drills(selection)?;
+        catalogue.add_quizzes(course, selection)?;
         all_labs.iter().try_for_each(|lab| catalogue.add_lab(lab, selection))?;
         Ok(catalogue)
     }

@@ -47,7 +47,8 @@ impl Catalogue {
         for Trial { name, role, report } in &proof.trials {
             if let Some(snapshot) = wanted(name, role) {
                 let told = render::terminal(report, &Audience::Feedback);
-                let body = section("grade", &grade(report, role)) + &section("feedback", &plain(&told));
+                let body =
+                    section("grade", &grade(report, role)) + &section("feedback", &plain(&told));
                 self.add_reproducible(snapshot, &about(role), &body);
             }
         }
@@ -83,12 +84,15 @@ fn about(role: &Role) -> String {
 /// A right solution's lists every test, so that a change in what a test counts for shows too.
 fn grade(report: &Report, role: &Role) -> String {
     let mut lines = vec![format!("score {}/{}", report.score, report.max_score)];
-    lines.extend(report.requirements.iter().map(|r| format!("{} {}/{}", r.id, r.score, r.max_score)));
+    lines.extend(
+        report.requirements.iter().map(|r| format!("{} {}/{}", r.id, r.score, r.max_score)),
+    );
     for test in &report.tests {
         if test.status == Status::Failed {
             lines.push(format!("fails {}", test.name));
         } else if *role == Role::Solution {
-            let (requirements, cases) = (test.requirements.join(" "), text::count(test.cases.len(), "case"));
+            let (requirements, cases) =
+                (test.requirements.join(" "), text::count(test.cases.len(), "case"));
             let hidden = if test.hidden { ", hidden" } else { "" };
             lines.push(format!("passes {} ({requirements}, {cases}{hidden})", test.name));
         }

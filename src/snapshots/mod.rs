@@ -105,7 +105,9 @@ fn check(course: &Path, store: &Store, selection: &Selection) -> Result<Exit> {
     let total = text::count(snapshots.len(), "snapshot");
     let changes = store.propose(snapshots, selection)?;
     let is_stale = |change: &&Change| {
-        matches!(change, Change::Changed { .. }) && change.is_transcript() && !change.alters().is_empty()
+        matches!(change, Change::Changed { .. })
+            && change.is_transcript()
+            && !change.alters().is_empty()
     };
     warnings.extend(changes.iter().filter(is_stale).map(|change| {
         format!(

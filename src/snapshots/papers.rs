@@ -1,5 +1,10 @@
 //! The snapshots of drills and quizzes.
 
+use std::collections::BTreeSet;
+use std::fs;
+use std::path::Path;
+
+use drills::quiz::BUILT_IN;
 use drills::render::text;
 use drills::{Answer, DRILLS, Difficulty, Exercise, Paper, Part, Variant};
 use snapshots::{Selection, Snapshot, section};
@@ -7,9 +12,11 @@ use support::Result;
 use support::style::plain;
 
 use super::catalogue::Catalogue;
+use crate::quiz;
 
 /// The lesson quotes seed 2.
 const SEEDS: [u64; 2] = [1, 2];
+const QUIZ_SEED: u64 = 1;
 
 impl Catalogue {
     pub fn add_drills(&mut self, selection: &Selection) -> Result<()> {
@@ -24,6 +31,27 @@ impl Catalogue {
                         self.add_paper(name, &variant.command(), &variant.paper()?)?;
                     }
                 }
+            }
+        }
+        Ok(())
+    }
+
+    /// The built-in quizzes, and those of the course folder.
+    pub fn add_quizzes(&mut self, course: &Path, selection: &Selection) -> Result<()> {
+        let files = fs::read_dir(course.join("quizzes")).into_iter().flatten().flatten();
+        let chapter = |file: fs::DirEntry| {
+            Some(file.file_name().to_str()?.strip_prefix("ch")?.strip_suffix(".yaml")?.to_owned())
+        };
+        let built_in = BUILT_IN.iter().map(|&(chapter, _)| chapter.to_owned());
+        for chapter in files.filter_map(chapter).chain(built_in).collect::<BTreeSet<_>>() {
+            let name = format!("quizzes/ch{chapter}-seed-{QUIZ_SEED}");
+            if selection.takes(&name) {
+                let paper = quiz::pose(Some(course), &chapter, QUIZ_SEED)?;
+                self.add_paper(
+                    name,
+                    &format!("./course quiz {chapter} --seed {QUIZ_SEED}"),
+                    &paper,
+                )?;
             }
         }
         Ok(())
