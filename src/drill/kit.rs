@@ -19,18 +19,23 @@ pub fn offer(
     for module in exercise.modules.iter().filter(|_| ir) {
         shown += &format!("\n{HEADING}; {}{HEADING:#}\n{}", module.file_name(), module.ir);
     }
-    let mut commands = match folder {
-        Some(folder) => write(exercise, folder).map(|()| run_from(exercise, folder))?,
-        None if ir => run_from(exercise, Path::new(SUGGESTED)),
-        None => return Ok(shown),
+    let commands = match folder {
+        Some(folder) => {
+            write(exercise, folder)?;
+            let written = text::count(exercise.modules.len(), "module");
+            shown += &format!("\nWrote {written} to {}.\n", folder.display());
+            run_from(exercise, folder)
+        }
+        None if ir && !exercise.kit.commands.is_empty() => {
+            let emit = format!("{} --emit {SUGGESTED}", variant.command());
+            [vec![emit], run_from(exercise, Path::new(SUGGESTED))].concat()
+        }
+        None => Vec::new(),
     };
-    if folder.is_none() {
-        commands.insert(0, format!("{} --emit {SUGGESTED}", variant.command()));
+    if !commands.is_empty() {
+        shown += &format!("\nTo run the modules:\n  {CODE}{}{CODE:#}\n", commands.join("\n  "));
     }
-    let heading = if commands.is_empty() { "" } else { "\nTo run the modules:\n" };
-    Ok(commands
-        .iter()
-        .fold(shown + heading, |shown, line| format!("{shown}  {CODE}{line}{CODE:#}\n")))
+    Ok(shown)
 }
 
 fn files(exercise: &Exercise) -> impl Iterator<Item = &IrModule> {
