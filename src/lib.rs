@@ -5,10 +5,12 @@
 mod doctor;
 mod drill;
 mod exit;
+mod grade;
 mod jit;
 mod lab;
 mod manual;
 pub mod output;
+mod pack;
 mod paper;
 mod pebble;
 mod quiz;
@@ -44,6 +46,8 @@ enum Command {
     Start(start::Args),
     /// Build your solution to a lab, and test it
     Test(test::Args),
+    /// Zip your solution to hand in, and test the zip
+    Pack(pack::Args),
     /// Take a chapter's quiz, or export it as flashcards
     Quiz(quiz::Args),
     /// Compile and run programs in Pebble, the course's language
@@ -53,6 +57,8 @@ enum Command {
     Jit(jit::Args),
     #[command(name = jit::WORKER, hide = true)]
     JitWorker(jit::WorkerArgs),
+    /// Grade a whole class, from the LMS download to the gradebook
+    Grade(grade::Args),
     /// Check or package a lab, as its author
     #[command(subcommand)]
     Lab(lab::Command),
@@ -71,6 +77,8 @@ impl Cli {
             Command::Drill(args) => args.run(),
             Command::Start(args) => args.run(course),
             Command::Test(args) => args.run(course),
+            Command::Pack(args) => args.run(course),
+            Command::Grade(args) => args.run(course),
             Command::Lab(command) => command.run(course),
             Command::Quiz(args) => args.run(course),
             Command::Pebble(command) => command.run(),

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use clap::ValueEnum;
+use class::intake::{self, Refusal};
 use grader::render::{self, Audience};
 use grader::working_copy::{self, Watcher};
 use grader::{Event, Grader, Lab, Report, Selection, Settings, Submission};
@@ -18,7 +19,7 @@ pub struct Args {
     /// The lab, such as 24
     lab: String,
 
-    /// The folder that holds src/ [default: the one around here, else the one in work/]
+    /// The folder that holds src/, or a zip of it [default: the one around here, else the one in work/]
     dir: Option<PathBuf>,
 
     /// Test the reference solution
@@ -64,6 +65,8 @@ enum Format {
 /// What is tested.
 enum Subject {
     Folder(PathBuf),
+    /// Anything else that a student might hand in, read as `course grade` would.
+    Upload(PathBuf),
     Solution,
     Starter,
     Executable(PathBuf),
@@ -96,8 +99,10 @@ impl Args {
         if let Some(path) = &self.bin {
             return executable(path).map(Subject::Executable);
         }
-        if let Some(folder) = &self.dir {
-            return Ok(Subject::Folder(folder.clone()));
+        if let Some(path) = self.dir.clone() {
+            // A working copy is trusted: its links are followed, and a build is left in it.
+            let is_own = path.join("src").is_dir() && self.format != Format::Gradescope;
+            return Ok(if is_own { Subject::Folder(path) } else { Subject::Upload(path) });
         }
         if self.solution {
             return Ok(Subject::Solution);
@@ -130,6 +135,7 @@ impl Run<'_> {
             Subject::Folder(folder) => {
                 (Submission::read(folder, self.lab)?, working_copy::products_folder(folder))
             }
+            Subject::Upload(path) => (self.receive(path)?, self.grader.scratch_folder("upload")),
             Subject::Solution => (self.lab.reference()?, self.grader.scratch_folder("solution")),
             Subject::Starter => (self.lab.starter()?, self.grader.scratch_folder("starter")),
         };
@@ -150,6 +156,24 @@ impl Run<'_> {
             self.aside(&format!("\nThat was the untouched starter.\nTo begin, {begin}.\n"))?;
         }
         Ok(exit)
+    }
+
+    fn receive(&self, path: &Path) -> Result<Submission> {
+        let flag = match intake::read(path, self.lab) {
+            Ok(intake) => {
+                intake.notes.iter().for_each(|note| warn(note));
+                return Ok(intake.submission);
+            }
+            Err(Refusal::Failed(problem)) => return Err(problem),
+            Err(Refusal::Flagged(flag)) => flag,
+        };
+        let problem = Problem::input(format_args!("{} is {flag}", path.display()));
+        if self.args.format == Format::Gradescope {
+            let problem = problem.clone().help("hand in the zip that `course pack` makes");
+            output::print_json(&render::gradescope_refusal(&problem))?;
+        }
+        Err(problem
+            .help(format_args!("name the folder that holds src/, or {}", how_to_begin(self.lab))))
     }
 
     fn watch(&self, folder: &Path) -> Result<Exit> {

@@ -5,6 +5,7 @@ mod harness;
 mod contain;
 mod doctor;
 mod drill;
+mod grade;
 mod jit;
 mod launcher;
 mod pebble;

@@ -57,7 +57,7 @@ impl Grade {
 impl Replies {
     pub fn read(text: &str, roster: &Roster) -> Result<Self> {
         let table = Table::read(text, |row| row.len() > 1 && !identifying_columns(row).is_empty());
-        let Table { header, rows } = table.ok_or_else(|| {
+        let Table { header, rows, .. } = table.ok_or_else(|| {
             Problem::input("no column is headed `id`, `email` or `name`")
                 .help("start with a header row that has `id` and the name of each part")
         })?;

@@ -70,7 +70,7 @@ pub struct Roster {
 impl Roster {
     pub fn read(text: &str) -> Result<Self> {
         let table = Table::read(text, |row| !identifying_columns(row).is_empty());
-        let Table { header, rows } = table.map_or_else(|| bare_list(text), Ok)?;
+        let Table { header, rows, .. } = table.map_or_else(|| bare_list(text), Ok)?;
         // Moodle exports an `ID number` column even where no student has one.
         let mut identifying = identifying_columns(&header);
         identifying.retain(|&column| rows.iter().any(|row| !row.cell(column).is_empty()));
@@ -137,7 +137,7 @@ fn bare_list(text: &str) -> Result<Table> {
     }
     let rows = (1..).zip(text.split(['\n', '\r'])).filter(|(_, id)| !id.starts_with('#'));
     let rows = rows.map(|(line, id)| Row { line, cells: vec![id.trim().into()] });
-    Ok(Table { header: vec!["id".into()], rows: rows.collect() })
+    Ok(Table { separator: b',', header: vec!["id".into()], rows: rows.collect() })
 }
 
 /// The columns that can say whose row it is, the best first.

@@ -4,6 +4,8 @@
 //! its verdict and its feedback.
 
 use serde_json::{Value, json};
+use support::Problem;
+use support::style::plain;
 use support::text::printable;
 
 use super::failure;
@@ -40,6 +42,11 @@ pub fn gradescope(report: &Report) -> Value {
         "output_format": "text",
         "tests": requirements.chain(tests).collect::<Vec<_>>(),
     })
+}
+
+/// For an upload that cannot be tested. The student sees `why`, and can hand in again.
+pub fn gradescope_refusal(why: &Problem) -> Value {
+    json!({ "score": 0, "output": plain(&why.styled()), "output_format": "text", "tests": [] })
 }
 
 /// Shown at once, so it says nothing that only a hidden test found.

@@ -6,7 +6,7 @@ mod junit;
 mod matrix;
 mod terminal;
 
-pub use self::gradescope::gradescope;
+pub use self::gradescope::{gradescope, gradescope_refusal};
 pub use self::junit::junit;
 pub use self::terminal::terminal;
 

@@ -3,6 +3,7 @@
 /// The rows of a CSV file from its header on, without the blank ones.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Table {
+    pub separator: u8,
     pub header: Vec<String>,
     pub rows: Vec<Row>,
 }
@@ -29,12 +30,12 @@ impl Table {
         let with = |separator| {
             let mut rows = rows(text, separator);
             let header = rows.by_ref().take(TOP).find(|row| is_header(&row.cells))?.cells;
-            Some((header, rows))
+            Some((separator, header, rows))
         };
         // The last of equals is the maximum, so a single column is read with commas.
         let readings = b"|\t;,".iter().copied().filter_map(with);
-        let (header, rows) = readings.max_by_key(|(header, _)| header.len())?;
-        Some(Self { header, rows: rows.collect() })
+        let (separator, header, rows) = readings.max_by_key(|(_, header, _)| header.len())?;
+        Some(Self { separator, header, rows: rows.collect() })
     }
 }
 

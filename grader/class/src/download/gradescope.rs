@@ -1,0 +1,73 @@
+//! Gradescope's export: folders `submission_<number>`, and a file that says whose they are.
+
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+use support::{Context, Result, text};
+
+use super::names::{Label, is_number};
+use crate::tree::Entry;
+
+pub const METADATA: &str = "submission_metadata.yml";
+
+/// It holds the output of every past autograder run.
+const METADATA_MIB: u64 = 256;
+
+#[derive(Debug, Default)]
+pub struct Submitters(BTreeMap<String, Metadata>);
+
+#[derive(Debug, Deserialize)]
+struct Metadata {
+    #[serde(rename = ":submitters", default)]
+    submitters: Vec<Submitter>,
+}
+
+#[derive(Debug, Deserialize)]
+struct Submitter {
+    #[serde(rename = ":name")]
+    name: Option<String>,
+    #[serde(rename = ":sid")]
+    sid: Option<String>,
+}
+
+impl Submitters {
+    pub fn among(entries: &[Entry]) -> Result<Self> {
+        let Some(file) = entries.iter().find(|entry| entry.name == METADATA) else {
+            return Ok(Self::default());
+        };
+        let action = format!("read {METADATA}");
+        let bytes = file.read(|reader| text::read_bytes(reader, METADATA, METADATA_MIB));
+        // Real exports have document markers between their entries.
+        let text = text::decode(&bytes.or_input(&action)??).replace("\n...\n", "\n");
+        serde_yaml::from_str(&text).map(Self).or_input(action).map_err(|problem| {
+            problem.help("export it again, or delete that file to grade by folder name")
+        })
+    }
+
+    /// Also those whose folder is missing, as an empty one is from a zip.
+    pub fn everyone(&self) -> impl Iterator<Item = Label> {
+        self.0.keys().flat_map(|folder| self.labels(folder))
+    }
+
+    /// A label for each member of the group, under the id that the gradebook knows them by.
+    pub fn labels(&self, folder: &str) -> Vec<Label> {
+        let number = number(folder).unwrap_or(folder);
+        let group = self.0.get(folder).map_or(&[][..], |entry| &entry.submitters);
+        let label = |(index, Submitter { name, sid }): (usize, &Submitter)| {
+            let stand_in =
+                if index == 0 { number.to_owned() } else { format!("{number}-{}", index + 1) };
+            let sid = sid.as_deref().map(str::trim).filter(|sid| !sid.is_empty());
+            let note =
+                (group.len() > 1).then(|| format!("{folder} is by a group of {}", group.len()));
+            Label {
+                note,
+                ..Label::new(sid.unwrap_or(&stand_in), name.as_deref().unwrap_or(""), "")
+            }
+        };
+        group.iter().enumerate().map(label).collect()
+    }
+}
+
+pub fn number(folder: &str) -> Option<&str> {
+    folder.strip_prefix("submission_").filter(|number| is_number(number))
+}

@@ -1,0 +1,191 @@
+//! A class's bulk download, split into each student's upload.
+
+mod gradescope;
+mod names;
+
+use std::collections::BTreeMap;
+use std::io;
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+use support::{Context, Problem, Result, text};
+
+use self::gradescope::Submitters;
+use self::names::{Canvas, Label};
+use crate::intake::archive_stem;
+use crate::tree::Entry;
+
+const MOST_WRAPPERS: usize = 3;
+
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Student {
+    /// The LMS's own id, or else the folder's name.
+    pub id: String,
+    /// Empty where the download gives none.
+    pub name: String,
+    pub late: bool,
+}
+
+/// What one student handed in, not yet read.
+#[derive(Debug, Clone, Default)]
+pub struct Upload {
+    pub student: Student,
+    pub(crate) entries: Vec<Entry>,
+    pub(crate) from_canvas: bool,
+    pub(crate) notes: Vec<String>,
+}
+
+#[derive(Debug)]
+pub struct Download {
+    /// In the order of their ids.
+    pub uploads: Vec<Upload>,
+    /// Files that are nobody's upload.
+    pub ignored: Vec<String>,
+}
+
+impl Download {
+    /// Lists the folder or the zip at `path`, leaving out the folder `except`.
+    pub fn open(path: &Path, except: &Path) -> Result<Self> {
+        let shown = path.display();
+        let root = if path.is_file() { Entry::zip(path) } else { Entry::at(path) };
+        let mut entries = root
+            .and_then(|root| unwrapped(&root, 0))
+            .or_input(format_args!("read {shown}"))
+            .map_err(|problem| {
+                problem.help("name the LMS's zip as it came, or a folder of uploads")
+            })?;
+        let except = except.canonicalize().ok();
+        entries.retain(|entry| entry.is_zipped() || entry.path() != except.as_deref());
+        if entries.iter().any(|entry| entry.name == "src" && entry.is_folder()) {
+            return Err(Problem::input(format_args!("{shown} is one submission, not a class"))
+                .help("name the folder above it, or use `course test`"));
+        }
+        let download = Self::sort(entries)?;
+        if download.uploads.is_empty() {
+            return Err(Problem::input(format_args!("{shown} holds no uploads")).help(
+                "it should have a folder or an archive for each student, or be an LMS's download",
+            ));
+        }
+        Ok(download)
+    }
+
+    fn sort(entries: Vec<Entry>) -> Result<Self> {
+        let submitters = Submitters::among(&entries)?;
+        let files = entries.iter().filter(|entry| !entry.is_folder());
+        let canvas = Canvas::of_class(files.map(|entry| entry.name.as_str()));
+        let (mut uploads, mut ignored) = (BTreeMap::<String, Upload>::new(), Vec::new());
+        for Label { student, .. } in submitters.everyone() {
+            uploads.insert(student.id.clone(), Upload { student, ..Upload::default() });
+        }
+        for entry in entries.into_iter().filter(|entry| entry.name != gradescope::METADATA) {
+            let mut labels = submitters.labels(&entry.name);
+            if labels.is_empty() {
+                let from_canvas = || canvas.label(&entry.name).filter(|_| !entry.is_folder());
+                labels.extend(
+                    names::moodle(&entry.name).or_else(from_canvas).or_else(|| plain(&entry)),
+                );
+            }
+            if labels.is_empty() {
+                ignored.push(entry.name.clone());
+            }
+            for label in labels {
+                uploads.entry(label.student.id.clone()).or_default().add(entry.clone(), label);
+            }
+        }
+        uploads.values_mut().for_each(Upload::drop_lone_folder_name);
+        Ok(Self { uploads: uploads.into_values().collect(), ignored })
+    }
+
+    /// The upload of the student with this id, or else with this name.
+    pub fn find(&self, wanted: &str) -> Result<&Upload> {
+        if let Some(upload) = self.uploads.iter().find(|upload| upload.student.id == wanted) {
+            return Ok(upload);
+        }
+        let named = |upload: &&Upload| {
+            !wanted.is_empty() && upload.student.name.to_lowercase() == wanted.to_lowercase()
+        };
+        let namesakes: Vec<_> = self.uploads.iter().filter(named).collect();
+        let help = match namesakes[..] {
+            [upload] => return Ok(upload),
+            [] => {
+                let known = self.uploads.iter().flat_map(|it| [&*it.student.id, &*it.student.name]);
+                let closest =
+                    text::closest(wanted, known).map(|it| format!("the closest is `{it}`"));
+                closest
+                    .unwrap_or_else(|| "the ids are in the first column of grades.csv".to_owned())
+            }
+            _ => {
+                format!("{} have that name", text::list(namesakes.iter().map(|it| &it.student.id)))
+            }
+        };
+        Err(Problem::input(format_args!("no upload has the id `{wanted}`")).help(help))
+    }
+}
+
+impl Upload {
+    fn add(&mut self, entry: Entry, Label { student, file, from_canvas, note }: Label) {
+        self.student = Student { late: self.student.late || student.late, ..student };
+        self.from_canvas |= from_canvas;
+        self.notes.extend(note.filter(|note| !self.notes.contains(note)));
+        self.entries.push(if file.is_empty() { entry } else { entry.named(&file) });
+    }
+
+    /// A folder that is the whole upload needs no name in messages. Beside others it keeps them apart.
+    fn drop_lone_folder_name(&mut self) {
+        if let [lone] = &mut self.entries[..]
+            && lone.is_folder()
+            && lone.name != "src"
+        {
+            lone.name.clear();
+        }
+    }
+}
+
+impl Student {
+    /// "4021 (doejane)", safe for a terminal.
+    pub fn title(&self) -> String {
+        let Self { id, name, .. } = self;
+        let title = if name.is_empty() { id.clone() } else { format!("{id} ({name})") };
+        crate::terminal::one_line(&title)
+    }
+}
+
+/// A folder, an archive or a source file that is named after its student.
+fn plain(entry: &Entry) -> Option<Label> {
+    let name = entry.name.as_str();
+    if entry.is_folder() {
+        return Some(Label::new(name, "", ""));
+    }
+    let source = || name.rsplit_once('.').filter(|_| grader::is_source(name)).map(|(stem, _)| stem);
+    Some(Label::new(archive_stem(name).or_else(source)?, "", name))
+}
+
+/// What `folder` holds, looking through a lone folder that only wraps the class.
+fn unwrapped(folder: &Entry, depth: usize) -> io::Result<Vec<Entry>> {
+    // Links at the top are the instructor's own.
+    let follow = |entry: Entry| if depth == 0 { entry.followed() } else { entry };
+    let entries: Vec<_> = folder.children()?.into_iter().map(follow).collect();
+    if let [lone] = &entries[..]
+        && lone.is_folder()
+        && depth < MOST_WRAPPERS
+        && !is_from_an_lms(&entries)
+    {
+        // Zipping a folder wraps it. Otherwise a lone folder may well be a class of one.
+        let was_zipped = folder.is_zipped() && depth == 0;
+        let deeper = unwrapped(lone, depth + 1)?;
+        let is_a_submission = deeper.iter().any(|entry| entry.name == "src");
+        if is_from_an_lms(&deeper) || (was_zipped && !is_a_submission) {
+            return Ok(deeper);
+        }
+    }
+    Ok(entries)
+}
+
+fn is_from_an_lms(entries: &[Entry]) -> bool {
+    entries.iter().any(|entry| {
+        let name = entry.name.as_str();
+        gradescope::number(name).is_some()
+            || names::moodle(name).is_some()
+            || (!entry.is_folder() && Canvas::default().label(name).is_some())
+    })
+}

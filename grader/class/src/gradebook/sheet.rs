@@ -1,0 +1,215 @@
+//! Where the ids, the grades and the points are in Canvas's gradebook and Moodle's worksheet.
+
+use grader::lab::manifest::Manifest;
+use support::table::{Row, Table};
+use support::text::list;
+use support::{Problem, Result};
+
+/// Canvas's gradebook has these whatever else it has.
+const CANVAS_ID: &str = "ID";
+const CANVAS_PEOPLE: [&str; 6] =
+    [CANVAS_ID, "SIS User ID", "SIS Login ID", "Integration ID", "Student", "LastName"];
+/// Moodle's worksheet has more than this, and a title above a header has fewer.
+const FEWEST_COLUMNS: usize = 3;
+
+#[derive(Debug)]
+pub struct Sheet {
+    pub separator: u8,
+    pub header: Vec<String>,
+    pub people: Vec<Row>,
+    /// The columns that may hold the download's ids, the likeliest first.
+    pub id_columns: Vec<usize>,
+    pub grades: usize,
+    pub points: Option<f64>,
+    pub decimal_comma: bool,
+    lms: Lms,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum Lms {
+    Canvas {
+        names: usize,
+    },
+    /// Its headers are translated, so it is known by its shape.
+    Moodle {
+        identifiers: usize,
+    },
+    Other,
+}
+
+impl Sheet {
+    /// `name` is what messages call the file.
+    pub fn read(text: &str, name: &str, wanted: Option<&str>, lab: &Manifest) -> Result<Self> {
+        let is_canvas = |row: &[String]| position(row, CANVAS_ID).is_some();
+        let is_wide =
+            |row: &[String]| row.iter().filter(|cell| !cell.is_empty()).count() >= FEWEST_COLUMNS;
+        let Table { separator, header, rows: mut people } = Table::read(text, is_canvas)
+            .or_else(|| Table::read(text, is_wide))
+            .ok_or_else(|| {
+                Problem::input(format_args!("{name} is not a gradebook in CSV"))
+                    .help("export Canvas's gradebook, or download Moodle's grading worksheet")
+            })?;
+        let lms = Lms::of(&header, &people);
+        let is_points =
+            |row: &mut Row| row.cells.iter().any(|it| it.eq_ignore_ascii_case("Points Possible"));
+        let points_row = people.extract_if(.., is_points).next();
+        let maximum =
+            maximum_column(&header, &people).filter(|_| matches!(lms, Lms::Moodle { .. }));
+
+        let grades = match (wanted, lms) {
+            (Some(wanted), _) => named(&header, wanted),
+            (None, Lms::Moodle { .. }) => {
+                position(&header, "Grade").or_else(|| maximum?.checked_sub(1))
+            }
+            (None, _) => assignment_for(&header, lab),
+        };
+        let grades = grades.ok_or_else(|| no_column(&header, name, wanted))?;
+        let points = match (&points_row, maximum) {
+            (Some(row), _) => row.cell(grades),
+            (None, Some(column)) => people[0].cell(column),
+            (None, None) => "",
+        };
+        let usable = number(points).filter(|points| *points > 0.0);
+        if usable.is_none() && !points.is_empty() {
+            let column = &header[grades];
+            return Err(Problem::input(format_args!(
+                "in {name}, the points of \"{column}\" are \"{points}\""
+            ))
+            .help(
+                "give the assignment its points and export again, or name another with --column",
+            ));
+        }
+        let has_comma = |cell: &String| cell.contains(',') && number(cell).is_some();
+        let decimal_comma = !points.contains('.')
+            && points_row.iter().chain(&people).any(|row| row.cells.iter().any(has_comma));
+
+        let id_columns: Vec<_> = match lms {
+            Lms::Canvas { .. } => {
+                CANVAS_PEOPLE.iter().filter_map(|it| position(&header, it)).collect()
+            }
+            _ => (0..grades).collect(),
+        };
+        if id_columns.contains(&grades) || grades == 0 {
+            return Err(no_column(&header, name, wanted));
+        }
+        // Canvas has rows for settings, such as "Manual Posting".
+        people.retain(|row| id_columns.iter().any(|column| !row.cell(*column).is_empty()));
+        Ok(Self {
+            separator,
+            header,
+            people,
+            id_columns,
+            grades,
+            points: usable,
+            decimal_comma,
+            lms,
+        })
+    }
+
+    pub fn id<'a>(&self, row: &'a Row, column: usize) -> &'a str {
+        let cell = row.cell(column);
+        let is_participant = self.lms == Lms::Moodle { identifiers: column };
+        participant(cell).filter(|_| is_participant).unwrap_or(cell)
+    }
+
+    pub fn name<'a>(&self, row: &'a Row) -> &'a str {
+        match self.lms {
+            Lms::Canvas { names } => row.cell(names),
+            Lms::Moodle { identifiers } if identifiers + 1 < self.grades => {
+                row.cell(identifiers + 1)
+            }
+            _ => "",
+        }
+    }
+}
+
+impl Lms {
+    fn of(header: &[String], rows: &[Row]) -> Self {
+        let names = position(header, "Student").or_else(|| position(header, "LastName"));
+        if let (Some(names), Some(_)) = (names, position(header, CANVAS_ID)) {
+            return Self::Canvas { names };
+        }
+        let identifiers = header.iter().position(|title| !title.is_empty()).unwrap_or(0);
+        let participants = rows.iter().filter(|row| participant(row.cell(identifiers)).is_some());
+        if participants.count() * 2 > rows.len() {
+            Self::Moodle { identifiers }
+        } else {
+            Self::Other
+        }
+    }
+}
+
+/// The 123 of "Participant 123", in any language.
+fn participant(cell: &str) -> Option<&str> {
+    let word = cell.trim_end_matches(|c: char| c.is_ascii_digit());
+    (!word.is_empty() && word.len() < cell.len()).then(|| &cell[word.len()..])
+}
+
+/// Moodle's "Maximum grade" follows the grade, and has the same number in every row.
+fn maximum_column(header: &[String], rows: &[Row]) -> Option<usize> {
+    let first = rows.first()?;
+    let is_constant = |column: &usize| {
+        let cell = first.cell(*column);
+        number(cell).is_some() && rows.iter().all(|row| [cell, ""].contains(&row.cell(*column)))
+    };
+    position(header, "Maximum grade").or_else(|| (1..header.len()).rfind(is_constant))
+}
+
+fn position(header: &[String], title: &str) -> Option<usize> {
+    header.iter().position(|cell| cell.to_lowercase() == title.to_lowercase())
+}
+
+/// The name in "Lab 24.2 (5150)", which is how Canvas heads an assignment.
+fn assignment(title: &str) -> Option<&str> {
+    let (name, id) = title.strip_suffix(')')?.rsplit_once('(')?;
+    id.parse::<u64>().is_ok().then(|| name.trim_end())
+}
+
+/// The one column whose title passes `test`.
+fn only(header: &[String], test: impl Fn(&str) -> bool) -> Option<usize> {
+    let mut found = (0..header.len()).filter(|column| test(&header[*column].to_lowercase()));
+    found.next().filter(|_| found.next().is_none())
+}
+
+fn named(header: &[String], wanted: &str) -> Option<usize> {
+    let wanted = wanted.trim().to_lowercase();
+    only(header, |title| title == wanted)
+        .or_else(|| only(header, |title| assignment(title) == Some(&wanted)))
+        .or_else(|| {
+            only(header, |title| assignment(title).is_some_and(|name| mentions(name, &wanted)))
+        })
+}
+
+fn assignment_for(header: &[String], lab: &Manifest) -> Option<usize> {
+    let numbers = lab.aliases.iter().chain([&lab.id]);
+    let is_ours =
+        |name: &str| numbers.clone().any(|it| mentions(name, &format!("lab {it}").to_lowercase()));
+    only(header, |title| assignment(title).is_some())
+        .or_else(|| only(header, |title| assignment(title).is_some_and(is_ours)))
+}
+
+/// As whole words: "Lab 24" does not mention "Lab 2".
+fn mentions(name: &str, words: &str) -> bool {
+    let spaced = |text: &str| format!(" {} ", text.replace([':', ',', '-', '(', ')'], " "));
+    spaced(name).contains(&spaced(words))
+}
+
+fn no_column(header: &[String], name: &str, wanted: Option<&str>) -> Problem {
+    let mut titles: Vec<_> = header.iter().filter(|title| assignment(title).is_some()).collect();
+    if titles.is_empty() {
+        titles.extend(header);
+    }
+    let cause = match wanted {
+        Some(wanted) => format!("\"{wanted}\" is not the name of one grade column in {name}"),
+        None => format!("cannot tell which column of {name} is this lab's"),
+    };
+    let titles = list(titles.iter().map(|title| format!("\"{title}\"")));
+    Problem::input(cause).help(format_args!("name one with --column; it has {titles}"))
+}
+
+/// "12.5", "12,5" or "1,000.00". The last mark is the decimal one.
+pub fn number(cell: &str) -> Option<f64> {
+    let (whole, fraction) = cell.rsplit_once(['.', ',']).unwrap_or((cell, "0"));
+    let plain = format!("{}.{fraction}", whole.replace(['.', ',', ' ', '\u{a0}', '\u{202f}'], ""));
+    plain.parse().ok().filter(|_| whole.ends_with(|c: char| c.is_ascii_digit()))
+}

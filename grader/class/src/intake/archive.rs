@@ -1,0 +1,126 @@
+//! Zips and tarballs.
+
+use std::io::{self, Cursor, Read, Write};
+
+use flate2::read::MultiGzDecoder;
+use grader::Submission;
+use support::{Context, Result};
+use tar::EntryType;
+use zip::write::SimpleFileOptions;
+use zip::{ZipArchive, ZipWriter};
+
+use super::gather::{self, Gathered, MAX_UNPACKED_MIB, MIB};
+use super::{Fault, Flag};
+use crate::tree::{Kind, tidy};
+
+const READABLE: [&str; 4] = ["zip", "tar", "gz", "tgz"];
+const FOREIGN: [&str; 8] = ["7z", "rar", "bz2", "tbz2", "xz", "txz", "zst", "lz"];
+
+/// The name without `.zip` or `.tar.gz`, if it is an archive's.
+pub fn stem(name: &str) -> Option<&str> {
+    let (stem, extension) = name.rsplit_once('.')?;
+    let known = READABLE.iter().chain(&FOREIGN).any(|known| extension.eq_ignore_ascii_case(known));
+    known.then(|| stem.strip_suffix(".tar").unwrap_or(stem))
+}
+
+/// A zip of `submission` inside `folder`, whose bytes depend on nothing else.
+pub fn pack(submission: &Submission, folder: &str) -> Result<Vec<u8>> {
+    let write = || {
+        let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
+        for (path, content) in submission.files().iter() {
+            zip.start_file(format!("{folder}/{path}"), SimpleFileOptions::default())?;
+            zip.write_all(content)?;
+        }
+        zip.finish().map(Cursor::into_inner)
+    };
+    write().or_machine("make the zip")
+}
+
+/// Adds the files of the archive `path` below that path. Its first bytes tell its format, because
+/// people rename archives.
+pub fn unpack(path: &str, content: &[u8], into: &mut Gathered) -> Result<(), Flag> {
+    let mut archive = Unpacker { path, into };
+    let named = |kinds: &[&str]| kinds.iter().any(|kind| path.to_lowercase().ends_with(kind));
+    match content {
+        [] => Err(Fault::Empty.because(format_args!("{path} has no bytes in it"))),
+        _ if content.get(257..262) == Some(b"ustar") => archive.tar(content),
+        [b'P', b'K', ..] => archive.zip(content),
+        [0x1f, 0x8b, ..] => archive.tar(MultiGzDecoder::new(content)),
+        _ if named(&FOREIGN) => Err(Fault::Refused
+            .because(format_args!("{path} is in a format other than .zip, .tar and .tar.gz"))),
+        _ if named(&["tar"]) => archive.tar(content),
+        _ => Err(damaged(path, "it is not an archive")),
+    }
+}
+
+struct Unpacker<'a> {
+    path: &'a str,
+    into: &'a mut Gathered,
+}
+
+impl Unpacker<'_> {
+    fn zip(&mut self, content: &[u8]) -> Result<(), Flag> {
+        let path = self.path;
+        let broken = |error| damaged(path, error);
+        let mut zip = ZipArchive::new(Cursor::new(content)).map_err(broken)?;
+        self.into.count(zip.len())?;
+        if zip.has_duplicate_names() {
+            return Err(Fault::Ambiguous.because(format_args!("{path} has two files of one name")));
+        }
+        for index in 0..zip.len() {
+            let mut member = zip.by_index(index).map_err(broken)?;
+            let kind = match member.size() {
+                _ if member.is_dir() => Kind::Folder,
+                _ if member.is_symlink() => Kind::Link,
+                size => Kind::File { size },
+            };
+            let name = tidy(&member.name().map_err(broken)?);
+            self.add(&name, kind, &mut member)?;
+        }
+        Ok(())
+    }
+
+    fn tar(&mut self, content: impl Read) -> Result<(), Flag> {
+        let path = self.path;
+        let broken = |error| damaged(path, error);
+        // Long names and padding are in no entry's size, so the stream has a bound of its own.
+        let mut tar = tar::Archive::new(content.take((MAX_UNPACKED_MIB + 16) * MIB));
+        for member in tar.entries().map_err(broken)? {
+            let mut member = member.map_err(broken)?;
+            self.into.count(1)?;
+            let kind = match member.header().entry_type() {
+                EntryType::Directory | EntryType::XGlobalHeader => Kind::Folder,
+                EntryType::Regular | EntryType::Continuous | EntryType::GNUSparse => {
+                    Kind::File { size: member.size() }
+                }
+                _ => Kind::Link,
+            };
+            let name = tidy(&String::from_utf8_lossy(&member.path_bytes()));
+            self.add(&name, kind, &mut member)?;
+        }
+        // A gzip stream's checksum comes last.
+        io::copy(&mut tar.into_inner(), &mut io::sink()).map(drop).map_err(broken)
+    }
+
+    fn add(&mut self, name: &str, kind: Kind, content: &mut dyn Read) -> Result<(), Flag> {
+        if name.starts_with('/') && name != "/" {
+            return Err(gather::escapes(name));
+        }
+        if let Kind::File { size } = kind {
+            self.into.count_unpacked(size)?;
+        }
+        let Some(path) = gather::admit(&format!("{}/{name}", self.path))? else { return Ok(()) };
+        match kind {
+            Kind::Link => self.into.add_link(&path),
+            Kind::File { size } if self.into.wants(&path, size)? => {
+                let content = gather::read_exactly(content, size);
+                self.into.keep(path, content.map_err(|error| damaged(self.path, error))?)
+            }
+            Kind::File { .. } | Kind::Folder => Ok(()),
+        }
+    }
+}
+
+fn damaged(path: &str, error: impl ToString) -> Flag {
+    Fault::Damaged.because(format_args!("{path} cannot be unpacked ({:.200})", error.to_string()))
+}

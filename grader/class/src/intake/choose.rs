@@ -1,0 +1,157 @@
+//! Decides which of an upload's files are the submission, or that nobody can tell.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use grader::{Files, Lab, Submission, is_source};
+
+use super::gather::Gathered;
+use super::{Fault, Flag, Intake, Refusal, archive, file_name, is_code, some_of};
+
+pub fn submission(gathered: Gathered, lab: &Lab) -> Result<Intake, Refusal> {
+    let Gathered { mut files, seen, mut notes, mut doubt, .. } = gathered;
+    drop_build_trees(&mut files, &seen);
+    if sources(&files).next().is_none() {
+        return Err(empty(&seen).into());
+    }
+    let roots = roots(&files);
+    let chosen = match roots.first() {
+        Some(root) => {
+            check_for_rivals(&files, &roots, lab)?;
+            let unbuilt = |path: &&str| {
+                path.starts_with(root) && !roots.iter().any(|root| in_src(path, root))
+            };
+            let unbuilt: Vec<_> = sources(&files).filter(unbuilt).collect();
+            if !unbuilt.is_empty() {
+                notes.push(format!("only src/ is built, which leaves out {}", some_of(unbuilt)));
+            }
+            below(&files, root)
+        }
+        None => {
+            doubt = doubt.or_else(|| possible_versions(&files));
+            loose(&files)
+        }
+    };
+    Ok(Intake { submission: buildable(chosen, lab)?, notes, doubt })
+}
+
+/// The folders that hold a `src/` with sources in it. Each is empty or ends in `/`.
+pub fn roots(files: &Files) -> BTreeSet<String> {
+    let root = |path: &str| {
+        // The innermost of `src/src/`, like any folder below `src/`, is the student's own affair.
+        let end = format!("/{path}").find("/src/")?;
+        Some(path[..end].to_owned())
+    };
+    sources(files).filter_map(root).collect()
+}
+
+fn sources(files: &Files) -> impl Iterator<Item = &str> {
+    files.keys().map(String::as_str).filter(|path| is_source(path))
+}
+
+fn in_src(path: &str, root: &str) -> bool {
+    path.strip_prefix(root).is_some_and(|rest| rest.starts_with("src/"))
+}
+
+fn below(files: &Files, folder: &str) -> Files {
+    let inside = |(path, content): (&String, &Vec<u8>)| {
+        Some((path.strip_prefix(folder)?.to_owned(), content.clone()))
+    };
+    files.iter().filter_map(inside).collect()
+}
+
+/// Build folders hold generated and fetched sources. One that is also the project's folder stays.
+fn drop_build_trees(files: &mut Files, seen: &BTreeSet<String>) {
+    let roots = roots(files);
+    let by_cmake = seen.iter().filter_map(|path| path.strip_suffix("CMakeCache.txt"));
+    let mut trees: Vec<String> = by_cmake.map(str::to_owned).collect();
+    trees.retain(|tree| {
+        let holds_the_project = seen.contains(&format!("{tree}CMakeLists.txt"));
+        !holds_the_project && !roots.first().is_some_and(|root| root.starts_with(tree))
+    });
+    trees.extend(roots.iter().map(|root| format!("{root}build/")));
+    files.retain(|path, _| !trees.iter().any(|tree| path.starts_with(tree)));
+}
+
+fn empty(seen: &BTreeSet<String>) -> Flag {
+    if seen.is_empty() {
+        return Fault::Empty.because("it holds no files");
+    }
+    // An archive that was opened is spoken for by what is in it.
+    let leaves = seen.iter().filter(|path| {
+        let inside = format!("{path}/");
+        !seen.range(inside.clone()..).next().is_some_and(|next| next.starts_with(&inside))
+    });
+    Fault::Empty.because(format_args!("it holds no C++ source, only {}", some_of(leaves)))
+}
+
+/// Refuses to choose between two `src/` folders, or between one and sources far from it.
+fn check_for_rivals(files: &Files, roots: &BTreeSet<String>, lab: &Lab) -> Result<(), Flag> {
+    let mut candidates = roots.iter().map(|root| buildable(below(files, root), lab));
+    let first = candidates.next();
+    if candidates.any(|other| Some(other) != first) {
+        let names = some_of(roots.iter().map(|root| format!("{root}src")));
+        return Err(Fault::Ambiguous.because(format_args!("{names} hold different code")));
+    }
+    let (near, far): (Vec<_>, Vec<_>) = files
+        .iter()
+        .filter(|(path, _)| is_code(path))
+        .partition(|(path, _)| roots.iter().any(|root| path.starts_with(root)));
+    let is_copy = |content| near.iter().any(|(_, own)| *own == content);
+    match (far.iter().find(|(_, content)| !is_copy(*content)), roots.first()) {
+        (Some((path, _)), Some(root)) => Err(Fault::Ambiguous
+            .because(format_args!("{path} was handed in beside {root}src, and is not in it"))),
+        _ => Ok(()),
+    }
+}
+
+/// With no `src/`, the folder that holds all the code takes its place.
+fn loose(files: &Files) -> Files {
+    let code = files.keys().filter(|path| is_code(path));
+    let folder = code.map(|path| folder_of(path)).reduce(|mut shared, other| {
+        while !other.starts_with(shared) {
+            shared = folder_of(shared.trim_end_matches('/'));
+        }
+        shared
+    });
+    let files = below(files, folder.unwrap_or_default());
+    files.below("include").inside("include").and(files.inside("src"))
+}
+
+fn folder_of(path: &str) -> &str {
+    &path[..path.len() - file_name(path).len()]
+}
+
+/// Loose sources may be rivals if they have one name, or came in different archives.
+fn possible_versions(files: &Files) -> Option<Flag> {
+    let mut by_name = BTreeMap::new();
+    let same_name =
+        sources(files).find_map(|path| Some((by_name.insert(file_name(path), path)?, path)));
+    let packed_apart = || {
+        let first = sources(files).next()?;
+        Some((first, sources(files).find(|path| archives_around(path) != archives_around(first))?))
+    };
+    same_name.or_else(packed_apart).map(|(one, other)| versions(one, other))
+}
+
+fn archives_around(path: &str) -> Vec<&str> {
+    path.split('/').filter(|part| archive::stem(part).is_some()).collect()
+}
+
+pub fn versions(one: &str, other: &str) -> Flag {
+    Fault::Ambiguous.because(format_args!("{one} and {other} may be two versions of one file"))
+}
+
+fn buildable(files: Files, lab: &Lab) -> Result<Submission, Flag> {
+    let folders =
+        files.keys().flat_map(|path| path.match_indices('/').map(|(end, _)| &path[..end]));
+    if let Some(path) = folders.into_iter().find(|folder| files.contains_key(*folder)) {
+        return Err(Fault::Damaged.because(format_args!("{path} is both a file and a folder")));
+    }
+    let submission =
+        Submission::new(files, lab).map_err(|problem| Fault::Refused.because(problem.cause))?;
+    if submission.sources().all(|path| submission.files()[path].trim_ascii().is_empty()) {
+        return Err(Fault::Empty
+            .because(format_args!("there is no code in {}", some_of(submission.sources()))));
+    }
+    Ok(submission)
+}

@@ -1,0 +1,126 @@
+//! Finds the submission in one upload, however it was packed.
+//!
+//! Nothing is unpacked to disk, and no link is followed.
+
+mod archive;
+mod choose;
+mod gather;
+mod renames;
+
+use std::fmt::{self, Display};
+use std::path::Path;
+
+use grader::{Lab, Submission};
+use serde::{Deserialize, Serialize};
+use support::{Context, Problem};
+
+pub use self::archive::pack;
+pub(crate) use self::archive::stem as archive_stem;
+use self::gather::Gathered;
+use crate::Upload;
+use crate::tree::Entry;
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Intake {
+    pub submission: Submission,
+    /// What was renamed or left out on the way.
+    pub notes: Vec<String>,
+    /// Why its sources may be two versions of one. Those never link, so a build settles it.
+    pub doubt: Option<Flag>,
+}
+
+/// Why an upload needs a person's eye before it can have a grade.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Flag {
+    pub fault: Fault,
+    pub reason: String,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Fault {
+    Empty,
+    Damaged,
+    Ambiguous,
+    /// Past a limit, or reaching outside its own folder.
+    Refused,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Refusal {
+    Flagged(Flag),
+    /// The machine could not read the upload, which says nothing about it.
+    Failed(Problem),
+}
+
+/// Reads the upload at `path`: a folder, an archive or one source file.
+pub fn read(path: &Path, lab: &Lab) -> Result<Intake, Refusal> {
+    let entry = Entry::at(path).or_input(format_args!("read {}", path.display()))?;
+    let entry = if entry.is_folder() { entry.named("") } else { entry };
+    choose::submission(Gathered::from_entries(&[entry])?, lab)
+}
+
+impl Upload {
+    pub fn read(&self, lab: &Lab) -> Result<Intake, Refusal> {
+        let mut gathered = Gathered::from_entries(&self.entries)?;
+        if self.from_canvas {
+            renames::undo(&mut gathered)?;
+        }
+        gathered.notes.extend(self.notes.iter().cloned());
+        choose::submission(gathered, lab)
+    }
+}
+
+impl Fault {
+    fn because(self, reason: impl Display) -> Flag {
+        Flag { fault: self, reason: reason.to_string() }
+    }
+}
+
+impl Display for Flag {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let fault = match self.fault {
+            Fault::Empty => "empty",
+            Fault::Damaged => "damaged",
+            Fault::Ambiguous => "ambiguous",
+            Fault::Refused => "refused",
+        };
+        write!(f, "{fault}: {}", self.reason)
+    }
+}
+
+impl From<Flag> for Refusal {
+    fn from(flag: Flag) -> Self {
+        Self::Flagged(flag)
+    }
+}
+
+impl From<Problem> for Refusal {
+    fn from(problem: Problem) -> Self {
+        Self::Failed(problem)
+    }
+}
+
+/// The first few of `names`, for a sentence.
+fn some_of(names: impl IntoIterator<Item = impl Display>) -> String {
+    const SHOWN: usize = 4;
+    let mut names: Vec<String> = names.into_iter().map(|name| name.to_string()).collect();
+    if names.len() > SHOWN {
+        let more = names.split_off(SHOWN - 1).len();
+        names.push(format!("{more} more"));
+    }
+    support::text::list(names)
+}
+
+fn file_name(path: &str) -> &str {
+    path.rsplit('/').next().unwrap_or(path)
+}
+
+fn is_header(path: &str) -> bool {
+    let extension = path.rsplit_once('.').map_or(String::new(), |(_, end)| end.to_lowercase());
+    ["h", "hh", "hpp", "hxx", "h++", "inc", "inl", "def", "ipp", "tpp"].contains(&&*extension)
+}
+
+fn is_code(path: &str) -> bool {
+    grader::is_source(path) || is_header(path)
+}

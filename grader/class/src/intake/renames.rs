@@ -1,0 +1,60 @@
+//! Undoes what Canvas does to a file that is handed in again: `Helper.h` becomes `Helper-1.h`.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use grader::{Files, is_source};
+
+use super::gather::Gathered;
+use super::{Flag, choose, file_name};
+
+const UUID_LENGTH: usize = 36;
+
+pub fn undo(gathered: &mut Gathered) -> Result<(), Flag> {
+    let Gathered { files, notes, doubt, .. } = gathered;
+    let included = included(files);
+    let mut by_original = BTreeMap::<String, Vec<String>>::new();
+    for name in files.keys().filter(|path| !path.contains('/')) {
+        // A name that the student includes is the student's own.
+        let original = original(name).filter(|_| !included.contains(name));
+        by_original.entry(original.unwrap_or_else(|| name.clone())).or_default().push(name.clone());
+    }
+    for (original, names) in by_original {
+        let (first, matters) = (&names[0], included.contains(&original));
+        match names.iter().find(|other| files[*other] != files[first]) {
+            Some(other) if matters => return Err(choose::versions(first, other)),
+            Some(other) if is_source(&original) => *doubt = Some(choose::versions(first, other)),
+            None if *first != original && (matters || is_source(&original)) => {
+                notes.push(format!(
+                    "{first} was read as {original}, its name before Canvas changed it"
+                ));
+                let content = names.iter().filter_map(|name| files.remove(name)).last();
+                files.insert(original, content.unwrap_or_default());
+            }
+            _ => {}
+        }
+    }
+    Ok(())
+}
+
+/// The file names in every `#include`.
+fn included(files: &Files) -> BTreeSet<String> {
+    let target = |line: &str| {
+        let rest = line.trim_start().strip_prefix('#')?.trim_start().strip_prefix("include")?;
+        Some(file_name(rest.split(['"', '<', '>']).nth(1)?).to_owned())
+    };
+    let texts = files.keys().filter_map(|path| files.text(path));
+    texts.flat_map(|text| text.lines().filter_map(target).collect::<Vec<_>>()).collect()
+}
+
+/// `name` without the `-1` to `-7`, or the UUID, before its extension.
+fn original(name: &str) -> Option<String> {
+    let (stem, extension) = name.rsplit_once('.')?;
+    let without_uuid = || {
+        let (start, uuid) = stem.split_at_checked(stem.len().checked_sub(UUID_LENGTH)?)?;
+        let shaped = uuid.split('-').map(str::len).eq([8, 4, 4, 4, 12]);
+        shaped.then_some(start)
+    };
+    let start = without_uuid().or_else(|| stem.strip_suffix(|last| ('1'..='7').contains(&last)))?;
+    let stem = start.strip_suffix('-').filter(|stem| !stem.is_empty())?;
+    Some(format!("{stem}.{extension}"))
+}

@@ -1,0 +1,27 @@
+//! Grades a whole class, from the LMS download to the gradebook.
+//!
+//! A [`Download`] says whose files are whose, and [`intake`] finds the submission in each upload.
+//! A [`Run`] grades what changed and keeps a [`Record`] for each upload in a [`Store`]. The
+//! [`Summary`], the page and the [`Gradebook`] are made from those records alone.
+
+#![forbid(unsafe_code)]
+
+mod download;
+mod gradebook;
+pub mod intake;
+mod page;
+mod record;
+mod run;
+mod shard;
+mod store;
+mod summary;
+mod terminal;
+mod tree;
+
+pub use download::{Download, Student, Upload};
+pub use gradebook::{Filled, Gradebook};
+pub use record::{Outcome, Record, Standing};
+pub use run::{Run, Work};
+pub use shard::Shard;
+pub use store::Store;
+pub use summary::Summary;

@@ -1,0 +1,122 @@
+//! `index.html`. It has no script: links and CSS do its filtering and sorting.
+
+use askama::Template;
+use grader::report::Status;
+use support::{Context, Result};
+
+use crate::summary::{Cause, Row, Summary};
+use crate::terminal::one_line;
+use crate::{Standing, Store};
+
+/// Tenths of the points, and full marks.
+const BINS: usize = 11;
+
+#[derive(Template)]
+#[template(path = "index.html")]
+struct Page<'a> {
+    summary: &'a Summary<'a>,
+    store: &'a Store,
+    bins: Vec<Group>,
+    causes: Vec<(&'a Cause, Group)>,
+    /// Those who fail each test.
+    tests: Vec<Group>,
+    /// Late uploads, moved scores and the like.
+    others: Vec<Group>,
+    graded: usize,
+}
+
+/// Students that one click picks out of the table.
+struct Group {
+    /// A fragment for links, and a class of the members' rows.
+    id: String,
+    label: String,
+    help: String,
+    /// Indices of rows, in order.
+    members: Vec<usize>,
+}
+
+pub fn render(summary: &Summary<'_>, store: &Store) -> Result<String> {
+    let group = |id: String, label: &str, test: &dyn Fn(&Row) -> bool| {
+        let members = (0..summary.rows.len()).filter(|index| test(&summary.rows[*index])).collect();
+        Group { id, label: label.to_owned(), help: String::new(), members }
+    };
+    let bins = (0..BINS).map(|index| {
+        let label = match index * 10 {
+            100 => "full marks".to_owned(),
+            low => format!("from {low}% to under {}%", low + 10),
+        };
+        group(format!("scores-{}", index * 10), &label, &|row| bin(row) == Some(index))
+    });
+    let causes =
+        summary.causes.iter().zip(1..).filter(|(cause, _)| cause.first > 0).map(|(cause, rank)| {
+            let is_root = |row: &Row| row.causes.first() == Some(&cause.label);
+            (
+                cause,
+                Group {
+                    help: cause.help.clone(),
+                    ..group(format!("cause-{rank}"), &cause.label, &is_root)
+                },
+            )
+        });
+    let tests = summary.manifest.tests.iter().enumerate().map(|(index, test)| {
+        let fails = |row: &Row| row.tests.get(index) == Some(&Status::Failed);
+        let label = format!("fails {}", test.name);
+        Group { help: test.about.clone(), ..group(format!("test-{index}"), &label, &fails) }
+    });
+    let mut others = vec![
+        group("troubled".into(), "needs attention", &|row| row.trouble.is_some()),
+        group("moved".into(), "score moved", &|row| row.was.is_some()),
+        group("late".into(), "late", &|row| row.student.late),
+        group("noted".into(), "with notes", &|row| !row.notes.is_empty()),
+    ];
+    others.retain(|group| !group.members.is_empty());
+    let graded = summary.rows.iter().filter(|row| row.standing.score().is_some()).count();
+    let (bins, causes, tests) = (bins.collect(), causes.collect(), tests.collect());
+    Page { summary, store, bins, causes, tests, others, graded }
+        .render()
+        .or_machine("write the page")
+}
+
+fn bin(row: &Row) -> Option<usize> {
+    let Standing::Graded { score, max_score } = row.standing else { return None };
+    Some(score as usize * (BINS - 1) / max_score.max(1) as usize)
+}
+
+impl Page<'_> {
+    fn groups(&self) -> impl Iterator<Item = &Group> {
+        let causes = self.causes.iter().map(|(_, group)| group);
+        self.bins.iter().chain(causes).chain(&self.tests).chain(&self.others)
+    }
+
+    fn classes(&self, row: usize) -> String {
+        let own = self.groups().filter(|group| group.members.binary_search(&row).is_ok());
+        own.map(|group| group.id.as_str()).collect::<Vec<_>>().join(" ")
+    }
+
+    fn tallest_bin(&self) -> usize {
+        self.bins.iter().map(|bin| bin.members.len()).fold(1, usize::max)
+    }
+
+    fn commonest_cause(&self) -> usize {
+        self.causes.first().map_or(1, |(cause, _)| cause.first)
+    }
+
+    fn mean_points(&self, requirement: usize) -> f64 {
+        let points = self.summary.rows.iter().filter_map(|row| row.points[requirement]);
+        points.map(f64::from).fold(0.0, |sum, points| sum + points) / self.graded.max(1) as f64
+    }
+
+    /// Read as it is needed, so that the class's reports are never all in memory.
+    fn feedback(&self, row: &Row) -> Result<String> {
+        Ok(self.store.load(&row.student.id)?.map(|record| record.feedback()).unwrap_or_default())
+    }
+}
+
+/// Text in which `backticks` mark code, as pieces that say whether they are code.
+fn pieces(prose: &str) -> impl Iterator<Item = (&str, bool)> {
+    prose.split('`').zip([false, true].into_iter().cycle())
+}
+
+fn short(standing: &Standing) -> String {
+    standing.score().map_or(standing.status().to_owned(), |score| score.to_string())
+}

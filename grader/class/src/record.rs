@@ -1,0 +1,149 @@
+//! What is known about one upload. This is the JSON result that is stored for it.
+
+use std::fmt::{self, Display};
+
+use grader::Report;
+use grader::render::{self, Audience};
+use serde::{Deserialize, Serialize};
+use support::{style, text};
+
+use crate::Student;
+use crate::intake::Flag;
+
+pub const VERSION: u32 = 1;
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Record {
+    pub version: u32,
+    #[serde(flatten)]
+    pub student: Student,
+    #[serde(flatten)]
+    pub outcome: Outcome,
+    pub notes: Vec<String>,
+    /// Why the last attempt to grade it again failed, which left the outcome as it was.
+    pub failed_regrade: Option<String>,
+    /// Absent unless it was built.
+    pub basis: Option<Basis>,
+}
+
+/// Digests of all that an outcome depends on.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Basis {
+    pub submission: String,
+    /// The lab, the seed, this program and the toolchain.
+    pub grader: String,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(tag = "status", rename_all = "lowercase")]
+pub enum Outcome {
+    Graded {
+        score: u32,
+        max_score: u32,
+        report: Box<Report>,
+    },
+    Flagged {
+        #[serde(flatten)]
+        flag: Flag,
+        /// What an earlier upload of this student's scored.
+        earlier_score: Option<u32>,
+    },
+    /// Our own failure, which is nobody's zero.
+    Error {
+        reason: String,
+    },
+}
+
+/// An outcome at a glance.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Standing {
+    Error,
+    Flagged,
+    Graded { score: u32, max_score: u32 },
+}
+
+impl Record {
+    pub fn new(student: &Student, outcome: Outcome) -> Self {
+        let student = student.clone();
+        Self {
+            version: VERSION,
+            student,
+            outcome,
+            notes: Vec::new(),
+            failed_regrade: None,
+            basis: None,
+        }
+    }
+
+    /// What the student is told. It names no other student, path or time.
+    pub fn feedback(&self) -> String {
+        let prose = |prose: &str| text::wrap("", &text::printable(prose)) + "\n";
+        let verdict = match &self.outcome {
+            Outcome::Graded { report, .. } => {
+                style::plain(&render::terminal(report, &Audience::Feedback))
+            }
+            Outcome::Flagged { flag, .. } => prose(&format!(
+                "Not graded, because the upload is {flag}.\n\n\
+                 `course pack` makes a zip of your work and tests it as it will be graded."
+            )),
+            Outcome::Error { .. } => {
+                prose("Not graded yet. The grader failed, through no fault of this upload.")
+            }
+        };
+        let notes: String =
+            self.notes.iter().map(|note| prose(&format!("Note: {note}."))).collect();
+        format!("Feedback for {}\n{notes}\n{verdict}", self.student.title())
+    }
+}
+
+impl Outcome {
+    pub fn graded(report: Report) -> Self {
+        Self::Graded { score: report.score, max_score: report.max_score, report: report.into() }
+    }
+
+    pub fn standing(&self) -> Standing {
+        match *self {
+            Self::Graded { score, max_score, .. } => Standing::Graded { score, max_score },
+            Self::Flagged { .. } => Standing::Flagged,
+            Self::Error { .. } => Standing::Error,
+        }
+    }
+
+    pub(crate) fn last_score(&self) -> Option<u32> {
+        match *self {
+            Self::Graded { score, .. } => Some(score),
+            Self::Flagged { earlier_score, .. } => earlier_score,
+            Self::Error { .. } => None,
+        }
+    }
+}
+
+impl Standing {
+    pub fn status(self) -> &'static str {
+        match self {
+            Self::Graded { .. } => "graded",
+            Self::Flagged => "flagged",
+            Self::Error => "error",
+        }
+    }
+
+    pub fn score(self) -> Option<u32> {
+        if let Self::Graded { score, .. } = self { Some(score) } else { None }
+    }
+
+    /// From 0 to 1.
+    pub fn fraction(self) -> Option<f64> {
+        let Self::Graded { score, max_score } = self else { return None };
+        Some(f64::from(score) / f64::from(max_score.max(1)))
+    }
+}
+
+impl Display for Standing {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Graded { score, max_score } => write!(f, "{score}/{max_score}"),
+            _ => f.write_str(self.status()),
+        }
+    }
+}

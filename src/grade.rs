@@ -1,0 +1,108 @@
+//! `course grade`: a whole class, from the download to the gradebook.
+
+use std::path::{Path, PathBuf};
+
+use class::{Download, Gradebook, Run, Shard, Store, Summary, Upload, Work};
+use grader::{Grader, Settings};
+use support::{Problem, Result, progress};
+
+use crate::exit::Exit;
+use crate::output;
+
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    /// The lab, such as 24
+    lab: String,
+
+    /// A folder of students' folders, or the bulk download of Canvas, Moodle or Gradescope
+    submissions: PathBuf,
+
+    /// Where the results go. A rerun grades only what changed
+    #[arg(long, value_name = "DIR")]
+    out: PathBuf,
+
+    /// Generate cases that students have not seen [default: as before in DIR, else the lab's own]
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
+
+    /// Grade this student again, and nobody else
+    #[arg(long, value_name = "ID")]
+    only: Vec<String>,
+
+    /// Grade the Kth of N parts, counted from 1. A last run without it writes the summary
+    #[arg(long, value_name = "K/N", conflicts_with_all = ["only", "gradebook"])]
+    shard: Option<Shard>,
+
+    /// Fill in a copy of this Canvas gradebook or Moodle grading worksheet
+    #[arg(long, value_name = "FILE")]
+    gradebook: Option<PathBuf>,
+
+    /// The gradebook's column to fill [default: this lab's, if that is plain]
+    #[arg(long, value_name = "NAME", requires = "gradebook")]
+    column: Option<String>,
+
+    /// Grade even where students' code cannot be kept from your files
+    #[arg(long)]
+    unconfined: bool,
+
+    /// Run this many processes at once [default: one for each core]
+    #[arg(long, short, value_name = "N", value_parser = clap::value_parser!(u8).range(1..))]
+    jobs: Option<u8>,
+}
+
+impl Args {
+    pub fn run(&self, course: Option<&Path>) -> Result<Exit> {
+        let lab = labs::find(course, &self.lab)?;
+        let download = Download::open(&self.submissions, &self.out)?;
+        let uploads = self.chosen(&download)?;
+        let students: Vec<_> = download.uploads.iter().map(|upload| &upload.student).collect();
+        let gradebook = self.gradebook.as_deref();
+        let gradebook =
+            gradebook.map(|path| Gradebook::read(path, self.column.as_deref(), &lab, &students));
+        let gradebook = gradebook.transpose()?;
+        let store = Store::open(&self.out, &lab, self.seed)?;
+
+        let defaults = Settings::new(&lab)?;
+        let jobs = self.jobs.map_or(defaults.jobs, usize::from);
+        let seed = store.seed().unwrap_or(defaults.seed);
+        let grader = Grader::new(&lab, Settings { jobs, seed, hidden: true, ..defaults })?;
+        self.require_isolation(&grader)?;
+
+        store.create()?;
+        let regrading = !self.only.is_empty();
+        let run = Run { lab: &lab, grader: &grader, store: &store, afresh: regrading };
+        let bar = progress::bar("Grading", uploads.len());
+        bar.tick();
+        let works = run.all(&uploads, jobs, || bar.inc(1))?;
+        drop(bar);
+
+        if let Some(shard) = self.shard {
+            output::print(format_args!("Shard {shard}: {}\n", Work::tally(&works)))?;
+        } else {
+            let summary = Summary::load(&lab, &download, &store, &grader.fingerprint(), regrading)?;
+            summary.publish(&store)?;
+            let filled = gradebook.map(|gradebook| gradebook.fill(&summary, &store)).transpose()?;
+            output::print(summary.styled(&works, filled.as_ref(), &store))?;
+        }
+        Ok(if works.contains(&Work::Failed) { Exit::Broken } else { Exit::Success })
+    }
+
+    fn chosen<'a>(&self, download: &'a Download) -> Result<Vec<&'a Upload>> {
+        match self.shard {
+            Some(shard) => Ok(shard.of(&download.uploads).collect()),
+            None if self.only.is_empty() => Ok(download.uploads.iter().collect()),
+            None => self.only.iter().map(|id| download.find(id)).collect(),
+        }
+    }
+
+    fn require_isolation(&self, grader: &Grader<'_>) -> Result<()> {
+        let protections = grader.protections()?;
+        if protections.isolates_files() || self.unconfined {
+            return Ok(());
+        }
+        let cause =
+            format!("students' code could reach your files, since here it has only {protections}");
+        Err(Problem::machine(cause)
+            .help("grade on Linux 5.13 or later with Landlock, or in a throwaway machine with --unconfined"))
+    }
+}
