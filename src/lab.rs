@@ -10,7 +10,7 @@ use support::style::FAINT;
 use support::{Result, progress, text};
 
 use crate::exit::Exit;
-use crate::output;
+use crate::{bundle, output};
 
 #[derive(Debug, clap::Subcommand)]
 pub enum Command {
@@ -26,6 +26,9 @@ pub enum Command {
         #[arg(long, value_enum, default_value_t = Format::Text)]
         format: Format,
     },
+
+    /// Make the zip that Gradescope builds an autograder from
+    Bundle(bundle::Args),
 
     /// Run one of a lab's programs on a built submission
     #[command(hide = true)]
@@ -61,6 +64,7 @@ impl Command {
     pub fn run(&self, course: Option<&Path>) -> Result<Exit> {
         match self {
             Self::Verify { lab, seed, format } => verify(&labs::find(course, lab)?, *seed, *format),
+            Self::Bundle(args) => args.run(course),
             Self::Host { code, library, command } => {
                 labs::host(code.as_deref(), library, command).map(Exit::Program)
             }

@@ -2,8 +2,10 @@
 
 #![forbid(unsafe_code)]
 
+mod bundle;
 mod doctor;
 mod drill;
+mod edition;
 mod exit;
 mod grade;
 mod jit;
@@ -65,6 +67,8 @@ enum Command {
     /// Review every change to what students see or are graded on
     #[command(subcommand)]
     Snapshots(snapshots::Command),
+    /// Write the tree to give to students: no solution, hidden test or history
+    Edition(edition::Args),
     Doctor(doctor::Doctor),
     Completions(manual::Completions),
     Man(manual::Man),
@@ -85,7 +89,8 @@ impl Cli {
             Command::Jit(args) => args.run(),
             Command::JitWorker(args) => args.run(),
             Command::Snapshots(command) => command.run(course),
-            Command::Doctor(command) => command.run(),
+            Command::Edition(args) => args.run(course),
+            Command::Doctor(command) => command.run(course),
             Command::Completions(command) => command.run(),
             Command::Man(command) => command.run(),
         }

@@ -30,6 +30,7 @@ pub use crate::cache::Cache;
 pub use crate::files::Files;
 pub use crate::grader::{Event, Grader, Observer, Settings};
 pub use crate::lab::Lab;
+pub use crate::observation::describe;
 pub use crate::plan::Selection;
 pub use crate::report::Report;
 pub use crate::submission::{Submission, is_source};

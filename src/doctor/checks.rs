@@ -1,22 +1,13 @@
 //! Tries each part of the toolchain as a lab would use it, contained in the same way.
 
-use std::time::Duration;
+use std::collections::BTreeMap;
+use std::path::Path;
 
-use contain::{Content, End, Input, Job, Limits, Outcome, Program, Warden};
+use contain::{Content, End, Input, Job, Outcome, Program, Warden};
+use grader::lab::manifest::{Build, Limits};
+use grader::{Cache, Compiler, Lab};
 use support::{Context, Problem, Result, text};
 use toolchain::{Llvm, install_advice};
-
-const LIMITS: Limits = Limits {
-    cpu: Duration::from_secs(30),
-    wall: Duration::from_secs(120),
-    memory: 1 << 30,
-    processes: 256,
-    file_size: 1 << 26,
-    output: 1 << 20,
-};
-
-const COMPILER: &str = "clang++";
-const REBUILD: &str = "install LLVM again, and then `course`";
 
 #[derive(Debug)]
 pub enum Finding {
@@ -35,84 +26,83 @@ impl From<Result<String>> for Finding {
     }
 }
 
-type Check = fn(&mut Warden, &Llvm) -> Result<String>;
-
 /// Reports each finding as soon as it is known. One cause gives one failure.
-pub fn examine(mut report: impl FnMut(&str, Finding) -> Result<()>) -> Result<()> {
+pub fn examine(labs: &[Lab], mut report: impl FnMut(&str, Finding) -> Result<()>) -> Result<()> {
     let warden = &mut Warden::start(&std::env::current_exe().or_machine("find this program")?)?;
-    let llvm = Llvm::find();
-    let described =
-        llvm.clone().map(|llvm| format!("{} in {}", llvm.version, llvm.prefix.display()));
-    report("LLVM", described.into())?;
+    let llvm = Llvm::find().map(|llvm| format!("{} in {}", llvm.version, llvm.prefix.display()));
+    report("LLVM", llvm.clone().into())?;
 
-    let mut usable = llvm.map_err(|_| "LLVM");
-    let builds: [(_, Check); 3] =
-        [("compiler", compiler), ("std::expected", expected), ("linker", linker)];
-    for (name, check) in builds {
-        let finding = match usable {
-            Ok(llvm) => check(warden, llvm).into(),
-            Err(needs) => Finding::Skipped { needs },
+    let builds = labs.iter().map(|lab| (&lab.manifest.build.compiler, &lab.manifest.build));
+    for build in builds.collect::<BTreeMap<_, _>>().into_values() {
+        let findings = match llvm {
+            Ok(_) => try_building(warden, build),
+            Err(_) => std::array::from_fn(|_| Finding::Skipped { needs: "LLVM" }),
         };
-        if name == "compiler" && matches!(finding, Finding::Broken(_)) {
-            usable = Err("the compiler");
-        }
-        report(name, finding)?;
+        let names = ["compiler", "std::expected", "linker"];
+        names.into_iter().zip(findings).try_for_each(|(name, finding)| report(name, finding))?;
     }
     report("eager JIT", jit(warden, &[], true).into())?;
     report("lazy JIT", jit(warden, &["--lazy"], false).into())?;
+    report("cache", cache().into())?;
     report("protections", protections(warden)?)
 }
 
-fn compiler(warden: &mut Warden, llvm: &Llvm) -> Result<String> {
-    let version = compile(warden, llvm, "", &["--version"])?;
-    compile(warden, llvm, include_str!("llvm.cpp"), &["-fsyntax-only"])?;
-    Ok(version.split(" (").take(1).collect())
+/// The findings on the compiler, `std::expected` and the linker.
+fn try_building(warden: &mut Warden, build: &Build) -> [Finding; 3] {
+    let only_check = ["-fsyntax-only".to_owned()];
+    let working = Compiler::find(build).and_then(|compiler| {
+        compile(warden, &compiler, include_str!("llvm.cpp"), &only_check).map(|()| compiler)
+    });
+    let compiler = match working {
+        Ok(compiler) => compiler,
+        Err(problem) => {
+            let skipped = || Finding::Skipped { needs: "the compiler" };
+            return [Finding::Broken(problem), skipped(), skipped()];
+        }
+    };
+    let expected = compile(warden, &compiler, include_str!("expected.cpp"), &only_check);
+    let expected = expected.map_err(|problem| Problem {
+        cause: format!("it needs libstdc++ 12 or newer: {}", problem.cause),
+        ..problem
+    });
+    let linked = compile(warden, &compiler, include_str!("llvm.cpp"), &compiler.library_flags());
+    [
+        Finding::Fine(compiler.path.display().to_string()),
+        expected.map(|()| "compiles as C++23".to_owned()).into(),
+        linked.map(|()| "lld linked a library against LLVM".to_owned()).into(),
+    ]
 }
 
-fn expected(warden: &mut Warden, llvm: &Llvm) -> Result<String> {
-    compile(warden, llvm, include_str!("expected.cpp"), &["-fsyntax-only"]).map_err(|problem| {
-        Problem { cause: format!("it needs libstdc++ 12 or newer: {}", problem.cause), ..problem }
-    })?;
-    Ok("compiles as C++23".to_owned())
-}
-
-fn linker(warden: &mut Warden, llvm: &Llvm) -> Result<String> {
-    let linker = llvm.tool("ld.lld")?;
-    let (path, folder) =
-        (format!("--ld-path={}", linker.display()), format!("-L{}", llvm.lib_dir.display()));
-    let flags = ["-shared", "-fPIC", "-Wl,-z,defs", &path, &folder];
-    let flags: Vec<_> =
-        flags.into_iter().chain(llvm.libraries.iter().map(String::as_str)).collect();
-    compile(warden, llvm, include_str!("llvm.cpp"), &flags)?;
-    Ok(linker.display().to_string())
-}
-
-/// Returns the first line that the compiler printed.
-fn compile(warden: &mut Warden, llvm: &Llvm, source: &str, flags: &[&str]) -> Result<String> {
-    let mut job = job(Program::Executable(llvm.tool(COMPILER)?), "probe.cpp", source);
-    job.args.clone_from(&llvm.cxx_flags);
-    job.args.extend(["-std=c++23", "probe.cpp"].iter().chain(flags).map(ToString::to_string));
-    job.readable = vec![llvm.prefix.clone()];
-    let outcome = warden.run(&job).map_err(|problem| problem.help(install_advice()))?;
-    match outcome.end {
-        End::Exited(0) => Ok(text::decode(&outcome.stdout).lines().take(1).collect()),
-        _ => Err(failure(&outcome).help(install_advice())),
-    }
+fn compile(warden: &mut Warden, compiler: &Compiler, source: &str, last: &[String]) -> Result<()> {
+    let ours = ["-std=c++23".to_owned(), "probe.cpp".to_owned()];
+    let arguments = [&compiler.compile_flags(), &ours[..], last].concat();
+    let job = compiler.job(&arguments, input("probe.cpp", source), Path::new(""));
+    let outcome = warden.run(&Job { outputs: Vec::new(), ..job });
+    let checked = outcome.and_then(|outcome| expect_status(&outcome, 0));
+    checked.map_err(|problem| problem.help(install_advice()))
 }
 
 fn jit(warden: &mut Warden, flags: &[&str], compiles_all: bool) -> Result<String> {
-    let mut job = job(Program::Course, "probe.pbl", include_str!("probe.pbl"));
     let command = ["pebble", "jit", "--jit-trace", "probe.pbl"];
-    job.args = command.iter().chain(flags).map(ToString::to_string).collect();
-    let outcome = warden.run(&job).map_err(|problem| problem.help(REBUILD))?;
-    if outcome.end != End::Exited(42) {
-        return Err(failure(&outcome).help(REBUILD));
-    }
+    let outcome = warden.run(&Job {
+        args: command.iter().chain(flags).map(ToString::to_string).collect(),
+        inputs: input("probe.pbl", include_str!("probe.pbl")),
+        ..Job::new(Program::Course, Limits::default().into())
+    })?;
+    expect_status(&outcome, 42).map_err(|problem| problem.help(install_advice()))?;
     let compiled = if compiles_all { "every function" } else { "only what was called" };
     if text::decode(&outcome.stderr).contains("uncalled") != compiles_all {
-        return Err(Problem::machine(format!("it did not compile {compiled}")).help(REBUILD));
+        let cause = format!("it did not compile {compiled}");
+        return Err(Problem::machine(cause).help(install_advice()));
     }
     Ok(format!("ran a program, and compiled {compiled}"))
+}
+
+fn cache() -> Result<String> {
+    let cache = Cache::open()?;
+    let folder = cache.folder().display().to_string();
+    let written = tempfile::tempfile_in(cache.folder()).or_machine(format!("write to {folder}"));
+    written.map(|_| folder).map_err(|problem| problem.help("export COURSE_CACHE=~/course-cache"))
 }
 
 fn protections(warden: &mut Warden) -> Result<Finding> {
@@ -127,18 +117,16 @@ fn protections(warden: &mut Warden) -> Result<Finding> {
     )))
 }
 
-fn job(program: Program, name: &str, source: &str) -> Job {
-    let inputs = vec![Input { name: name.into(), content: Content::Bytes(source.into()) }];
-    Job { inputs, ..Job::new(program, LIMITS) }
+fn input(name: &str, source: &str) -> Vec<Input> {
+    vec![Input { name: name.into(), content: Content::Bytes(source.into()) }]
 }
 
-/// The first error that a job printed, or else how it ended.
-fn failure(outcome: &Outcome) -> Problem {
+/// The problem is the first error that the job printed, or else how it ended.
+fn expect_status(outcome: &Outcome, status: u8) -> Result<()> {
+    if outcome.end == End::Exited(status) {
+        return Ok(());
+    }
     let said = text::decode(&outcome.stderr);
-    Problem::machine(match (said.lines().find(|line| line.contains("error")), outcome.end) {
-        (Some(line), _) => line.to_owned(),
-        (None, End::Exited(status)) => format!("it exited with status {status}"),
-        (None, End::Signalled(signal)) => format!("it crashed with {signal}"),
-        (None, End::Exceeded(_)) => "it passed a limit on time or memory".to_owned(),
-    })
+    let error = said.lines().find(|line| line.contains("error")).map(str::to_owned);
+    Err(Problem::machine(error.unwrap_or_else(|| format!("it {}", grader::describe(outcome.end)))))
 }

@@ -2,6 +2,8 @@
 
 mod checks;
 
+use std::path::Path;
+
 use support::style::{ERROR, FAINT, GOOD, WARNING};
 use support::{Problem, Result, text};
 
@@ -14,9 +16,10 @@ use crate::output;
 pub struct Doctor;
 
 impl Doctor {
-    pub fn run(self) -> Result<Exit> {
+    pub fn run(self, course: Option<&Path>) -> Result<Exit> {
+        let labs = [labs::all(None)?, labs::all(course)?].concat();
         let mut failures = 0;
-        checks::examine(|name, finding| {
+        checks::examine(&labs, |name, finding| {
             failures += usize::from(matches!(finding, Finding::Broken(_)));
             output::print(row(name, &finding))
         })?;

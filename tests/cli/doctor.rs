@@ -13,7 +13,7 @@ fn statuses(report: &Finished) -> Vec<&str> {
 #[test]
 fn a_sound_machine_passes_and_is_warned_of_a_missing_protection() {
     let report = course(["doctor"]).env(contain::NO_LANDLOCK, "1").run().exits(0);
-    assert_eq!(statuses(&report), ["ok", "ok", "ok", "ok", "ok", "ok", "warn"]);
+    assert_eq!(statuses(&report), ["ok", "ok", "ok", "ok", "ok", "ok", "ok", "warn"]);
     assert!(report.stdout.lines().all(|line| line.len() <= 80), "{}", report.stdout);
     report.prints("only what was called").prints("--unconfined").prints("is ready");
 }
@@ -37,4 +37,12 @@ fn an_llvm_without_clang_fails_at_the_compiler() {
     let report = course(["doctor"]).env(CONFIG_VARIABLE, config).run().exits(3);
     assert_eq!(statuses(&report)[..4], ["ok", "FAIL", "skip", "skip"]);
     report.prints("has no `clang++`").prints(&format!("clangxx={MAJOR}"));
+}
+
+#[test]
+fn a_cache_that_cannot_be_made_fails_with_the_variable_that_moves_it() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    let mut doctor = course(["doctor"]);
+    doctor.env("COURSE_CACHE", file.path()).env(CONFIG_VARIABLE, file.path());
+    doctor.run().exits(3).prints("FAIL  cache").prints("COURSE_CACHE");
 }

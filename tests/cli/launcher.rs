@@ -23,7 +23,7 @@ impl Machine {
             let text = fs::read_to_string(root().join(file)).unwrap();
             machine.write(&format!("checkout/{file}"), &text);
         }
-        for file in ["Cargo.lock", "build.rs", "src", "drills", "grader", "packaging"] {
+        for file in ["Cargo.lock", "build.rs", "src", "drills", "grader", "packaging", "quizzes"] {
             machine.write(&format!("checkout/{file}"), "");
         }
         fs::create_dir(machine.path("checkout/labs")).unwrap();

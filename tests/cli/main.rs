@@ -3,11 +3,14 @@
 mod harness;
 
 mod contain;
+mod docs;
 mod doctor;
 mod drill;
 mod grade;
 mod jit;
 mod launcher;
+mod misbehaving;
+mod packaging;
 mod pebble;
 mod quiz;
 mod snapshots;

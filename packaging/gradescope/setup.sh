@@ -1,0 +1,34 @@
+#!/usr/bin/env bash
+# Gradescope runs this once, as root, to build its image.
+set -euo pipefail
+umask 022
+
+cd /autograder/source
+# shellcheck source=/dev/null
+. ./settings
+work=$(mktemp -d)
+export MAMBA_ROOT_PREFIX=$work/mamba CARGO_HOME=$work/cargo
+
+# The image's own compilers are too old, and conda-forge's run on any glibc from 2.28.
+if ! command -v micromamba >/dev/null; then
+    curl --fail --location --silent --show-error --output "$work/micromamba" \
+        https://github.com/mamba-org/micromamba-releases/releases/latest/download/micromamba-linux-64
+    install "$work/micromamba" /usr/local/bin
+fi
+conda_install() { micromamba create --yes --quiet --channel conda-forge --prefix "$@"; }
+# Students' code is compiled by another user, who must be able to reach it.
+llvm=/opt/course-llvm
+conda_install $llvm {llvmdev,clangxx,lld}="${llvm_major:?}" sysroot_linux-64=2.28
+conda_install "$work/rust" "rust>=${rust_version:?}"
+
+PATH=$llvm/bin:$work/rust/bin:$PATH CC=clang CXX=clang++ RUSTFLAGS=-Clinker=clang \
+    cargo install --locked --path tool --root . --target-dir "$work/target"
+rm -rf "$work"
+
+# The cache knows a tool by its time, of which an image keeps only the whole seconds.
+find $llvm bin -exec touch --no-dereference --date "@$(date +%s)" {} +
+
+export COURSE_CACHE=$PWD/cache
+bin/course doctor
+# Testing this builds the harness and the precompiled headers. It fails the tests, with status 1.
+bin/course --course course test "${lab:?}" warm-up --jobs 1 >/dev/null || [ $? = 1 ]

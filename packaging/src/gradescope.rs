@@ -1,0 +1,71 @@
+//! The zip that Gradescope builds an autograder from.
+//!
+//! It holds sources, not a binary, so that an instructor on any system makes one that runs on
+//! Gradescope's. The program is built without the hidden tests, because students' code shares
+//! its memory, and reads them from a course folder that only root can enter.
+
+use std::io::{Cursor, Write};
+
+use grader::{Files, Lab};
+use support::{Context, Problem, Result, text};
+use zip::ZipWriter;
+use zip::result::ZipResult;
+use zip::write::SimpleFileOptions;
+
+use crate::checkout::Hidden;
+use crate::{Checkout, edition, mode_of};
+
+/// Gradescope stops a run after ten minutes, unless the assignment says otherwise.
+const DEADLINE_SECONDS: u32 = 540;
+
+const SCRIPTS: [(&str, &str); 3] = [
+    ("run_autograder", include_str!("../gradescope/run_autograder")),
+    ("setup.sh", include_str!("../gradescope/setup.sh")),
+    ("unfinished.json", include_str!("../gradescope/unfinished.json")),
+];
+
+/// The zip that grades `lab` with `seed`.
+pub fn bundle(checkout: &Checkout, lab: &Lab, seed: u64) -> Result<Vec<u8>> {
+    let compiler = &lab.manifest.build.compiler;
+    if compiler != "clang++" {
+        return Err(Problem::input(format!(
+            "the bundle has no `{compiler}`, which this lab names"
+        ))
+        .help("set `compiler: clang++` in its lab.yaml"));
+    }
+    let files = Files::from_iter(SCRIPTS)
+        .and(Files::from_iter([("settings", settings(lab, seed))]))
+        .and(edition::buildable(checkout, &checkout.labs()?)?.inside("tool"))
+        .and(checkout.place(lab, lab.files().clone(), Hidden::Kept)?.inside("course"))
+        .and(warm_up(lab).inside("warm-up"));
+    zip(&files).or_machine("make the zip")
+}
+
+fn settings(lab: &Lab, seed: u64) -> String {
+    let values = [
+        ("lab", text::command([&lab.manifest.id])),
+        ("seed", seed.to_string()),
+        ("deadline_seconds", DEADLINE_SECONDS.to_string()),
+        ("llvm_major", toolchain::MAJOR.to_owned()),
+        ("rust_version", env!("CARGO_PKG_RUST_VERSION").to_owned()),
+    ];
+    values.map(|(name, value)| format!("{name}={value}\n")).concat()
+}
+
+/// The starter, with a file that asks for each of the lab's precompiled headers.
+fn warm_up(lab: &Lab) -> Files {
+    let headers = lab.manifest.build.precompile.iter().enumerate();
+    let askers = headers.map(|(number, precompile)| {
+        (format!("src/WarmUp{number}.cpp"), format!("#include \"{}\"\n", precompile.header))
+    });
+    lab.files().below("starter").and(askers.collect())
+}
+
+fn zip(files: &Files) -> ZipResult<Vec<u8>> {
+    let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
+    for (name, content) in files.iter() {
+        zip.start_file(name, SimpleFileOptions::default().unix_permissions(mode_of(content)))?;
+        zip.write_all(content)?;
+    }
+    Ok(zip.finish()?.into_inner())
+}

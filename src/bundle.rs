@@ -1,0 +1,47 @@
+//! `course lab bundle`.
+
+use std::path::{Path, PathBuf};
+
+use support::{Context, Result, text};
+
+use crate::edition::Sources;
+use crate::exit::Exit;
+use crate::output;
+
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    /// The lab, such as 24
+    lab: String,
+
+    /// Where to write the zip [default: one named after the lab, in this folder]
+    #[arg(long, short, value_name = "FILE")]
+    out: Option<PathBuf>,
+
+    /// Generate cases that students have not seen [default: the lab's own seed]
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
+
+    #[command(flatten)]
+    sources: Sources,
+}
+
+impl Args {
+    pub fn run(&self, course: Option<&Path>) -> Result<Exit> {
+        let checkout = self.sources.find(course)?;
+        let lab = labs::find(course, &self.lab)?;
+        let seed = self.seed.unwrap_or(lab.manifest.seed);
+        let zip = packaging::gradescope::bundle(&checkout, &lab, seed)?;
+
+        let default = PathBuf::from(format!("{}-autograder.zip", lab.folder_name()));
+        let path = self.out.as_ref().unwrap_or(&default);
+        let name = path.to_string_lossy();
+        std::fs::write(path, zip).or_input(format_args!("write {name}"))?;
+        let points: u32 = lab.manifest.requirements.iter().map(|r| u32::from(r.points)).sum();
+        output::print(format_args!(
+            "Wrote {}, with seed {seed}.\n\
+             Upload it to an assignment of {points} autograder points, on Ubuntu 22.04.\n",
+            text::printable(&name)
+        ))?;
+        Ok(Exit::Success)
+    }
+}

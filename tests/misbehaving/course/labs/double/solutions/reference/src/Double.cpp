@@ -1,0 +1,3 @@
+#include "Double.h"
+
+int twice(int N) { return N + N; }

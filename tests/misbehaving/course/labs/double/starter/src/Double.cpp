@@ -1,0 +1,3 @@
+#include "Double.h"
+
+int twice(int) { return 0; }

@@ -1,0 +1,2 @@
+#include "Targets.h"
+#include OUTSIDE_KEY

@@ -1,0 +1,6 @@
+#include <ctime>
+
+[[gnu::constructor]] static void spin() {
+  while (clock() < 20 * CLOCKS_PER_SEC) {
+  }
+}
