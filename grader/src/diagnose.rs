@@ -70,9 +70,11 @@ fn find_hint<'a>(lab: &'a Lab, clues: &Clues) -> Option<&'a Hint> {
 
 fn find_consequence(groups: &[Group<'_>]) -> Option<(usize, usize)> {
     groups.iter().enumerate().find_map(|(root, group)| {
-        let explains = &group.hint?.explains;
-        let follows =
-            |other: &Group<'_>| other.label != group.label && explains.contains(&other.label);
+        let follows = |other: &Group<'_>| {
+            let is_explained = group.hint.is_some_and(|hint| hint.explains.contains(&other.label));
+            let follows_any = other.hint.is_some_and(|hint| hint.follows_others);
+            other.label != group.label && (is_explained || follows_any)
+        };
         Some((root, groups.iter().position(follows)?))
     })
 }

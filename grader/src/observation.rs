@@ -32,7 +32,7 @@ impl Observation {
             let whole = line.strip_suffix('\n').map(str::to_owned);
             record(STDOUT, whole.unwrap_or_else(|| format!("{line} (no newline)")));
         }
-        let stderr = steady(&String::from_utf8_lossy(&outcome.stderr));
+        let stderr = steady(&portable(&String::from_utf8_lossy(&outcome.stderr)));
         for line in stderr.lines() {
             let found =
                 channels.iter().find_map(|channel| Some((channel, channel.line.payload(line)?)));
@@ -45,6 +45,13 @@ impl Observation {
         let answers = String::from_utf8_lossy(&outcome.report).lines().map(steady).collect();
         Self { end: outcome.end, streams, answers, stderr }
     }
+}
+
+/// Names each library header as it is included, wherever this machine keeps it.
+pub fn portable(text: &str) -> String {
+    let words = text.split_inclusive(char::is_whitespace);
+    let shorten = |word| Some(str::strip_prefix(word, '/')?.rsplit_once("/include/")?.1);
+    words.map(|word| shorten(word).unwrap_or(word)).collect()
 }
 
 /// ORC's messages list names in an order that changes from run to run. This sorts them.

@@ -111,6 +111,8 @@ impl<'a> Verdicts<'a> {
             Some(Verdict::Failed(seen, differences)) => (differences.clone(), &*seen.stderr),
             _ => (Vec::new(), ""),
         };
+        let noise = self.lab.manifest.noise.as_ref();
+        let is_noise = |line| noise.is_some_and(|noise| noise.payload(line).is_some());
         CaseResult {
             id: case.id.clone(),
             mode: case.mode.clone(),
@@ -118,7 +120,12 @@ impl<'a> Verdicts<'a> {
             counted: case.is_ready(),
             command: case.command.clone(),
             differences,
-            stderr: stderr.lines().take(STDERR_LINES).map(clip).collect(),
+            stderr: stderr
+                .lines()
+                .filter(|line| !is_noise(line))
+                .take(STDERR_LINES)
+                .map(clip)
+                .collect(),
         }
     }
 

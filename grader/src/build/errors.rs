@@ -1,6 +1,7 @@
 //! Cuts a compiler's or a linker's output down to what a student should read first.
 
 use crate::judge::clip;
+use crate::observation::portable;
 
 const MOST_ERRORS: usize = 3;
 const MOST_NOTES: usize = 2;
@@ -44,14 +45,8 @@ fn is_summary(line: &str) -> bool {
         .any(|s| line.contains(s))
 }
 
-/// Drops what differs between machines: the folders above a library's headers, and the job's own.
 fn tidy(line: &str) -> String {
-    let line = line.replace("/proc/self/cwd/", "").replace("./src/", "src/");
-    let path = line.split(':').next().filter(|path| path.starts_with('/')).unwrap_or_default();
-    match path.rfind("/include/") {
-        Some(at) => line[at + "/include/".len()..].to_owned(),
-        None => line,
-    }
+    portable(line).replace("/proc/self/cwd/", "").replace("./src/", "src/")
 }
 
 #[cfg(test)]

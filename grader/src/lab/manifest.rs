@@ -32,6 +32,8 @@ pub struct Manifest {
     pub modes: Vec<Mode>,
     #[serde(default)]
     pub stderr: Vec<Channel>,
+    /// Lines that are left out where stderr is shown.
+    pub noise: Option<Pattern>,
     pub tests: Vec<Test>,
     #[serde(default)]
     pub hints: Vec<Hint>,
@@ -238,6 +240,9 @@ pub struct Hint {
     /// Causes that are only consequences when this one is present.
     #[serde(default)]
     pub explains: Vec<String>,
+    /// Whether any other cause that is present explains this one.
+    #[serde(default)]
+    pub follows_others: bool,
     /// Whether the help says it all, so that no case is shown.
     #[serde(default)]
     pub brief: bool,
