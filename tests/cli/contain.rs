@@ -149,6 +149,13 @@ fn each_limit_is_named_when_it_is_passed() {
 }
 
 #[test]
+fn memory_that_forks_share_counts_once() {
+    let job = script("printf -v big %20000000s; for i in {1..8}; do (sleep 0.3; :) & done; wait");
+    let limits = Limits { memory: 128 << 20, processes: 32, ..LIMITS };
+    assert_eq!(run(&Job { limits, ..job }).end, End::Exited(0));
+}
+
+#[test]
 fn waiting_for_a_processor_does_not_count_as_wall_time() {
     // Eight spinners on one processor need 1.6 s, of which each runs for an eighth.
     let crowd = "for i in {1..8}; do (while :; do :; done) & done; wait";

@@ -1,7 +1,7 @@
 //! Reads what a process group uses from `/proc`.
 
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use rustix::process::Pid;
@@ -19,7 +19,13 @@ pub fn usage(group: Pid) -> Usage {
         // SAFETY: `getpgid` takes any number. rustix's cannot return a kernel thread's group, 0.
         pid.is_some_and(|pid| unsafe { libc::getpgid(pid) } == group.as_raw_nonzero().get())
     });
-    members.filter_map(|entry| of_process(&entry.path())).fold(Usage::default(), |sum, one| Usage {
+    let members: Vec<_> = members.map(|entry| entry.path()).collect();
+    let of_member = |folder: &PathBuf| {
+        let usage = of_process(folder)?;
+        let share = (members.len() > 1).then(|| read_share_of_memory(folder)).flatten();
+        Some(Usage { memory: share.unwrap_or(usage.memory), ..usage })
+    };
+    members.iter().filter_map(of_member).fold(Usage::default(), |sum, one| Usage {
         cpu: sum.cpu + one.cpu,
         memory: sum.memory + one.memory,
         threads: sum.threads + one.threads,
@@ -35,6 +41,13 @@ fn of_process(folder: &Path) -> Option<Usage> {
         usage.memory = threads.filter_map(|task| Some(read_stat(&task.path())?.memory)).max()?;
     }
     Some(Usage { queued: read_queued(folder).unwrap_or_default(), ..usage })
+}
+
+/// Slower to read than resident memory, but a page that forks share counts once.
+fn read_share_of_memory(folder: &Path) -> Option<u64> {
+    let rollup = fs::read_to_string(folder.join("smaps_rollup")).ok()?;
+    let kib = rollup.lines().find_map(|line| line.strip_prefix("Pss:")?.strip_suffix("kB"))?;
+    Some(kib.trim().parse::<u64>().ok()? << 10)
 }
 
 /// A kernel may be built without this file.
