@@ -59,7 +59,8 @@ impl Matrix<'_> {
     fn hurry(&self, case: &Case) -> Result<Outcome> {
         let mut job = self.job(case);
         job.limits.cpu = HURRIED.min(job.limits.cpu);
-        job.limits.wall = HURRIED.min(job.limits.wall);
+        // A little longer, so that a case that spins is not said to be waiting.
+        job.limits.wall = (HURRIED + HURRIED / 5).min(job.limits.wall);
         self.pool.run(&job)
     }
 
