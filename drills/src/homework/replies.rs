@@ -72,7 +72,7 @@ impl Replies {
             match owners[..] {
                 [owner] => replies.rows[owner].push(row),
                 [] => {
-                    replies.strays.push(format!("line {}: `{who}` is not on the roster", row.line))
+                    replies.strays.push(format!("line {}: `{who}` is not on the roster", row.line));
                 }
                 _ => {
                     let both = text::list(owners.iter().map(|&owner| &roster.students[owner]));

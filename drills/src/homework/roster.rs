@@ -28,6 +28,8 @@ const IDS: [&str; 14] = [
 const NAMES: [&str; 4] = ["name", "fullname", "studentname", "student"];
 const NAME_HALVES: [&str; 3] = ["firstname", "lastname", "surname"];
 
+const MOST_STUDENTS: usize = 10_000;
+
 /// Canvas puts this among the students.
 const NOT_A_STUDENT: &str = "points possible";
 
@@ -71,6 +73,10 @@ impl Roster {
     pub fn read(text: &str) -> Result<Self> {
         let table = Table::read(text, |row| !identifying_columns(row).is_empty());
         let Table { header, rows, .. } = table.map_or_else(|| bare_list(text), Ok)?;
+        if rows.len() > MOST_STUDENTS {
+            return Err(Problem::input(format!("there are more than {MOST_STUDENTS} students"))
+                .help("check that this is the roster, or split it"));
+        }
         // Moodle exports an `ID number` column even where no student has one.
         let mut identifying = identifying_columns(&header);
         identifying.retain(|&column| rows.iter().any(|row| !row.cell(column).is_empty()));

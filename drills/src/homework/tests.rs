@@ -26,6 +26,7 @@ fn a_roster_that_could_mix_students_up_is_refused() {
     assert_eq!(complaint("id,name\n7,A\n07,B\n"), "lines 2 and 3 share the id `07`");
     assert_eq!(complaint("id,name\n7,A\n,B\n"), "line 3 has no id");
     assert_eq!(complaint("id,name\n"), "there are no students");
+    assert!(Roster::read(&"7\n".repeat(10_001)).unwrap_err().cause.contains("more than 10000"));
     assert!(complaint("7,A\n8,B\n").contains("no column is headed `id`"));
 }
 
