@@ -60,17 +60,18 @@ impl Args {
         let gradebook =
             gradebook.map(|path| Gradebook::read(path, self.column.as_deref(), &lab, &students));
         let gradebook = gradebook.transpose()?;
-        let store = Store::open(&self.out, &lab, self.seed)?;
+        let mut store = Store::open(&self.out, &lab)?;
 
         let defaults = Settings::new(&lab)?;
         let jobs = self.jobs.map_or(defaults.jobs, usize::from);
-        let seed = store.seed().unwrap_or(defaults.seed);
+        let seed = self.seed.or(store.seed()).unwrap_or(defaults.seed);
         let grader = Grader::new(&lab, Settings { jobs, seed, hidden: true, ..defaults })?;
         self.require_isolation(&grader)?;
 
-        store.create()?;
-        let regrading = !self.only.is_empty();
-        let run = Run { lab: &lab, grader: &grader, store: &store, afresh: regrading };
+        let regrade = !self.only.is_empty();
+        // One student's regrade does not change the seed of the class.
+        store.create(self.seed.filter(|_| !regrade))?;
+        let run = Run { lab: &lab, grader: &grader, store: &store, seed, regrade };
         let bar = progress::bar("Grading", uploads.len());
         bar.tick();
         let works = run.all(&uploads, jobs, || bar.inc(1))?;
@@ -79,7 +80,7 @@ impl Args {
         if let Some(shard) = self.shard {
             output::print(format_args!("Shard {shard}: {}\n", Work::tally(&works)))?;
         } else {
-            let summary = Summary::load(&lab, &download, &store, &grader.fingerprint(), regrading)?;
+            let summary = Summary::load(&run, &download)?;
             summary.publish(&store)?;
             let filled = gradebook.map(|gradebook| gradebook.fill(&summary, &store)).transpose()?;
             output::print(summary.styled(&works, filled.as_ref(), &store))?;

@@ -163,6 +163,17 @@ fn only_regrades_one_student_and_keeps_the_class() {
 }
 
 #[test]
+fn a_regrade_with_another_seed_leaves_the_class_its_own_and_says_so_once() {
+    let class = Class::of(&[]);
+    (0..12).for_each(|number| class.write(&format!("class/{number}/a.cpp"), RIGHT));
+    class.grade(&["--seed", "5"]).exits(0);
+    class
+        .grade(&["--only", "0", "--seed", "6"])
+        .prints("11 students, named in grades.csv: graded with");
+    class.grade(&[]).prints("(seed 5)").prints("1 graded and 11 unchanged");
+}
+
+#[test]
 fn our_own_failure_is_never_a_zero_and_never_replaces_a_grade() {
     let class = Class::of(&[("ana/a.cpp", RIGHT)]);
     class.grade(&[]).exits(0);

@@ -2,8 +2,9 @@
 
 use askama::Template;
 use grader::report::Status;
-use support::{Context, Result};
+use support::Result;
 
+use crate::store::PAGE;
 use crate::summary::{Cause, Row, Summary};
 use crate::terminal::one_line;
 use crate::{Standing, Store};
@@ -35,7 +36,7 @@ struct Group {
     members: Vec<usize>,
 }
 
-pub fn render(summary: &Summary<'_>, store: &Store) -> Result<String> {
+pub fn write(summary: &Summary<'_>, store: &Store) -> Result<()> {
     let group = |id: String, label: &str, test: &dyn Fn(&Row) -> bool| {
         let members = (0..summary.rows.len()).filter(|index| test(&summary.rows[*index])).collect();
         Group { id, label: label.to_owned(), help: String::new(), members }
@@ -72,9 +73,8 @@ pub fn render(summary: &Summary<'_>, store: &Store) -> Result<String> {
     others.retain(|group| !group.members.is_empty());
     let graded = summary.rows.iter().filter(|row| row.standing.score().is_some()).count();
     let (bins, causes, tests) = (bins.collect(), causes.collect(), tests.collect());
-    Page { summary, store, bins, causes, tests, others, graded }
-        .render()
-        .or_machine("write the page")
+    let page = Page { summary, store, bins, causes, tests, others, graded };
+    store.stream(PAGE, |file| Template::write_into(&page, file))
 }
 
 fn bin(row: &Row) -> Option<usize> {
@@ -115,6 +115,12 @@ impl Page<'_> {
 /// Text in which `backticks` mark code, as pieces that say whether they are code.
 fn pieces(prose: &str) -> impl Iterator<Item = (&str, bool)> {
     prose.split('`').zip([false, true].into_iter().cycle())
+}
+
+/// `CountsAccumulate` for `ch24.JIT.CountsAccumulate`, but all of `jit.pbl`.
+fn heading(test: &str) -> &str {
+    let last = test.rsplit('.').next().filter(|last| last.starts_with(char::is_uppercase));
+    last.unwrap_or(test)
 }
 
 fn short(standing: &Standing) -> String {

@@ -12,8 +12,10 @@ pub struct Run<'a> {
     pub lab: &'a Lab,
     pub grader: &'a Grader<'a>,
     pub store: &'a Store,
-    /// Whether to grade even what has not changed.
-    pub afresh: bool,
+    pub seed: u64,
+    /// Serves regrade requests: grades even what has not changed, and drops nobody from the class,
+    /// since the download may hold one student only.
+    pub regrade: bool,
 }
 
 /// What a run did with one upload.
@@ -63,7 +65,7 @@ impl Run<'_> {
         };
         let basis = Some(Basis { submission: submission.digest(), grader: fingerprint.to_owned() });
         let (outcome, work) = match earlier {
-            Some(earlier) if earlier.basis == basis && !self.afresh => match earlier.outcome {
+            Some(earlier) if earlier.basis == basis && !self.regrade => match earlier.outcome {
                 Outcome::Flagged { flag, .. } => flagged(flag),
                 outcome => (outcome, Work::Unchanged),
             },

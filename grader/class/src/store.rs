@@ -3,7 +3,7 @@
 
 use std::collections::BTreeMap;
 use std::fs::{self, Permissions};
-use std::io::{ErrorKind, Write};
+use std::io::{self, BufWriter, ErrorKind, IntoInnerError, Write};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
@@ -39,12 +39,12 @@ struct State {
 
 impl Store {
     /// Looks at `folder`, and writes nothing yet.
-    pub fn open(folder: &Path, lab: &Lab, seed: Option<u64>) -> Result<Self> {
+    pub fn open(folder: &Path, lab: &Lab) -> Result<Self> {
         let (lab, shown) = (&lab.manifest.id, folder.display());
         let unfit = |why: String| Problem::input(why).help("name another folder with --out");
         // Looked for before the state, which another shard may be about to write.
         let foreign = [GRADES, PAGE, GRADEBOOK].into_iter().find(|name| folder.join(name).exists());
-        let mut state = match (fs::read(folder.join(STATE)), foreign) {
+        let state = match (fs::read(folder.join(STATE)), foreign) {
             (Ok(bytes), _) => serde_json::from_slice::<State>(&bytes).map_err(|error| {
                 unfit(format!("{shown}/{STATE} is damaged, or from a later release: {error}"))
             })?,
@@ -64,11 +64,13 @@ impl Store {
         if state.lab != *lab {
             return Err(unfit(format!("{shown} holds the grades of lab {}", state.lab)));
         }
-        state.seed = seed.or(state.seed);
+
         Ok(Self { folder: folder.to_owned(), state })
     }
 
-    pub fn create(&self) -> Result<()> {
+    /// Makes the folder, which from now on remembers `seed` if there is one.
+    pub fn create(&mut self, seed: Option<u64>) -> Result<()> {
+        self.state.seed = seed.or(self.state.seed);
         for part in [RESULTS, FEEDBACK] {
             let folder = self.folder.join(part);
             fs::create_dir_all(&folder).or_input(format_args!("make {}", folder.display()))?;
@@ -80,7 +82,6 @@ impl Store {
         &self.folder
     }
 
-    /// The seed that was given to this run, or else to an earlier one.
     pub fn seed(&self) -> Option<u64> {
         self.state.seed
     }
@@ -116,17 +117,27 @@ impl Store {
         self.write(name, json.as_bytes())
     }
 
-    /// Renaming also replaces a link at that name, where writing would follow it.
     pub(crate) fn write(&self, name: &str, content: &[u8]) -> Result<()> {
-        let path = self.folder.join(name);
-        if fs::read(&path).is_ok_and(|present| present == content) {
+        if fs::read(self.folder.join(name)).is_ok_and(|present| present == content) {
             return Ok(());
         }
-        let write = || -> std::io::Result<()> {
+        self.stream(name, |file| file.write_all(content))
+    }
+
+    /// Renaming also replaces a link at that name, where writing would follow it.
+    pub(crate) fn stream(
+        &self,
+        name: &str,
+        fill: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+    ) -> Result<()> {
+        let path = self.folder.join(name);
+        let write = || -> io::Result<()> {
             let as_any_new_file = Permissions::from_mode(0o666);
             let mut draft =
                 tempfile::Builder::new().permissions(as_any_new_file).tempfile_in(&self.folder)?;
-            draft.write_all(content)?;
+            let mut buffered = BufWriter::new(&mut draft);
+            fill(&mut buffered)?;
+            buffered.into_inner().map_err(IntoInnerError::into_error)?;
             draft.as_file().sync_data()?;
             Ok(draft.persist(&path).map(drop)?)
         };

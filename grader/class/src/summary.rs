@@ -3,14 +3,16 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
-use grader::Lab;
 use grader::lab::manifest::Manifest;
 use grader::report::Status;
 use support::{Result, table, text};
 
 use crate::record::{Outcome, Record, Standing};
-use crate::store::{GRADES, PAGE, feedback_path};
-use crate::{Download, Store, Student, page};
+use crate::store::{GRADES, feedback_path};
+use crate::{Download, Run, Store, Student, page};
+
+/// A trouble that more students share is told once.
+const MOST_NAMED: usize = 10;
 
 #[derive(Debug)]
 pub struct Summary<'a> {
@@ -57,23 +59,17 @@ pub(crate) struct Cause {
 }
 
 impl<'a> Summary<'a> {
-    /// `fingerprint` is the present grader's. A `partial` run drops nobody from the class, since
-    /// its download may hold one student only.
-    pub fn load(
-        lab: &'a Lab,
-        download: &'a Download,
-        store: &Store,
-        fingerprint: &str,
-        partial: bool,
-    ) -> Result<Self> {
+    pub fn load(run: &Run<'a>, download: &'a Download) -> Result<Self> {
+        let Run { lab, store, seed, .. } = *run;
+        let fingerprint = run.grader.fingerprint();
         let mut ids: BTreeSet<_> =
             download.uploads.iter().map(|upload| &upload.student.id).collect();
-        if partial {
+        if run.regrade {
             ids.extend(store.reported().keys());
         }
         let mut summary = Self {
             manifest: &lab.manifest,
-            seed: store.seed().unwrap_or(lab.manifest.seed),
+            seed,
             rows: Vec::new(),
             causes: Vec::new(),
             protections: BTreeSet::new(),
@@ -84,7 +80,9 @@ impl<'a> Summary<'a> {
         };
         for id in ids {
             match store.load(id)? {
-                Some(record) => summary.add(record, store.reported().get(id).copied(), fingerprint),
+                Some(record) => {
+                    summary.add(record, store.reported().get(id).copied(), &fingerprint)
+                }
                 None => summary.waiting += 1,
             }
         }
@@ -96,7 +94,7 @@ impl<'a> Summary<'a> {
     /// Writes `grades.csv` and `index.html`.
     pub fn publish(&self, store: &Store) -> Result<()> {
         store.write(GRADES, self.csv().as_bytes())?;
-        store.write(PAGE, page::render(self, store)?.as_bytes())?;
+        page::write(self, store)?;
         store.report(self.rows.iter().map(|row| (row.student.id.clone(), row.standing)).collect())
     }
 
@@ -159,9 +157,20 @@ impl<'a> Summary<'a> {
             remark("No longer in the download, so left out", self.gone.iter().collect()),
             remark("Nobody's upload, so ignored", self.ignored.iter().collect()),
         ];
-        let personal =
-            self.rows.iter().filter_map(|row| Some((row.student.title(), row.trouble.clone()?)));
-        general.into_iter().flatten().chain(personal).collect()
+        let mut concerns: Vec<_> = general.into_iter().flatten().collect();
+        let mut students_by_trouble = BTreeMap::<_, Vec<_>>::new();
+        for row in &self.rows {
+            if let Some(trouble) = &row.trouble {
+                students_by_trouble.entry(trouble).or_default().push(row.student.title());
+            }
+        }
+        for (trouble, mut students) in students_by_trouble {
+            if students.len() > MOST_NAMED {
+                students = vec![format!("{} students, named in {GRADES}", students.len())];
+            }
+            concerns.extend(students.into_iter().map(|student| (student, trouble.clone())));
+        }
+        concerns
     }
 
     pub(crate) fn max_score(&self) -> u32 {

@@ -86,7 +86,7 @@ impl Filled {
         let lists = [
             names("In the gradebook, with no upload", &self.without_upload),
             names("Uploaded, but not in the gradebook", &self.without_row),
-            names("Flagged or stopped by an error, so left as they were", &self.without_grade),
+            names("Not graded, so left as they were", &self.without_grade),
             names("Excused, so left as they were", &self.excused),
             names("Had another grade, now replaced", &self.replaced),
         ];

@@ -45,7 +45,10 @@ impl Entry {
     /// The zip at `path`, as a folder.
     pub fn zip(path: &Path) -> io::Result<Self> {
         let zip = ZipArchive::new(BufReader::new(File::open(path)?))?;
-        let names = zip.file_names().enumerate().map(|(index, name)| Ok((tidy(&name?), index)));
+        let names = zip
+            .file_names()
+            .enumerate()
+            .map(|(index, name)| Ok((tidy(name?.trim_start_matches('/')), index)));
         let members = names.collect::<io::Result<_>>()?;
         Ok(Self { name: String::new(), place: Place::ZippedFolder(Arc::new(zip.into()), members) })
     }

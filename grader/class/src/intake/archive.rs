@@ -2,8 +2,10 @@
 
 use std::io::{self, Cursor, Read, Write};
 
+use bzip2::read::MultiBzDecoder;
 use flate2::read::MultiGzDecoder;
 use grader::Submission;
+use lzma_rust2::XzReader;
 use support::{Context, Result};
 use tar::EntryType;
 use zip::write::SimpleFileOptions;
@@ -13,8 +15,11 @@ use super::gather::{self, Gathered, MAX_UNPACKED_MIB, MIB};
 use super::{Fault, Flag};
 use crate::tree::{Kind, tidy};
 
-const READABLE: [&str; 4] = ["zip", "tar", "gz", "tgz"];
-const FOREIGN: [&str; 8] = ["7z", "rar", "bz2", "tbz2", "xz", "txz", "zst", "lz"];
+const READABLE: [&str; 8] = ["zip", "tar", "gz", "tgz", "bz2", "tbz2", "xz", "txz"];
+const FOREIGN: [&str; 4] = ["7z", "rar", "zst", "lz"];
+
+/// Enough to read what `xz -9` writes. An archive can ask for any amount.
+const XZ_KIB: u32 = 80 << 10;
 
 /// The name without `.zip` or `.tar.gz`, if it is an archive's.
 pub fn stem(name: &str) -> Option<&str> {
@@ -46,8 +51,12 @@ pub fn unpack(path: &str, content: &[u8], into: &mut Gathered) -> Result<(), Fla
         _ if content.get(257..262) == Some(b"ustar") => archive.tar(content),
         [b'P', b'K', ..] => archive.zip(content),
         [0x1f, 0x8b, ..] => archive.tar(MultiGzDecoder::new(content)),
+        [b'B', b'Z', b'h', ..] => archive.tar(MultiBzDecoder::new(content)),
+        [0xfd, b'7', b'z', b'X', b'Z', ..] => {
+            archive.tar(XzReader::new_mem_limit(content, true, XZ_KIB))
+        }
         _ if named(&FOREIGN) => Err(Fault::Refused
-            .because(format_args!("{path} is in a format other than .zip, .tar and .tar.gz"))),
+            .because(format_args!("{path} is not a zip, or a tarball in gzip, bzip2 or xz"))),
         _ if named(&["tar"]) => archive.tar(content),
         _ => Err(damaged(path, "it is not an archive")),
     }
@@ -62,7 +71,8 @@ impl Unpacker<'_> {
     fn zip(&mut self, content: &[u8]) -> Result<(), Flag> {
         let path = self.path;
         let broken = |error| damaged(path, error);
-        let mut zip = ZipArchive::new(Cursor::new(content)).map_err(broken)?;
+        let mut zip = ZipArchive::new(Cursor::new(content))
+            .map_err(|_| damaged(path, "its end is missing or spoilt"))?;
         self.into.count(zip.len())?;
         if zip.has_duplicate_names() {
             return Err(Fault::Ambiguous.because(format_args!("{path} has two files of one name")));
@@ -98,7 +108,7 @@ impl Unpacker<'_> {
             let name = tidy(&String::from_utf8_lossy(&member.path_bytes()));
             self.add(&name, kind, &mut member)?;
         }
-        // A gzip stream's checksum comes last.
+        // A compressed stream's checksum comes last.
         io::copy(&mut tar.into_inner(), &mut io::sink()).map(drop).map_err(broken)
     }
 

@@ -88,6 +88,12 @@ fn archives_may_nest_and_be_misnamed() {
 }
 
 #[test]
+fn tarballs_in_bzip2_and_xz_are_read_too() {
+    gives(&[("a.tar.bz2", include_bytes!("a.tar.bz2"))], &["src/a.cpp"]);
+    gives(&[("a.tar.xz", include_bytes!("a.tar.xz"))], &["src/a.cpp"]);
+}
+
+#[test]
 fn windows_paths_and_macos_accents_read_like_plain_ones() {
     let archive = zip(&[("lab\\src\\e\u{301}.cpp", b"\xef\xbb\xbfint a;\r\n")]);
     let submission = read(&[("a.zip", &archive)]).unwrap().submission;
@@ -132,7 +138,7 @@ fn a_damaged_archive_is_flagged_even_if_its_sources_could_be_read() {
 
 #[test]
 fn a_foreign_archive_is_flagged_by_name() {
-    assert!(flag(&[("a.rar", b"Rar!")]).starts_with("refused: a.rar is in a format other than"));
+    assert!(flag(&[("a.rar", b"Rar!")]).starts_with("refused: a.rar is not a zip"));
 }
 
 #[test]
