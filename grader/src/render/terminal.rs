@@ -11,6 +11,7 @@ use crate::report::{CaseResult, Cause, Report, Status, TestResult};
 /// A student fixes one thing at a time, so at a terminal later causes are only named.
 const CAUSES_IN_FULL: usize = 2;
 const EARLIER_STEPS: usize = 5;
+const CELLS_IN_A_ROW: usize = 5;
 
 pub fn terminal(report: &Report, audience: &Audience) -> String {
     let title =
@@ -124,9 +125,10 @@ fn progress(report: &Report) -> String {
     let counts: Vec<_> = counts.map(|(count, word)| format!("{count} {word}")).collect();
     let style = if report.passed() { GOOD.bold() } else { ERROR };
     let (score, most) = (report.score, report.max_score);
-    let row = |label: &str, cells: Vec<String>| match cells.is_empty() {
-        true => String::new(),
-        false => format!("{label:12}{}\n", cells.join("   ")),
+    let row = |label: &str, cells: Vec<String>| {
+        let labels = [label].into_iter().chain(std::iter::repeat(""));
+        let line = |(cells, label): (&[String], &str)| format!("{label:12}{}\n", cells.join("   "));
+        cells.chunks(CELLS_IN_A_ROW).zip(labels).map(line).collect::<String>()
     };
     row("Milestones", milestones.collect())
         + &row("Points", points.collect())
