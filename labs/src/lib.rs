@@ -1,5 +1,7 @@
 //! Finds labs, in a course folder or built into the program, and hosts their programs.
 
+#[path = "../ch10/code/mod.rs"]
+mod ch10;
 #[path = "../ch24/code/mod.rs"]
 mod ch24;
 mod host;
@@ -12,7 +14,7 @@ use grader::lab::{Code, Source};
 use support::{Problem, Result, text};
 
 /// The labs that have code of their own. One that is only data needs no line here.
-const CODES: [&Code; 1] = [&ch24::CODE];
+const CODES: [&Code; 2] = [&ch10::CODE, &ch24::CODE];
 
 /// The lab that `name` names: the course folder's, or else a built-in one.
 pub fn find(course: Option<&Path>, name: &str) -> Result<Lab> {

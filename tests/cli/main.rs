@@ -8,6 +8,7 @@ mod doctor;
 mod drill;
 mod grade;
 mod jit;
+mod lab10;
 mod launcher;
 mod misbehaving;
 mod packaging;

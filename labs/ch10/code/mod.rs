@@ -1,0 +1,62 @@
+//! Lab 10.3: the cases that a seed gives. Regrade requests quote seeds, so these never change.
+
+use grader::lab::manifest::Recipe;
+use grader::lab::{Code, Command, Generated, Step};
+use rand::{RngExt, SeedableRng};
+use rand_chacha::ChaCha8Rng;
+
+pub const CODE: Code = Code {
+    name: "engines",
+    programs: &[PROGRAM],
+    harness: &[],
+    generators: &[
+        ("interpreted-calls", |seed| calls(seed, "interpreter")),
+        ("eager-calls", |seed| calls(seed, "lljit")),
+        ("lazy-calls", |seed| calls(seed, "lazy")),
+    ],
+    host: crate::host::call_main,
+};
+
+const PROGRAM: &str = "steps";
+const FILE: &str = "generated.ll";
+/// `ch10::MaxArguments`.
+const MAX_ARGUMENTS: usize = 4;
+
+/// A call of each arity, whose result depends on every bit of every argument, and on their order.
+fn calls(seed: u64, mode: &str) -> Generated {
+    let mut rng = ChaCha8Rng::seed_from_u64(seed);
+    let (mut module, mut steps) = (String::new(), Vec::new());
+    for arity in 0..=MAX_ARGUMENTS {
+        let name = format!("mix{arity}_{:04x}", rng.random::<u16>());
+        let (start, factor) = (rng.random::<i64>(), rng.random::<i64>() | 1);
+        module += &horner(&name, arity, start, factor);
+
+        let arguments: Vec<i64> = (0..arity).map(|_| rng.random()).collect();
+        let result =
+            arguments.iter().fold(start, |sum, &x| sum.wrapping_mul(factor).wrapping_add(x));
+        let spelled: String = arguments.iter().map(|argument| format!(" {argument}")).collect();
+        steps.push(Step::new(format!("run {FILE} {name}{spelled}"), format!("result {result}")));
+    }
+    let recipe = Recipe {
+        run: Command { program: PROGRAM.to_owned(), arguments: Vec::new() },
+        modes: vec![mode.to_owned()],
+        milestone: 0,
+        stdin: None,
+        steps,
+        expect: None,
+        transcript: false,
+    };
+    Generated { inputs: [(FILE, module)].into_iter().collect(), cases: vec![recipe] }
+}
+
+/// A function that multiplies by `factor` and adds an argument, for each argument in turn.
+fn horner(name: &str, arity: usize, start: i64, factor: i64) -> String {
+    let parameters: Vec<String> = (0..arity).map(|n| format!("i64 %x{n}")).collect();
+    let mut function = format!("define i64 @{name}({}) {{\n", parameters.join(", "));
+    let mut sum = start.to_string();
+    for n in 0..arity {
+        function += &format!("  %p{n} = mul i64 {sum}, {factor}\n  %s{n} = add i64 %p{n}, %x{n}\n");
+        sum = format!("%s{n}");
+    }
+    function + &format!("  ret i64 {sum}\n}}\n\n")
+}

@@ -1,0 +1,4 @@
+; This does not parse.
+define i64 @broken() {
+  return 1
+}
