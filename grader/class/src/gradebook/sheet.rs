@@ -40,70 +40,31 @@ enum Lms {
 impl Sheet {
     /// `name` is what messages call the file.
     pub fn read(text: &str, name: &str, wanted: Option<&str>, lab: &Manifest) -> Result<Self> {
-        let is_canvas = |row: &[String]| position(row, CANVAS_ID).is_some();
-        let is_wide =
-            |row: &[String]| row.iter().filter(|cell| !cell.is_empty()).count() >= FEWEST_COLUMNS;
-        let Table { separator, header, rows: mut people } = Table::read(text, is_canvas)
-            .or_else(|| Table::read(text, is_wide))
-            .ok_or_else(|| {
-                Problem::input(format_args!("{name} is not a gradebook in CSV"))
-                    .help("export Canvas's gradebook, or download Moodle's grading worksheet")
-            })?;
+        let Table { separator, header, rows: mut people } = table(text, name)?;
         let lms = Lms::of(&header, &people);
-        let is_points =
-            |row: &mut Row| row.cells.iter().any(|it| it.eq_ignore_ascii_case("Points Possible"));
-        let points_row = people.extract_if(.., is_points).next();
+        let points_row = take_points_row(&header, &mut people);
         let maximum =
             maximum_column(&header, &people).filter(|_| matches!(lms, Lms::Moodle { .. }));
 
         let grades = match (wanted, lms) {
             (Some(wanted), _) => named(&header, wanted),
             (None, Lms::Moodle { .. }) => {
-                position(&header, "Grade").or_else(|| maximum?.checked_sub(1))
+                position(&header, "Grade").or_else(|| before(maximum?, &people))
             }
             (None, _) => assignment_for(&header, lab),
         };
+        let id_columns = grades.map(|grades| lms.id_columns(&header, grades)).unwrap_or_default();
+        let grades = grades.filter(|grades| !id_columns.is_empty() && !id_columns.contains(grades));
         let grades = grades.ok_or_else(|| no_column(&header, name, wanted))?;
-        let points = match (&points_row, maximum) {
-            (Some(row), _) => row.cell(grades),
-            (None, Some(column)) => people[0].cell(column),
-            (None, None) => "",
-        };
-        let usable = number(points).filter(|points| *points > 0.0);
-        if usable.is_none() && !points.is_empty() {
-            let column = &header[grades];
-            return Err(Problem::input(format_args!(
-                "in {name}, the points of \"{column}\" are \"{points}\""
-            ))
-            .help(
-                "give the assignment its points and export again, or name another with --column",
-            ));
-        }
-        let has_comma = |cell: &String| cell.contains(',') && number(cell).is_some();
-        let decimal_comma = !points.contains('.')
-            && points_row.iter().chain(&people).any(|row| row.cells.iter().any(has_comma));
 
-        let id_columns: Vec<_> = match lms {
-            Lms::Canvas { .. } => {
-                CANVAS_PEOPLE.iter().filter_map(|it| position(&header, it)).collect()
-            }
-            _ => (0..grades).collect(),
-        };
-        if id_columns.contains(&grades) || grades == 0 {
-            return Err(no_column(&header, name, wanted));
-        }
-        // Canvas has rows for settings, such as "Manual Posting".
-        people.retain(|row| id_columns.iter().any(|column| !row.cell(*column).is_empty()));
-        Ok(Self {
-            separator,
-            header,
-            people,
-            id_columns,
-            grades,
-            points: usable,
-            decimal_comma,
-            lms,
-        })
+        let maxima = people.iter().filter_map(|row| Some(row.cell(maximum?)));
+        let written =
+            points_row.iter().map(|row| row.cell(grades)).chain(maxima).find(|it| !it.is_empty());
+        let points = written.map(|cell| points(cell, &header[grades], name)).transpose()?;
+        let has_comma = |cell: &String| cell.contains(',') && number(cell).is_some();
+        let decimal_comma = !written.is_some_and(|cell| cell.contains('.'))
+            && points_row.iter().chain(&people).any(|row| row.cells.iter().any(has_comma));
+        Ok(Self { separator, header, people, id_columns, grades, points, decimal_comma, lms })
     }
 
     pub fn id<'a>(&self, row: &'a Row, column: usize) -> &'a str {
@@ -124,12 +85,23 @@ impl Sheet {
 }
 
 impl Lms {
+    fn id_columns(self, header: &[String], grades: usize) -> Vec<usize> {
+        match self {
+            Self::Canvas { .. } => {
+                CANVAS_PEOPLE.iter().filter_map(|it| position(header, it)).collect()
+            }
+            Self::Moodle { identifiers } => [identifiers].into_iter().chain(0..grades).collect(),
+            Self::Other => (0..grades).collect(),
+        }
+    }
+
     fn of(header: &[String], rows: &[Row]) -> Self {
         let names = position(header, "Student").or_else(|| position(header, "LastName"));
         if let (Some(names), Some(_)) = (names, position(header, CANVAS_ID)) {
             return Self::Canvas { names };
         }
-        let identifiers = header.iter().position(|title| !title.is_empty()).unwrap_or(0);
+        let first = header.iter().position(|title| !title.is_empty()).unwrap_or(0);
+        let identifiers = position(header, "Identifier").unwrap_or(first);
         let participants = rows.iter().filter(|row| participant(row.cell(identifiers)).is_some());
         if participants.count() * 2 > rows.len() {
             Self::Moodle { identifiers }
@@ -137,6 +109,29 @@ impl Lms {
             Self::Other
         }
     }
+}
+
+fn table(text: &str, name: &str) -> Result<Table> {
+    let is_canvas = |row: &[String]| position(row, CANVAS_ID).is_some();
+    let is_wide = |row: &[String]| row.iter().filter(|it| !it.is_empty()).count() >= FEWEST_COLUMNS;
+    Table::read(text, is_canvas).or_else(|| Table::read(text, is_wide)).ok_or_else(|| {
+        Problem::input(format_args!("{name} is not a gradebook in CSV"))
+            .help("export Canvas's gradebook, or download Moodle's grading worksheet")
+    })
+}
+
+/// Above Canvas's students are rows with no id: "Manual Posting" and "Points Possible".
+fn take_points_row(header: &[String], rows: &mut Vec<Row>) -> Option<Row> {
+    let id = position(header, CANVAS_ID)?;
+    let settings = rows.iter().take_while(|row| row.cell(id).is_empty()).count();
+    rows.drain(..settings).find(|row| row.cells.iter().any(|cell| number(cell).is_some()))
+}
+
+fn points(cell: &str, column: &str, name: &str) -> Result<f64> {
+    number(cell).filter(|points| *points > 0.0).ok_or_else(|| {
+        Problem::input(format_args!("in {name}, the points of \"{column}\" are \"{cell}\""))
+            .help("give the assignment its points and export again, or name another with --column")
+    })
 }
 
 /// The 123 of "Participant 123", in any language.
@@ -153,6 +148,12 @@ fn maximum_column(header: &[String], rows: &[Row]) -> Option<usize> {
         number(cell).is_some() && rows.iter().all(|row| [cell, ""].contains(&row.cell(*column)))
     };
     position(header, "Maximum grade").or_else(|| (1..header.len()).rfind(is_constant))
+}
+
+/// The column before the maximum, if it could hold grades.
+fn before(maximum: usize, rows: &[Row]) -> Option<usize> {
+    let could_be_grade = |cell: &str| cell.is_empty() || number(cell).is_some();
+    maximum.checked_sub(1).filter(|column| rows.iter().all(|row| could_be_grade(row.cell(*column))))
 }
 
 fn position(header: &[String], title: &str) -> Option<usize> {

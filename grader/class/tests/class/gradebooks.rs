@@ -47,6 +47,13 @@ fn student_numbers_and_logins_match_too_even_without_their_zeros() {
 }
 
 #[test]
+fn the_points_are_found_however_their_row_is_labelled() {
+    for label in ["Points\u{a0}Possible", "Mögliche Punkte"] {
+        assert!(text(&CANVAS.replace("Points Possible", label), None, "4021").contains("16.67"));
+    }
+}
+
+#[test]
 fn a_column_can_be_named_with_or_without_its_number() {
     for column in ["Quiz 7 (90)", "quiz 7", "Quiz"] {
         assert_eq!(text(CANVAS, Some(column), "4021"), CANVAS.replace("4.00,,", "3.33,,"));
@@ -115,5 +122,7 @@ fn a_doubtful_export_is_refused_with_the_way_out() {
     assert!(refusal(CANVAS, Some("ID"), "4021").starts_with("\"ID\" is not the name of one"));
     assert!(refusal(CANVAS, Some("Final Score"), "4021").contains("are \"(read only)\""));
     assert!(refusal(CANVAS, None, "5").contains("has none of the uploads' ids, such as 5"));
+    let on_a_scale = "ID,Name,Gruppe,Bewertung\nTeilnehmer/in12,Li Wei,1,gut\n";
+    assert!(refusal(on_a_scale, None, "12").starts_with("cannot tell which column"));
     assert!(refusal("", None, "4021").contains("is not a gradebook"));
 }
