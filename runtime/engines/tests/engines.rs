@@ -145,6 +145,17 @@ fn removing_a_module_frees_its_names() {
 }
 
 #[test]
+fn a_module_that_failed_to_link_is_not_tried_again() {
+    let mut session = session(Mode::Eager);
+    let main = session.main();
+    session.add(main, forwarder("early", "late")).unwrap();
+    assert_eq!(session.lookup(main, "early").map(|_| ()), not_found("late"));
+    session.add(main, constant("late", 1)).unwrap();
+    let error = session.lookup(main, "early").unwrap_err();
+    assert!(error.to_string().starts_with("Failed to materialize"), "{error}");
+}
+
+#[test]
 fn a_lazy_session_outlives_a_call_that_could_not_be_linked() {
     extern "C" fn answer() -> i64 {
         42
