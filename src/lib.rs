@@ -21,10 +21,10 @@ mod start;
 mod test;
 
 use std::ffi::OsString;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::{Parser, Subcommand};
-use support::Result;
+use support::{Result, text};
 
 use crate::exit::Exit;
 
@@ -94,6 +94,15 @@ impl Cli {
             Command::Completions(command) => command.run(),
             Command::Man(command) => command.run(),
         }
+    }
+}
+
+/// What a command that we suggest needs at its end to use `course` again. The launcher names its
+/// own checkout in the environment, so that one needs nothing.
+fn course_flag(course: &Path) -> String {
+    match std::env::var_os("COURSE_DIR").is_some_and(|implied| implied == course) {
+        true => String::new(),
+        false => format!(" --course {}", text::command([course.to_string_lossy()])),
     }
 }
 

@@ -44,12 +44,8 @@ impl Args {
                 pose(seed)
             });
         }
-        let mut reproduce = format!("./course quiz {} --seed {seed}", self.chapter);
-        if let Some(named) =
-            course.filter(|it| std::env::var_os("COURSE_DIR").is_none_or(|dir| dir != *it))
-        {
-            reproduce += &format!(" --course {}", text::command([named.to_string_lossy()]));
-        }
+        let folder = course.map(crate::course_flag).unwrap_or_default();
+        let reproduce = format!("./course quiz {} --seed {seed}{folder}", self.chapter);
         paper::present(&first, &reproduce, self.format, &self.options)
     }
 }

@@ -120,18 +120,11 @@ fn check(course: &Path, store: &Store, selection: &Selection) -> Result<Exit> {
     output::print(if changes.is_empty() {
         format!("{GOOD}✓{GOOD:#} Checked {total}: nothing changed.\n")
     } else {
-        let (summary, review) = (render::summary(&changes), review_command(course));
+        let summary = render::summary(&changes);
+        let review = format!("course snapshots review{}", crate::course_flag(course));
         format!("Checked {total}. {summary}\nSee them with: {CODE}{review}{CODE:#}\n")
     })?;
     Ok(Exit::success_if(changes.is_empty()))
-}
-
-/// The launcher names its own checkout in the environment. Any other folder must be named again.
-fn review_command(course: &Path) -> String {
-    let is_implied = std::env::var_os("COURSE_DIR").is_some_and(|implied| implied == course);
-    let folder = course.to_string_lossy();
-    let option = ["--course", &folder].into_iter().filter(|_| !is_implied);
-    text::command(["course", "snapshots", "review"].into_iter().chain(option))
 }
 
 fn decide(

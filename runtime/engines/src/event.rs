@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use inkwell::module::Module;
-use inkwell::values::GlobalValue;
+use inkwell::values::{FunctionValue, GlobalValue};
 use serde::{Deserialize, Serialize};
 
 use crate::{Call, Error};
@@ -50,7 +50,7 @@ impl Unit {
             return None;
         }
         let written = |name: &String| name_as_written(name).to_owned();
-        let functions = definitions(module.get_functions().map(|f| f.as_global_value()));
+        let functions = definitions(module.get_functions().map(FunctionValue::as_global_value));
         let renamed = functions.iter().filter(|name| name_as_written(name) != *name);
         Some(Self {
             module: whole_module(&identifier).to_owned(),

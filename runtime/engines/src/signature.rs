@@ -153,7 +153,7 @@ fn no_such_function(name: &str, modules: &[&Ir]) -> Problem {
     let callable = |ir: &&Ir| {
         ir.with(|module| {
             let visible = module.get_functions().filter(|&f| precedence(f) != Precedence::Local);
-            definitions(visible.map(|function| function.as_global_value()))
+            definitions(visible.map(FunctionValue::as_global_value))
         })
     };
     let names: Vec<String> = modules.iter().flat_map(callable).collect();

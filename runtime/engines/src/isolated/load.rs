@@ -4,6 +4,7 @@ use std::fs::File;
 use std::path::{Path, PathBuf};
 
 use inkwell::module::Module;
+use inkwell::values::FunctionValue;
 use serde::{Deserialize, Serialize};
 use support::{Context, Problem, Result, text};
 
@@ -93,7 +94,8 @@ fn abridged(complaint: &str) -> String {
 
 /// `@0` has no name in memory, only a place among the other unnamed globals.
 fn name_the_unnamed(module: &Module<'_>) {
-    let globals = module.get_globals().chain(module.get_functions().map(|f| f.as_global_value()));
+    let globals =
+        module.get_globals().chain(module.get_functions().map(FunctionValue::as_global_value));
     let unnamed = globals.filter(|global| global.get_name().is_empty());
     unnamed.enumerate().for_each(|(slot, global)| global.set_name(&slot.to_string()));
 }
@@ -106,6 +108,6 @@ pub(super) fn optimize(ir: &mut Ir, pipeline: &str) -> Result<()> {
 }
 
 pub(super) fn outline(ir: &Ir) -> Outline {
-    let functions = ir.with(|m| definitions(m.get_functions().map(|f| f.as_global_value())));
+    let functions = ir.with(|m| definitions(m.get_functions().map(FunctionValue::as_global_value)));
     Outline { name: ir.name(), functions }
 }
