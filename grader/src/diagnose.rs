@@ -108,7 +108,12 @@ impl Group<'_> {
             let listed = |difference: &Difference| matches!(difference, Difference::Lines { stream, .. } if wording.contains_key(stream));
             failure.differences.iter().any(listed)
         };
-        let example = self.failures.iter().find(names_culprits).unwrap_or(&self.failures[0]);
+        let example = self
+            .failures
+            .iter()
+            .chain(&self.following)
+            .find(names_culprits)
+            .unwrap_or(&self.failures[0]);
         let shown = match example.differences[0] {
             Difference::Step { number, .. } => number - 1,
             _ => example.case.steps.len(),

@@ -40,10 +40,11 @@ pub fn judge(case: &Case, expected: &[Expected], seen: &Observation) -> Vec<Diff
         End::Exited(status) => expected.status.is_some_and(|wanted| wanted != status),
         End::Signalled(_) | End::Exceeded(_) => true,
     };
-    // The output of a process that ended early is wrong for that reason alone.
+    // The output of a process that ended early, or had to explain itself, is wrong for that reason alone.
     match (wrong_step(&case.steps, &seen.answers), expected.iter().find(ended_wrongly)) {
         (Some(step @ Difference::Step { actual: None, .. }), _) => vec![step, ending(None)],
         (Some(step), Some(_)) => vec![step],
+        (Some(step), None) if seen.answers.iter().any(|a| Step::gist(a) != a) => vec![step],
         (None, Some(expected)) => vec![ending(expected.status)],
         (step, None) => {
             let mut wrong = expected.iter().map(|expected| wrong_lines(case, expected, seen));

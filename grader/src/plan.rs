@@ -26,6 +26,7 @@ pub struct Case {
     pub id: String,
     pub mode: String,
     pub milestone: usize,
+    pub requirements: Vec<String>,
     /// The command line without the mode's flags, which is its name in a transcript.
     pub recipe: String,
     /// The command line as it is run.
@@ -120,6 +121,10 @@ impl Case {
             id: format!("{}/{number}/{}", test.name, mode.name.replace(' ', "")),
             mode: mode.name.clone(),
             milestone: test.milestone.max(recipe.milestone).max(mode.milestone),
+            requirements: match recipe.requirements.is_empty() {
+                true => test.requirements.clone(),
+                false => recipe.requirements.clone(),
+            },
             recipe: name,
             command: command(&mode.flags),
             program: recipe.run.program.clone(),

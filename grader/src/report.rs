@@ -68,6 +68,7 @@ pub struct CaseResult {
     pub id: String,
     pub mode: String,
     pub status: Status,
+    pub requirements: Vec<String>,
     /// False while the case lacks an accepted transcript, which keeps it out of the score.
     pub counted: bool,
     pub command: String,
@@ -121,6 +122,14 @@ impl Report {
     /// The cause that the failure of the case `id` belongs to.
     pub fn cause_of(&self, id: &str) -> Option<&Cause> {
         self.causes.iter().find(|cause| cause.cases.iter().any(|case| case == id))
+    }
+}
+
+impl TestResult {
+    /// Whether a case of the requirement `id` failed.
+    pub fn fails(&self, id: &str) -> bool {
+        let mut failed = self.cases.iter().filter(|case| case.status == Status::Failed);
+        failed.any(|case| case.requirements.iter().any(|own| own == id))
     }
 }
 

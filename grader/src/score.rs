@@ -5,8 +5,8 @@ use crate::report::{RequirementScore, Status, TestResult};
 
 /// Rounds down, so that only a requirement with no failure gets all of its points.
 pub fn score(requirement: &Requirement, tests: &[TestResult]) -> RequirementScore {
-    let own = tests.iter().filter(|test| test.requirements.contains(&requirement.id));
-    let shares: Vec<f64> = own.filter_map(share_passed).collect();
+    let shares: Vec<f64> =
+        tests.iter().filter_map(|test| share_passed(test, &requirement.id)).collect();
     let earned =
         f64::from(requirement.points) * shares.iter().sum::<f64>() / shares.len().max(1) as f64;
     RequirementScore {
@@ -18,8 +18,9 @@ pub fn score(requirement: &Requirement, tests: &[TestResult]) -> RequirementScor
     }
 }
 
-fn share_passed(test: &TestResult) -> Option<f64> {
-    let counted = || test.cases.iter().filter(|case| case.counted);
+fn share_passed(test: &TestResult, id: &String) -> Option<f64> {
+    let counted =
+        || test.cases.iter().filter(|case| case.counted && case.requirements.contains(id));
     let passed = counted().filter(|case| case.status == Status::Passed).count();
     counted().next().map(|_| passed as f64 / counted().count() as f64)
 }
@@ -35,6 +36,7 @@ mod tests {
             id: String::new(),
             mode: String::new(),
             status,
+            requirements: vec!["R1".into()],
             counted: true,
             command: String::new(),
             differences: Vec::new(),

@@ -117,6 +117,7 @@ impl<'a> Verdicts<'a> {
             id: case.id.clone(),
             mode: case.mode.clone(),
             status: self.status(case),
+            requirements: case.requirements.clone(),
             counted: case.is_ready(),
             command: case.command.clone(),
             differences,

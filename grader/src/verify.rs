@@ -53,9 +53,8 @@ impl Trial {
                 let tests = text::list(failed().map(|test| &test.name));
                 format!("the right solution {name} gets {}, and fails {tests}", report.score)
             }),
-            Role::Mutant { requirement, .. } => (!failed()
-                .any(|t| t.requirements.contains(requirement)))
-            .then(|| format!("no test of {requirement} catches {name}")),
+            Role::Mutant { requirement, .. } => (!failed().any(|test| test.fails(requirement)))
+                .then(|| format!("no test of {requirement} catches {name}")),
         }
     }
 }
@@ -131,7 +130,7 @@ fn row(trial: &Trial, width: usize) -> String {
         Role::Starter | Role::Solution => "",
     };
     let cells = trial.report.tests.iter().map(|test| match test.status {
-        Status::Failed if test.requirements.iter().any(|id| id == requirement) => {
+        Status::Failed if test.fails(requirement) => {
             format!(" {HEADING}X{HEADING:#}")
         }
         Status::Failed => " x".to_owned(),

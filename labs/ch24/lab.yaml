@@ -97,20 +97,25 @@ tests:
     cases:
       - run: pebble-jit jit.pbl
         modes: [eager -O0]
+        requirements: [R1]
         expect: { stdout: ["42", "3.5"] }
       - run: pebble-jit --jit-stats jit.pbl
         modes: [eager]
+        requirements: [R3, R4]
         milestone: 2
         expect: { stdout: ["42", "3.5"], stderr: { count: ["4"] } }
       - run: pebble-jit --jit-stats --jit-trace jit.pbl
         modes: [lazy -O0]
+        requirements: [R3, R4]
         expect: { stdout: ["42", "3.5"], stderr: { count: ["2"], trace: [pebble_main, used] } }
       - run: pebble-jit --jit-stats --jit-trace jit.pbl
         modes: [lazy -O1, lazy -O2]
+        requirements: [R3, R4]
         expect: { status: 0, stdout: ["42", "3.5"] }
         # What is left to compile depends on the optimizer.
         transcript: true
       - run: pebble-jit trap.pbl
+        requirements: [R5]
         expect:
           status: 101
           stdout: ["5"]
@@ -125,13 +130,13 @@ tests:
         stdin: session.txt
 
   - name: ch24.JIT.EveryRuntimeFunctionResolves
-    about: Each runtime function and fmod is reached under its own name, also by a later run.
+    about: Each runtime function and fmod is reached, also by a later session and a later run.
     requirements: [R1]
     milestone: 1
     cases:
       - run: session
         modes: [-O0]
-        steps: [create, run-constant 1 => result 1, run runtime.pbl => result 0]
+        steps: [create, destroy, create, run-constant 1 => result 1, run runtime.pbl => result 0]
         expect: { stdout: ["-9000000000", "0.125", "true", "false", pebble, "3.5"] }
 
   - name: ch24.JIT.EntryHasAnyName
@@ -223,8 +228,8 @@ tests:
         steps: [create, run four.pbl no_such_function => error, count => 0]
 
   - name: ch24.JIT.SessionsAreIndependent
-    about: Each session has its own count, options and runtime symbols.
-    requirements: [R1, R4]
+    about: Each session has its own count and options.
+    requirements: [R4]
     milestone: 3
     cases:
       - run: session

@@ -111,6 +111,14 @@ impl Checker<'_> {
             self.known(&format!("{at}/requirements/{n}"), "requirement", id, ids);
         }
         self.milestone(at, test.milestone);
+        let is_earned = |id: &String| {
+            let earns =
+                |case: &Recipe| case.requirements.is_empty() || case.requirements.contains(id);
+            test.cases.is_empty() || test.cases.iter().any(earns)
+        };
+        if let Some(id) = test.requirements.iter().find(|id| !is_earned(id)) {
+            self.note(&format!("{at}/requirements"), format!("none of the cases checks {id}"));
+        }
         match &test.generate {
             Some(name) => {
                 let generators = self.code.into_iter().flat_map(|code| code.generators);
@@ -121,7 +129,12 @@ impl Checker<'_> {
             None => {}
         }
         for (index, recipe) in test.cases.iter().enumerate() {
-            self.recipe(&format!("{at}/cases/{index}"), recipe);
+            let at = format!("{at}/cases/{index}");
+            for id in &recipe.requirements {
+                let (at, own) = (format!("{at}/requirements"), test.requirements.iter());
+                self.known(&at, "requirement of this test named", id, own);
+            }
+            self.recipe(&at, recipe);
         }
     }
 

@@ -189,6 +189,9 @@ pub struct Recipe {
     pub modes: Vec<String>,
     #[serde(default)]
     pub milestone: usize,
+    /// Those of the test's requirements that this case earns points for. None stands for all.
+    #[serde(default)]
+    pub requirements: Vec<String>,
     /// The input that the command reads.
     pub stdin: Option<String>,
     /// Lines for the command to read, each with the answer that it must give on descriptor 3.

@@ -13,13 +13,10 @@ const MOST_DIFF_LINES: usize = 16;
 
 /// `lines` under one another, with `label` before the first. They are written as they are.
 pub fn field(label: &str, lines: impl IntoIterator<Item = impl AsRef<str>>) -> String {
-    let labels = [label].into_iter().chain(std::iter::repeat(""));
-    let line =
-        |(label, line): (&str, &str)| format!("  {FAINT}{label:LABEL_WIDTH$}{FAINT:#}{line}");
-    labels
-        .zip(lines)
-        .map(|(l, text)| line((l, text.as_ref())).trim_end().to_owned() + "\n")
-        .collect()
+    let label = format!("{FAINT}{label:LABEL_WIDTH$}{FAINT:#}");
+    let margins = [label].into_iter().chain(std::iter::repeat(" ".repeat(LABEL_WIDTH)));
+    let lines = margins.zip(lines).map(|(margin, line)| format!("  {margin}{}", line.as_ref()));
+    lines.map(|line| format!("{}\n", line.trim_end())).collect()
 }
 
 /// The same for prose that may be anyone's, which is wrapped and made harmless.

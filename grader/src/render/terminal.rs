@@ -49,7 +49,7 @@ fn cause(report: &Report, cause: &Cause, audience: &Audience) -> String {
             .push(example(report, cause, test, case) + &reproduction(report, test, case, audience));
         if *audience == Audience::Feedback {
             let listing = |(name, text): (&String, &String)| {
-                field("input", [name.as_str()]) + &field("", text.lines().map(printable))
+                field("input", [name.as_str()].into_iter().chain(text.lines()).map(printable))
             };
             paragraphs.extend(cause.inputs.iter().map(listing));
         }
@@ -58,7 +58,7 @@ fn cause(report: &Report, cause: &Cause, audience: &Audience) -> String {
 }
 
 fn example(report: &Report, cause: &Cause, test: &TestResult, case: &CaseResult) -> String {
-    let requirements = report.requirements.iter().filter(|r| test.requirements.contains(&r.id));
+    let requirements = report.requirements.iter().filter(|r| case.requirements.contains(&r.id));
     let requirements = text::list(requirements.map(|r| format!("{} ({})", r.id, r.title)));
     let omitted = cause.steps.len().saturating_sub(EARLIER_STEPS);
     let steps = cause.steps[omitted..].iter().map(String::as_str);

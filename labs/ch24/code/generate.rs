@@ -61,9 +61,17 @@ fn session(modes: &[&str], steps: Vec<Step>, expect: Expect) -> Recipe {
         run: Command { program: "session".to_owned(), arguments: Vec::new() },
         modes: modes.iter().copied().map(str::to_owned).collect(),
         milestone: 0,
+        requirements: Vec::new(),
         stdin: None,
         steps,
         expect: Some(expect),
         transcript: false,
     }
+}
+
+#[test]
+fn a_seed_always_gives_the_same_cases() {
+    assert_eq!(programs(1).inputs.digest(), "71bf9f19c62017bb8cea5d399b7ffa4d");
+    assert_eq!(many_runs(1).cases[0].steps[17].to_string(), "run-constant 991 => result 991");
+    assert_ne!(programs(1).inputs, programs(2).inputs);
 }
