@@ -1,0 +1,199 @@
+//! What holds for every lab, shown on one that builds in a moment.
+
+use std::fs;
+use std::io::{BufRead, BufReader};
+use std::path::PathBuf;
+use std::process::{Command, Stdio};
+
+use grader::Files;
+use tempfile::TempDir;
+
+use crate::harness::{Finished, Run, course, root};
+
+const RIGHT: &str = "const char *greeting() { return \"hello\"; }\n";
+const WRONG: &str = "const char *greeting() { return \"\\x1b[2J<&\"; }\n";
+
+/// A course folder with a cache of its own, and a submission.
+struct Desk(TempDir);
+
+impl Desk {
+    /// The lab precompiles `<cstring>`, along with a variable that the header itself lacks.
+    fn new() -> Self {
+        let desk = Self(tempfile::tempdir().unwrap());
+        let lab = Files::read(&root().join("tests/cli/data/greeting-lab")).unwrap();
+        lab.write(&desk.path("labs/greeting")).unwrap();
+        desk.write("labs/greeting/warm.h", "#include <cstring>\nextern float Warm;\n");
+        desk.edit_lab("programs:", "precompile: [{ header: cstring, through: warm.h }], programs:");
+        desk
+    }
+
+    fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    fn write(&self, name: &str, content: impl Into<Vec<u8>>) {
+        Files::from_iter([(name, content)]).write(self.0.path()).unwrap();
+    }
+
+    fn edit_lab(&self, from: &str, to: &str) {
+        let manifest = fs::read_to_string(self.path("labs/greeting/lab.yaml")).unwrap();
+        assert!(manifest.contains(from));
+        self.write("labs/greeting/lab.yaml", manifest.replace(from, to));
+    }
+
+    fn command(&self) -> Command {
+        let mut command = course(["test", "greeting", "mine", "--course", "."]);
+        command.current_dir(&self.0).env("COURSE_CACHE", self.path("cache"));
+        command
+    }
+
+    fn submit(&self, source: &str) -> Finished {
+        self.write("mine/src/a.cpp", source);
+        self.command().run()
+    }
+}
+
+#[test]
+fn a_file_that_lacks_an_include_does_not_pass_through_a_precompiled_header() {
+    let desk = Desk::new();
+    let needs_it = format!("auto Length = std::strlen(\"a\");\n{RIGHT}");
+    desk.submit(&format!("#include <cstring>\n{needs_it}")).exits(0);
+    for source in [needs_it.clone(), format!("{needs_it}#include <cstring>\n")] {
+        desk.submit(&source).exits(1).prints("undeclared identifier 'std'");
+    }
+}
+
+#[test]
+fn a_file_that_compiles_alone_does_not_fail_through_a_precompiled_header() {
+    let finished = Desk::new().submit(&format!("#include <cstring>\nint Warm;\n{RIGHT}"));
+    finished.exits(0).tells("confirming that with a full compile");
+}
+
+#[test]
+fn code_above_the_include_is_proved_again_when_it_changes() {
+    let desk = Desk::new();
+    let source =
+        |above: &str, below: &str| format!("{above}\n#include <cstring>\n{below}\n{RIGHT}");
+    desk.submit(&source("int A;", "")).exits(0);
+    desk.submit(&source("int A;", "int Warm;")).exits(0).tells("confirming");
+    desk.submit(&source("int A = strlen(\"a\");", "")).exits(1).prints("undeclared");
+}
+
+#[test]
+fn an_edited_header_is_noticed_even_at_the_same_size_and_time() {
+    let desk = Desk::new();
+    let source = "#include \"sub/word.inc\"\nconst char *greeting() { return WORD; }\n";
+    for (word, exit) in [("\"hello\" ", 0), ("\"hello!\"", 1)] {
+        desk.write("mine/src/sub/word.inc", format!("#define WORD {word}"));
+        let header = fs::File::open(desk.path("mine/src/sub/word.inc")).unwrap();
+        header.set_modified(std::time::UNIX_EPOCH).unwrap();
+        desk.submit(source).exits(exit);
+    }
+}
+
+#[test]
+fn runs_that_share_a_cold_or_a_damaged_cache_all_pass() {
+    let desk = Desk::new();
+    desk.write("mine/src/a.cpp", format!("#include <cstring>\n{RIGHT}"));
+    std::thread::scope(|scope| {
+        for _ in 0..3 {
+            scope.spawn(|| desk.command().run().exits(0));
+        }
+    });
+    for entry in fs::read_dir(desk.path("cache/entries")).unwrap() {
+        let path = entry.unwrap().path();
+        if path.extension().is_none() {
+            fs::write(path, "cut short").unwrap();
+        }
+    }
+    desk.command().run().exits(0);
+}
+
+#[test]
+fn a_file_saved_as_utf16_with_litter_beside_it_passes() {
+    let desk = Desk::new();
+    let text = format!("\u{feff}{}", RIGHT.replace('\n', "\r\n"));
+    desk.write(
+        "mine/src/My Greeting.CPP",
+        text.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>(),
+    );
+    for litter in ["._a.cpp", "a.cpp~", "__MACOSX/a.cpp", "a.o"] {
+        desk.write(&format!("mine/src/{litter}"), WRONG);
+    }
+    desk.command().run().exits(0);
+}
+
+#[test]
+fn a_backup_copy_fails_the_link_and_names_both_files() {
+    let desk = Desk::new();
+    desk.write("mine/src/a copy.cpp", RIGHT);
+    desk.submit(RIGHT).exits(1).prints("duplicate symbol").prints("a copy.cpp");
+}
+
+#[test]
+fn every_format_tells_the_same_result_and_keeps_output_as_text() {
+    let desk = Desk::new();
+    desk.edit_lab("run: greet,", "run: greet aloud,");
+    let text = desk.submit(WRONG).exits(1).prints("+ \\u{1b}[2J<&").prints("0/10");
+    let format = |name| desk.command().args(["--format", name]).run().exits(1);
+
+    let json = format("json").json();
+    assert_eq!((&json["score"], &json["tests"][0]["status"]), (&0.into(), &"failed".into()));
+    let junit = format("junit").prints("failures=\"1\"").prints("[2J&lt;&amp;");
+    let gradescope = format("gradescope").json();
+    assert_eq!(
+        (&gradescope["score"], &gradescope["tests"][1]["status"]),
+        (&0.into(), &"failed".into())
+    );
+    assert!(!text.stdout.contains('\x1b') && !junit.stdout.contains('\x1b'));
+}
+
+#[test]
+fn a_mistake_in_lab_yaml_is_reported_with_its_line() {
+    let mistakes = [
+        ("requirements: [R1]", "requirements: [R11]", "lab.yaml:13: there is no requirement `R11`"),
+        ("points: 10", "points: ten", "lab.yaml:8:"),
+        ("expect:", "expected:", "lab.yaml:15:"),
+        ("version: 1", "version: 2", "format version 2"),
+    ];
+    for (from, to, message) in mistakes {
+        let desk = Desk::new();
+        desk.edit_lab(from, to);
+        desk.submit(RIGHT).exits(2).tells(message);
+    }
+}
+
+#[test]
+fn a_harness_that_does_not_build_is_our_failure() {
+    let desk = Desk::new();
+    desk.write("labs/greeting/harness/Main.cpp", "nonsense");
+    desk.submit(RIGHT).exits(3).tells("not the student's");
+}
+
+#[test]
+fn verify_names_a_mutant_that_survives_and_a_test_that_catches_nothing() {
+    let desk = Desk::new();
+    let patch = "Requirement: R1\nMistake: Misspells it.\n\n--- a/src/Greeting.cpp\n+++ b/src/Greeting.cpp\n@@ -1 +1 @@\n";
+    desk.write(
+        "labs/greeting/mutants/typo.patch",
+        format!("{patch}-{RIGHT}+{}", RIGHT.replace("hello", "hallo")),
+    );
+    let mut verify = course(["lab", "verify", "greeting", "--course"]);
+    let finished = verify.arg(desk.0.path()).run().exits(1);
+    finished.prints("no test of R1 catches typo").prints("no mutant is caught by length");
+}
+
+#[test]
+fn watch_tests_again_after_a_save() {
+    let desk = Desk::new();
+    desk.write("mine/src/a.cpp", WRONG);
+    let mut watching =
+        desk.command().arg("--watch").stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
+    let lines = BufReader::new(watching.stdout.take().unwrap()).lines().map(Result::unwrap);
+    let mut scores = lines.filter(|line| line.starts_with("Score"));
+    let before = scores.next();
+    desk.write("mine/src/a.cpp", RIGHT);
+    let after = scores.next();
+    watching.kill().and_then(|()| watching.wait()).unwrap();
+    assert!(before.unwrap().contains(" 0/10") && after.unwrap().contains("10/10"));
+}
