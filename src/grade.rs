@@ -37,7 +37,7 @@ pub struct Args {
     #[arg(long, value_name = "FILE")]
     gradebook: Option<PathBuf>,
 
-    /// The gradebook's column to fill [default: this lab's, if that is plain]
+    /// The gradebook's column to fill [default: the only one, or the one named for this lab]
     #[arg(long, value_name = "NAME", requires = "gradebook")]
     column: Option<String>,
 

@@ -81,7 +81,7 @@ impl<'a> Summary<'a> {
         for id in ids {
             match store.load(id)? {
                 Some(record) => {
-                    summary.add(record, store.reported().get(id).copied(), &fingerprint)
+                    summary.add(record, store.reported().get(id).copied(), &fingerprint);
                 }
                 None => summary.waiting += 1,
             }

@@ -22,7 +22,7 @@ pub fn converse(session: &mut impl Session, level: Level) -> Result<(), Failure>
         let prompt = if reader.is_inside_declaration() { "   ...> " } else { "pebble> " };
         match input.read(prompt)? {
             Typed::Text(text) => {
-                text.lines().flat_map(|line| reader.read(line)).for_each(&mut enter)
+                text.lines().flat_map(|line| reader.read(line)).for_each(&mut enter);
             }
             Typed::Interrupt => drop(reader.finish()),
             Typed::End => break,

@@ -1,5 +1,6 @@
 //! Zips and tarballs.
 
+use std::fmt::Display;
 use std::io::{self, Cursor, Read, Write};
 
 use bzip2::read::MultiBzDecoder;
@@ -131,6 +132,6 @@ impl Unpacker<'_> {
     }
 }
 
-fn damaged(path: &str, error: impl ToString) -> Flag {
-    Fault::Damaged.because(format_args!("{path} cannot be unpacked ({:.200})", error.to_string()))
+fn damaged(path: &str, error: impl Display) -> Flag {
+    Fault::Damaged.because(format_args!("{path} cannot be unpacked ({error})"))
 }
