@@ -39,6 +39,7 @@ fn calls(seed: u64, mode: &str) -> Generated {
     }
     let recipe = Recipe {
         run: Command { program: PROGRAM.to_owned(), arguments: Vec::new() },
+        requirements: Vec::new(),
         modes: vec![mode.to_owned()],
         milestone: 0,
         stdin: None,
