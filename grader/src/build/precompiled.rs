@@ -91,8 +91,9 @@ impl<'a> Builder<'a> {
     fn precompile(&self, entry: &Precompile) -> Result<Option<PathBuf>> {
         // Every job writes the header anew, so its time must not be recorded.
         let no_time = ["-Xclang", "-fno-pch-timestamp"];
+        // Without -c, conda's clang tries to link too, because its configuration names libraries.
         let arguments =
-            [&no_time[..], &["-fpch-instantiate-templates", "-x", "c++-header", HEADER]];
+            [&no_time[..], &["-fpch-instantiate-templates", "-x", "c++-header", "-c", HEADER]];
         let step = self.compile_step(&arguments.concat(), self.header(entry));
         let made = self.cache.get_or_make(&self.key(&step), |output| {
             (self.observer)(Event::Precompiling);
