@@ -30,6 +30,12 @@ pub enum Command {
     /// Make the zip that Gradescope builds an autograder from
     Bundle(bundle::Args),
 
+    /// Build a lab's harness and precompiled headers now, so that no submission waits for them
+    FillCache {
+        /// The lab, such as 24
+        lab: String,
+    },
+
     /// Run one of a lab's programs on a built submission
     #[command(hide = true)]
     Host {
@@ -65,6 +71,10 @@ impl Command {
         match self {
             Self::Verify { lab, seed, format } => verify(&labs::find(course, lab)?, *seed, *format),
             Self::Bundle(args) => args.run(course),
+            Self::FillCache { lab } => {
+                let lab = labs::find(course, lab)?;
+                Grader::new(&lab, Settings::new(&lab)?)?.fill_cache().map(|()| Exit::Success)
+            }
             Self::Host { code, library, command } => {
                 labs::host(code.as_deref(), library, command).map(Exit::Program)
             }

@@ -30,5 +30,4 @@ find $llvm bin -exec touch --no-dereference --date "@$(date +%s)" {} +
 
 export COURSE_CACHE=$PWD/cache
 bin/course doctor
-# Testing this builds the harness and the precompiled headers. It fails the tests, with status 1.
-bin/course --course course test "${lab:?}" warm-up --jobs 1 >/dev/null || [ $? = 1 ]
+bin/course --course course lab fill-cache "${lab:?}"

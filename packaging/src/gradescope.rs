@@ -36,8 +36,7 @@ pub fn bundle(checkout: &Checkout, lab: &Lab, seed: u64) -> Result<Vec<u8>> {
     let files = Files::from_iter(SCRIPTS)
         .and(Files::from_iter([("settings", settings(lab, seed))]))
         .and(edition::buildable(checkout, &checkout.labs()?)?.inside("tool"))
-        .and(checkout.place(lab, lab.files().clone(), Hidden::Kept)?.inside("course"))
-        .and(warm_up(lab).inside("warm-up"));
+        .and(checkout.place(lab, lab.files().clone(), Hidden::Kept)?.inside("course"));
     zip(&files).or_machine("make the zip")
 }
 
@@ -50,15 +49,6 @@ fn settings(lab: &Lab, seed: u64) -> String {
         ("rust_version", env!("CARGO_PKG_RUST_VERSION").to_owned()),
     ];
     values.map(|(name, value)| format!("{name}={value}\n")).concat()
-}
-
-/// The starter, with a file that asks for each of the lab's precompiled headers.
-fn warm_up(lab: &Lab) -> Files {
-    let headers = lab.manifest.build.precompile.iter().enumerate();
-    let askers = headers.map(|(number, precompile)| {
-        (format!("src/WarmUp{number}.cpp"), format!("#include \"{}\"\n", precompile.header))
-    });
-    lab.files().below("starter").and(askers.collect())
 }
 
 fn zip(files: &Files) -> ZipResult<Vec<u8>> {

@@ -137,6 +137,14 @@ fn run_autograder_scores_an_upload_and_explains_an_empty_one() {
 }
 
 #[test]
+fn the_cache_is_filled_before_any_submission() {
+    let cache = tempfile::tempdir().unwrap();
+    let mut fill = with_small_course(&["lab", "fill-cache", "double"]);
+    fill.env("COURSE_CACHE", cache.path()).run().exits(0);
+    assert!(fs::read_dir(cache.path().join("entries")).unwrap().count() > 0);
+}
+
+#[test]
 fn a_run_that_passes_its_deadline_still_leaves_valid_results() {
     let autograder = Autograder::new();
     let program = autograder.path("source/bin/course");
