@@ -103,17 +103,19 @@ impl Group<'_> {
         let wording: BTreeMap<_, _> = channels
             .filter_map(|channel| Some((channel.name.clone(), channel.wording.clone()?)))
             .collect();
-        // Names say more than a number does.
-        let names_culprits = |failure: &&&Failure<'_>| {
-            let listed = |difference: &Difference| matches!(difference, Difference::Lines { stream, .. } if wording.contains_key(stream));
-            failure.differences.iter().any(listed)
+        // Names say more than a number does, and a few say it best.
+        let names_listed = |failure: &Failure<'_>| {
+            failure.differences.iter().find_map(|difference| match difference {
+                Difference::Lines { stream, expected, actual } if wording.contains_key(stream) => {
+                    Some(expected.len() + actual.len())
+                }
+                _ => None,
+            })
         };
-        let example = self
-            .failures
-            .iter()
-            .chain(&self.following)
-            .find(names_culprits)
-            .unwrap_or(&self.failures[0]);
+        let naming = self.failures.iter().chain(&self.following);
+        let naming = naming.filter_map(|failure| Some((names_listed(failure)?, failure)));
+        let example =
+            naming.min_by_key(|(names, _)| *names).map_or(self.failures[0], |best| best.1);
         let shown = match example.differences[0] {
             Difference::Step { number, .. } => number - 1,
             _ => example.case.steps.len(),

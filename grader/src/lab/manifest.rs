@@ -204,6 +204,20 @@ pub struct Recipe {
 }
 
 impl Recipe {
+    /// Runs `program`, with no arguments, through `steps`.
+    pub fn of_steps(program: &str, modes: &[&str], steps: Vec<Step>) -> Self {
+        Self {
+            run: Command { program: program.to_owned(), arguments: Vec::new() },
+            modes: modes.iter().copied().map(str::to_owned).collect(),
+            milestone: 0,
+            requirements: Vec::new(),
+            stdin: None,
+            steps,
+            expect: None,
+            transcript: false,
+        }
+    }
+
     /// A recipe that says nothing of its outcome leaves all of it to the transcript.
     pub fn needs_transcript(&self) -> bool {
         self.transcript || (self.expect.is_none() && self.steps.is_empty())

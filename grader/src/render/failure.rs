@@ -69,7 +69,13 @@ fn names(stream: &str, wording: &Wording, expected: &[String], actual: &[String]
         |names: &[String]| if names.is_empty() { "nothing".into() } else { names.join(", ") };
     let both = format!("expected: {}\nactual:   {}", listed(expected), listed(actual));
     let beyond = |these: &[String], those: &[String], words: &str| {
-        let names: Vec<_> = these.iter().filter(|name| !those.contains(name)).cloned().collect();
+        // Two modules may each have a function of one name.
+        let mut names = these.to_vec();
+        for name in those {
+            if let Some(at) = names.iter().position(|own| own == name) {
+                names.remove(at);
+            }
+        }
         if names.is_empty() { String::new() } else { format!("\n{words}: {}", names.join(", ")) }
     };
     let extra = beyond(actual, expected, &wording.extra);

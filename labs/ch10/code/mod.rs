@@ -1,7 +1,7 @@
 //! Lab 10.3: the cases that a seed gives. Regrade requests quote seeds, so these never change.
 
 use grader::lab::manifest::Recipe;
-use grader::lab::{Code, Command, Generated, Step};
+use grader::lab::{Code, Generated, Step};
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
@@ -37,16 +37,7 @@ fn calls(seed: u64, mode: &str) -> Generated {
         let spelled: String = arguments.iter().map(|argument| format!(" {argument}")).collect();
         steps.push(Step::new(format!("run {FILE} {name}{spelled}"), format!("result {result}")));
     }
-    let recipe = Recipe {
-        run: Command { program: PROGRAM.to_owned(), arguments: Vec::new() },
-        requirements: Vec::new(),
-        modes: vec![mode.to_owned()],
-        milestone: 0,
-        stdin: None,
-        steps,
-        expect: None,
-        transcript: false,
-    };
+    let recipe = Recipe::of_steps(PROGRAM, &[mode], steps);
     Generated { inputs: [(FILE, module)].into_iter().collect(), cases: vec![recipe] }
 }
 

@@ -1,7 +1,7 @@
 //! The cases that a seed gives. Regrade requests quote seeds, so these never change.
 
 use grader::lab::manifest::{Expect, Recipe};
-use grader::lab::{Command, Generated, Step};
+use grader::lab::{Generated, Step};
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
@@ -57,16 +57,7 @@ pub fn many_runs(seed: u64) -> Generated {
 }
 
 fn session(modes: &[&str], steps: Vec<Step>, expect: Expect) -> Recipe {
-    Recipe {
-        run: Command { program: "session".to_owned(), arguments: Vec::new() },
-        modes: modes.iter().copied().map(str::to_owned).collect(),
-        milestone: 0,
-        requirements: Vec::new(),
-        stdin: None,
-        steps,
-        expect: Some(expect),
-        transcript: false,
-    }
+    Recipe { expect: Some(expect), ..Recipe::of_steps("session", modes, steps) }
 }
 
 #[test]
