@@ -11,8 +11,8 @@ build:
   compiler: clang++
   flags: [-std=c++23, -fno-exceptions]
   precompile:
-    - { header: llvm/ExecutionEngine/Orc/LLJIT.h }
-    - { header: llvm/IR/Module.h }
+    - headers: [llvm/ExecutionEngine/Orc/LLJIT.h]
+    - headers: [llvm/IR/Module.h]
 
 requirements:
   - { id: R1, points: 5, title: parsing }

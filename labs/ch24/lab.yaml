@@ -12,9 +12,12 @@ build:
   flags: [-std=c++23, -fno-exceptions]
   programs: [pebble-jit]
   precompile:
-    - { header: llvm/ExecutionEngine/Orc/LLJIT.h, through: harness/WarmUp.h }
-    - { header: llvm/ExecutionEngine/Orc/Core.h }
-    - { header: llvm/IR/Module.h }
+    - headers: [llvm/ExecutionEngine/Orc/LLJIT.h, pebblejit/JIT.h, cmath]
+      warm_up: [harness/WarmUp.h, harness/WarmUpSession.h]
+    - headers: [llvm/ExecutionEngine/Orc/LLJIT.h]
+      warm_up: [harness/WarmUp.h]
+    - headers: [llvm/ExecutionEngine/Orc/Core.h]
+    - headers: [llvm/IR/Module.h]
 
 requirements:
   - { id: R1, points: 15, title: runtime symbols }

@@ -23,7 +23,10 @@ impl Desk {
         let lab = Files::read(&root().join("tests/cli/data/greeting-lab")).unwrap();
         lab.write(&desk.path("labs/greeting")).unwrap();
         desk.write("labs/greeting/warm.h", "#include <cstring>\nextern float Warm;\n");
-        desk.edit_lab("programs:", "precompile: [{ header: cstring, through: warm.h }], programs:");
+        desk.edit_lab(
+            "programs:",
+            "precompile: [{ headers: [cstring], warm_up: [warm.h] }], programs:",
+        );
         desk
     }
 

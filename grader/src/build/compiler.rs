@@ -71,8 +71,9 @@ impl Compiler {
     /// The flags that a precompiled header and the files that use it must share.
     pub fn compile_flags(&self) -> Vec<String> {
         let few_errors = if self.is_clang { "-ferror-limit=3" } else { "-fmax-errors=3" };
-        // Line tables make a backtrace readable, at a tenth of the cost of all debug information.
-        let ours = ["-fPIC", "-g1", "-ffile-prefix-map=/proc/self/cwd=.", "-w", few_errors];
+        // Line tables make a backtrace readable, and cost little. Valgrind cannot read DWARF 5.
+        let ours =
+            ["-fPIC", "-gdwarf-4", "-g1", "-ffile-prefix-map=/proc/self/cwd=.", "-w", few_errors];
         self.flags
             .iter()
             .cloned()

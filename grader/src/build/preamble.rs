@@ -1,6 +1,6 @@
-//! Decides whether reading a header first, precompiled, can change what a source file means.
+//! Decides whether reading some headers first, precompiled, can change what a source file means.
 //!
-//! It cannot if the file includes that header anyway and nothing that could tell the difference
+//! It cannot if the file includes them all anyway and nothing that could tell the difference
 //! comes before. Whatever this scan does not understand is compiled the slow way.
 
 use std::collections::BTreeSet;
@@ -35,20 +35,22 @@ pub enum Licence {
 }
 
 /// `own` is the submission and `contract` the lab's headers, both named from the job's folder.
-pub fn licence(own: &Files, contract: &Files, source: &str, header: &str) -> Licence {
+pub fn licence(own: &Files, contract: &Files, source: &str, headers: &[String]) -> Licence {
     // The header's own includes would find such a file in a plain compile only.
     let shadows_llvm = |name: &String| name.split('/').nth(1).is_some_and(is_llvm_folder);
     if own.keys().any(shadows_llvm) {
         return Licence::Refused;
     }
-    let mut scan = Scan { own, contract, header, seen: Seen::default() };
+    let awaited = headers.iter().map(String::as_str).collect();
+    let mut scan = Scan { own, contract, awaited, seen: Seen::default() };
     scan.own_file(source, false).break_value().unwrap_or(Licence::Refused)
 }
 
 struct Scan<'a> {
     own: &'a Files,
     contract: &'a Files,
-    header: &'a str,
+    /// The precompiled headers that the source has not included yet.
+    awaited: BTreeSet<&'a str>,
     seen: Seen,
 }
 
@@ -112,16 +114,26 @@ impl Scan<'_> {
         let mut places = beside.into_iter().chain(["src", "include"]).map(|at| join(at, name));
         match places.find(|path| self.own.contains_key(path) || self.contract.contains_key(path)) {
             Some(path) if !self.seen.files.insert(path.clone()) => Continue(()),
-            Some(path) if self.contract.contains_key(&path) => self.contract_file(&path),
+            Some(path) if self.contract.contains_key(&path) => {
+                self.contract_file(&path)?;
+                self.arrive_at(path.trim_start_matches("include/"))
+            }
             Some(path) if quoted.is_some() => self.own_file(&path, true),
             // The system may have a header of this name too, which would win.
             Some(_) => Break(Licence::Refused),
-            None if name != self.header => {
+            None => {
                 self.seen.needs_proof |= !is_well_behaved(name);
-                Continue(())
+                self.arrive_at(name)
             }
-            None if self.seen.needs_proof => Break(Licence::OnceProven(self.seen.lines.clone())),
-            None => Break(Licence::Granted),
+        }
+    }
+
+    fn arrive_at(&mut self, header: &str) -> ControlFlow<Licence> {
+        self.awaited.remove(header);
+        match (self.awaited.is_empty(), self.seen.needs_proof) {
+            (false, _) => Continue(()),
+            (true, false) => Break(Licence::Granted),
+            (true, true) => Break(Licence::OnceProven(self.seen.lines.clone())),
         }
     }
 }
@@ -221,7 +233,7 @@ mod tests {
         let own = files.map(|(name, text)| (name, text.replace("BIG", BIG))).into_iter().collect();
         let contract =
             [("include/lab/A.h", "#pragma once\n#if X\n#endif"), ("include/lab/B.h", BIG)];
-        licence(&own, &contract.into_iter().collect(), "src/a.cpp", "llvm/Big.h")
+        licence(&own, &contract.into_iter().collect(), "src/a.cpp", &["llvm/Big.h".into()])
     }
 
     #[test]
@@ -257,6 +269,17 @@ mod tests {
         ] {
             assert_eq!(licence_of(source, "BIG"), Licence::Refused, "{source}");
         }
+    }
+
+    #[test]
+    fn every_header_must_be_included() {
+        let contract = Files::from_iter([("include/lab/A.h", "#pragma once")]);
+        let licence_of = |source: String| {
+            let own = Files::from_iter([("src/a.cpp", source)]);
+            licence(&own, &contract, "src/a.cpp", &["llvm/Big.h", "lab/A.h"].map(String::from))
+        };
+        assert_eq!(licence_of(format!("{BIG}#include <lab/A.h>")), Licence::Granted);
+        assert_eq!(licence_of(format!("{BIG}int a;")), Licence::Refused);
     }
 
     #[test]

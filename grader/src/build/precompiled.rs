@@ -27,7 +27,7 @@ impl<'a> Builder<'a> {
         let mut shortcuts = Shortcuts::default();
         let contract = self.contract();
         for entry in self.lab.manifest.build.precompile.iter().filter(|_| self.compiler.is_clang) {
-            match preamble::licence(submission.files(), &contract, source, &entry.header) {
+            match preamble::licence(submission.files(), &contract, source, &entry.headers) {
                 Licence::Refused => continue,
                 Licence::Granted => {}
                 Licence::OnceProven(lines) => {
@@ -103,8 +103,8 @@ impl<'a> Builder<'a> {
     }
 
     fn header(&self, entry: &Precompile) -> Files {
-        let through = entry.through.as_ref().and_then(|name| self.lab.files().text(name));
-        let text = through.unwrap_or_else(|| format!("#include \"{}\"\n", entry.header));
-        Files::from_iter([(HEADER, text)])
+        let includes = entry.headers.iter().map(|header| format!("#include <{header}>\n"));
+        let warm_up = entry.warm_up.iter().filter_map(|name| self.lab.files().text(name));
+        Files::from_iter([(HEADER, includes.chain(warm_up).collect::<String>())])
     }
 }

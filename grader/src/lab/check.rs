@@ -73,7 +73,7 @@ impl Checker<'_> {
         self.distinct("tests", tests.iter().map(|test| &test.name));
 
         for (index, entry) in build.precompile.iter().enumerate() {
-            if let Some(file) = &entry.through {
+            for file in &entry.warm_up {
                 self.known(&format!("build/precompile/{index}"), "file", file, self.files.keys());
             }
         }

@@ -63,9 +63,11 @@ pub struct Build {
 #[derive(Debug, Clone, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Precompile {
-    pub header: String,
-    /// A file of the lab that includes `header` alone, and uses its templates.
-    pub through: Option<String>,
+    /// A source must include all of these to use it.
+    pub headers: Vec<String>,
+    /// Files of the lab that use the headers' templates, and include nothing else.
+    #[serde(default)]
+    pub warm_up: Vec<String>,
 }
 
 /// The limits on one case.
