@@ -6,7 +6,7 @@ use std::ops::ControlFlow;
 
 use serde::Serialize;
 use support::progress::ProgressBar;
-use support::{Context, Result};
+use support::{Context, Result, text};
 
 /// Writes a result. A reader that has seen enough, such as `head`, is not an error.
 pub fn print(styled: impl Display) -> Result<()> {
@@ -27,6 +27,10 @@ fn write(styled: impl Display) -> Result<ControlFlow<()>> {
 
 pub fn print_json(value: &impl Serialize) -> Result<()> {
     print(serde_json::to_string_pretty(value).or_machine("write JSON")? + "\n")
+}
+
+pub fn warn(message: &str) {
+    tell(text::warning(message));
 }
 
 /// Writes to stderr, whose own failure has nowhere to be reported.

@@ -45,8 +45,8 @@ impl Args {
             });
         }
         let folder = course.map(crate::course_flag).unwrap_or_default();
-        let reproduce = format!("./course quiz {} --seed {seed}{folder}", self.chapter);
-        paper::present(&first, &reproduce, self.format, &self.options)
+        let arguments = format!("quiz {} --seed {seed}{folder}", self.chapter);
+        paper::present(&first, &arguments, self.format, &self.options)
     }
 }
 

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use grader::working_copy;
 use support::style::CODE;
-use support::{Result, text};
+use support::{Result, program, text};
 
 use crate::exit::Exit;
 use crate::output;
@@ -27,13 +27,14 @@ impl Args {
         let named = self.dir.iter().map(|dir| dir.display().to_string());
         let test =
             text::command(["test".to_owned(), lab.manifest.id.clone()].into_iter().chain(named));
+        let course_flag = course.map(crate::course_flag).unwrap_or_default();
         let path = |name| text::printable(&folder.join(name).to_string_lossy()).into_owned();
         output::print(format_args!(
-            "{} is ready.\n\n  Read   {}\n  Write  {}\n  Test   {CODE}course {}{CODE:#}\n",
+            "{} is ready.\n\n  Read   {}\n  Write  {}\n  Test   {CODE}{}{CODE:#}\n",
             text::printable(&lab.manifest.title),
             path("README.md"),
             path("src/"),
-            text::printable(&test),
+            program::command(text::printable(&(test + &course_flag))),
         ))?;
         Ok(Exit::Success)
     }

@@ -8,11 +8,11 @@ use grader::render::{self, Audience};
 use grader::working_copy::{self, Watcher};
 use grader::{Event, Grader, Lab, Report, Selection, Settings, Submission};
 use support::progress::{self, ProgressBar};
-use support::style::{FAINT, NOTE, WARNING};
-use support::{Context, Problem, Result, text};
+use support::style::{FAINT, NOTE};
+use support::{Context, Problem, Result, program, text};
 
 use crate::exit::Exit;
-use crate::output;
+use crate::output::{self, warn};
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
@@ -152,7 +152,7 @@ impl Run<'_> {
         }
         let exit = self.print(&report, replay.as_deref())?;
         if matches!(subject, Subject::Starter) {
-            let begin = how_to_begin(self.lab);
+            let begin = program::respell(&how_to_begin(self.lab));
             self.aside(&format!("\nThat was the untouched starter.\nTo begin, {begin}.\n"))?;
         }
         Ok(exit)
@@ -228,7 +228,7 @@ fn show(spinner: &ProgressBar, event: Event) {
         Event::Compiling if spinner.message() != "Testing" => {}
         Event::Compiling => spinner.set_message("Compiling"),
         Event::Precompiling => {
-            spinner.set_message("Precompiling LLVM's headers, which happens once")
+            spinner.set_message("Precompiling LLVM's headers, which happens once");
         }
         Event::FirstErrors(errors) => spinner.suspend(|| {
             let errors = text::printable(&errors);
@@ -241,12 +241,6 @@ fn show(spinner: &ProgressBar, event: Event) {
             spinner.set_message(format!("Running the cases: {}/{of}", spinner.position()));
         }
     }
-}
-
-fn warn(message: &str) {
-    output::tell(
-        text::wrap(&format!("{WARNING}warning:{WARNING:#} "), &text::printable(message)) + "\n",
-    );
 }
 
 fn how_to_begin(lab: &Lab) -> String {

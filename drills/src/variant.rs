@@ -24,7 +24,7 @@ impl Drill {
             let problem = Problem::input(format!("there is no drill `{name}`"));
             match text::closest(name, DRILLS.iter().map(|drill| drill.name)) {
                 Some(near) => problem.help(format!("did you mean `{near}`?")),
-                None => problem.help("`./course drill` lists the drills"),
+                None => problem.help("`course drill` lists the drills"),
             }
         })
     }
@@ -126,16 +126,16 @@ impl Variant {
         self.with_seed(self.seed.wrapping_add(1))
     }
 
-    /// The command that shows this variant.
-    pub fn command(self) -> String {
-        let mut command = format!("./course drill {} --seed {}", self.drill.name, self.seed);
+    /// The arguments with which `course` shows this variant.
+    pub fn arguments(self) -> String {
+        let mut arguments = format!("drill {} --seed {}", self.drill.name, self.seed);
         if self.difficulty != Difficulty::default() {
-            command += &format!(" --difficulty {}", self.difficulty);
+            arguments += &format!(" --difficulty {}", self.difficulty);
         }
         if self.generator != 1 {
-            command += &format!(" --generator {}", self.generator);
+            arguments += &format!(" --generator {}", self.generator);
         }
-        command
+        arguments
     }
 
     /// What all the seeds of this drill, generator and level have in common.

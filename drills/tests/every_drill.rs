@@ -15,7 +15,7 @@ fn variants(seeds: u64) -> impl Iterator<Item = Variant> {
 #[test]
 fn a_question_fits_one_screen_and_only_its_key_gets_full_marks() {
     for variant in variants(40) {
-        let (paper, which) = (variant.paper().unwrap(), variant.command());
+        let (paper, which) = (variant.paper().unwrap(), variant.arguments());
         assert_eq!(paper.exercise.disagreement, None, "{which}");
         let screen = plain(&text::worksheet(&paper));
         let widest = screen.lines().map(|line| line.chars().count()).max().unwrap();
@@ -36,7 +36,7 @@ fn a_variant_is_exported_the_same_on_every_run() {
     for variant in variants(3) {
         for format in [Format::Text, Format::Json, Format::Html, Format::Moodle] {
             let export = || format.document(&variant.paper().unwrap(), true).unwrap();
-            assert_eq!(export(), export(), "{}", variant.command());
+            assert_eq!(export(), export(), "{}", variant.arguments());
         }
     }
 }

@@ -46,7 +46,7 @@ pub fn causes(lab: &Lab, mut failures: Vec<Failure<'_>>) -> Vec<Cause> {
         match groups.iter_mut().find(|group| group.label == label) {
             Some(group) => group.failures.push(failure),
             None => {
-                groups.push(Group { label, hint, failures: vec![failure], following: Vec::new() })
+                groups.push(Group { label, hint, failures: vec![failure], following: Vec::new() });
             }
         }
     }

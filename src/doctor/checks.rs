@@ -113,7 +113,7 @@ fn protections(warden: &mut Warden) -> Result<Finding> {
     let cause = format!("{protections}: code under test can read files outside its folder");
     Ok(Finding::Weak(Problem::machine(cause).help(
         "`course test` carries on. Grade a class on Linux 5.13 or newer with\n\
-         Landlock enabled, or on a machine you can discard with:\n  course grade --unconfined ...",
+         Landlock enabled, or on a machine you can discard with:\n  `course grade --unconfined ...`",
     )))
 }
 

@@ -5,7 +5,7 @@ mod checks;
 use std::path::Path;
 
 use support::style::{ERROR, FAINT, GOOD, WARNING};
-use support::{Problem, Result, text};
+use support::{Problem, Result, program, text};
 
 use self::checks::Finding;
 use crate::exit::Exit;
@@ -44,6 +44,7 @@ fn row(name: &str, finding: &Finding) -> String {
     };
     let detail = text::wrap(&format!("      {name:<15}"), &text::printable(&detail));
     // A command is never wrapped, so that it can be copied.
+    let help = help.map(|help| program::respell(help));
     let help = help.iter().flat_map(|help| help.lines()).map(|line| format!("      {line}\n"));
     format!("{style}{status:<6}{style:#}{}\n{}", detail.trim(), help.collect::<String>())
 }

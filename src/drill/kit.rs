@@ -5,7 +5,7 @@ use std::path::Path;
 
 use drills::{Exercise, IrModule, Variant};
 use support::style::{CODE, HEADING};
-use support::{Context, Problem, Result, text};
+use support::{Context, Problem, Result, program, text};
 
 /// Writes the modules into `folder`, if there is one, and returns what to tell the student.
 pub fn offer(
@@ -27,7 +27,7 @@ pub fn offer(
             run_from(exercise, folder)
         }
         None if ir && !exercise.kit.commands.is_empty() => {
-            let emit = format!("{} --emit {SUGGESTED}", variant.command());
+            let emit = program::command(format!("{} --emit {SUGGESTED}", variant.arguments()));
             [vec![emit], run_from(exercise, Path::new(SUGGESTED))].concat()
         }
         None => Vec::new(),

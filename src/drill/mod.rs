@@ -9,7 +9,7 @@ use std::path::PathBuf;
 use drills::render::{Format, text};
 use drills::{DRILLS, Difficulty, Drill, Variant, class_set};
 use support::style::{CODE, HEADING};
-use support::{Problem, Result};
+use support::{Problem, Result, program};
 
 use self::set::SetPrinter;
 use crate::exit::Exit;
@@ -80,7 +80,8 @@ impl Args {
                 summary,
             ))?;
         }
-        output::print(format!("\nTo start: {CODE}./course drill {}{CODE:#}\n", DRILLS[0].name))
+        let start = program::command(format_args!("drill {}", DRILLS[0].name));
+        output::print(format!("\nTo start: {CODE}{start}{CODE:#}\n"))
     }
 
     fn single(&self, mut variant: Variant) -> Result<Exit> {
@@ -92,7 +93,7 @@ impl Args {
                 variant.paper()
             });
         }
-        let exit = paper::present(&paper, &variant.command(), self.format, &self.options)?;
+        let exit = paper::present(&paper, &variant.arguments(), self.format, &self.options)?;
         match self.format {
             Format::Text => output::print(kit)?,
             _ => output::tell(kit),

@@ -8,9 +8,9 @@ use std::path::{Path, PathBuf};
 use drills::answer::Sheet;
 use drills::render::{Format, json, text};
 use drills::{Marks, Paper, session};
-use support::style::{CODE, WARNING};
+use support::style::CODE;
 use support::text::{command, decode, read, read_bytes};
-use support::{Problem, Result};
+use support::{Problem, Result, program};
 
 use self::prompt::Prompt;
 use crate::exit::Exit;
@@ -66,20 +66,20 @@ pub fn ask(first: Paper, mut next: impl FnMut() -> Result<Paper>) -> Result<Exit
     }
 }
 
-/// Prints `paper`, or the marks for the answers in `options`. `reproduce` is the command that
-/// shows this very paper.
-pub fn present(paper: &Paper, reproduce: &str, format: Format, options: &Options) -> Result<Exit> {
+/// Prints `paper`, or the marks for the answers in `options`. With `arguments`, `course` shows
+/// this very paper.
+pub fn present(paper: &Paper, arguments: &str, format: Format, options: &Options) -> Result<Exit> {
     if !options.has_answers() {
         output::print(format.document(paper, options.solution)?)?;
         if format == Format::Text && !options.solution {
-            output::print(how_to_answer(paper, reproduce))?;
+            output::print(how_to_answer(paper, arguments))?;
         }
         return Ok(Exit::Success);
     }
     check_marks_fit(format)?;
     let marks = options.marks(paper)?;
     if let Some(disagreement) = &paper.exercise.disagreement {
-        output::tell(format!("{WARNING}warning:{WARNING:#} {disagreement}\n"));
+        output::warn(disagreement);
     }
     output::print(match (format, options.solution) {
         (Format::Json, solution) => json::paper(paper, solution, Some(&marks)),
@@ -125,11 +125,11 @@ pub fn read_input<T>(
         .map_err(|problem| Problem { cause: format!("{name}: {}", problem.cause), ..problem })
 }
 
-fn how_to_answer(paper: &Paper, reproduce: &str) -> String {
+fn how_to_answer(paper: &Paper, arguments: &str) -> String {
     let flags =
         paper.exercise.parts.iter().map(|part| format!("--answer {}='...'", command([&part.id])));
     let flags: Vec<String> = flags.collect();
     let lines: String =
         flags.chunks(2).map(|pair| format!(" \\\n    {}", pair.join(" "))).collect();
-    format!("\nTo answer:\n  {CODE}{reproduce}{lines}{CODE:#}\n")
+    format!("\nTo answer:\n  {CODE}{}{lines}{CODE:#}\n", program::command(arguments))
 }

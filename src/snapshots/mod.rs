@@ -8,9 +8,9 @@ mod review;
 use std::path::Path;
 
 use snapshots::{Change, Selection, Store, render};
-use support::style::{CODE, GOOD, WARNING};
+use support::style::{CODE, GOOD};
 use support::text::{self, printable};
-use support::{Problem, Result};
+use support::{Problem, Result, program};
 
 use self::catalogue::Catalogue;
 use crate::exit::Exit;
@@ -64,8 +64,6 @@ impl Names {
     }
 }
 
-const NOTHING_PENDING: &str = "Nothing is pending. `course snapshots check` looks for changes.\n";
-
 impl Command {
     pub fn run(&self, course: Option<&Path>) -> Result<Exit> {
         let course = course.unwrap_or(Path::new("."));
@@ -84,12 +82,12 @@ impl Command {
                 let changes = store.pending(&names.selection())?;
                 match format.as_str() {
                     "html" => output::print(render::html(&changes)),
-                    _ if changes.is_empty() => output::print(NOTHING_PENDING),
-                    _ => review::run(&store, &changes),
+                    _ if changes.is_empty() => nothing_pending(course),
+                    _ => review::run(course, &store, &changes),
                 }
             }
-            Self::Accept(names) => decide(&store, names, "accepted", Store::accept),
-            Self::Reject(names) => decide(&store, names, "rejected", Store::reject),
+            Self::Accept(names) => decide(course, &store, names, "accepted", Store::accept),
+            Self::Reject(names) => decide(course, &store, names, "rejected", Store::reject),
             Self::Show { names, format } => show(course, &names.selection(), format),
         }
         .map(|()| Exit::Success)
@@ -121,13 +119,14 @@ fn check(course: &Path, store: &Store, selection: &Selection) -> Result<Exit> {
         format!("{GOOD}✓{GOOD:#} Checked {total}: nothing changed.\n")
     } else {
         let summary = render::summary(&changes);
-        let review = format!("course snapshots review{}", crate::course_flag(course));
+        let review = suggest(course, "review");
         format!("Checked {total}. {summary}\nSee them with: {CODE}{review}{CODE:#}\n")
     })?;
     Ok(Exit::success_if(changes.is_empty()))
 }
 
 fn decide(
+    course: &Path,
     store: &Store,
     names: &Names,
     done: &str,
@@ -138,7 +137,7 @@ fn decide(
     }
     let pending = names.pending(store)?;
     if pending.is_empty() {
-        return output::print(NOTHING_PENDING);
+        return nothing_pending(course);
     }
     pending.iter().try_for_each(|name| {
         act(store, name).and_then(|()| output::print(format!("{done} {}\n", printable(name))))
@@ -160,7 +159,18 @@ fn show(course: &Path, selection: &Selection, format: &str) -> Result<()> {
     output::print(printable(&bodies.collect::<String>()))
 }
 
+fn nothing_pending(course: &Path) -> Result<()> {
+    output::print(format!(
+        "Nothing is pending. `{}` looks for changes.\n",
+        suggest(course, "check")
+    ))
+}
+
+/// The command line for another step on the same course folder.
+fn suggest(course: &Path, step: &str) -> String {
+    program::command(format_args!("snapshots {step}{}", crate::course_flag(course)))
+}
+
 fn styled(warnings: &[String]) -> String {
-    let label = format!("{WARNING}warning:{WARNING:#} ");
-    warnings.iter().map(|warning| text::wrap(&label, &printable(warning)) + "\n\n").collect()
+    warnings.iter().map(|warning| text::warning(warning) + "\n").collect()
 }

@@ -28,7 +28,7 @@ impl Catalogue {
                     let (level, seed) = (variant.difficulty, variant.seed);
                     let name = format!("drills/{}/v{generator}-{level}-seed-{seed}", drill.name);
                     if selection.takes(&name) {
-                        self.add_paper(name, &variant.command(), &variant.paper()?)?;
+                        self.add_paper(name, &variant.arguments(), &variant.paper()?)?;
                     }
                 }
             }
@@ -47,17 +47,13 @@ impl Catalogue {
             let name = format!("quizzes/ch{chapter}-seed-{QUIZ_SEED}");
             if selection.takes(&name) {
                 let paper = quiz::pose(Some(course), &chapter, QUIZ_SEED)?;
-                self.add_paper(
-                    name,
-                    &format!("./course quiz {chapter} --seed {QUIZ_SEED}"),
-                    &paper,
-                )?;
+                self.add_paper(name, &format!("quiz {chapter} --seed {QUIZ_SEED}"), &paper)?;
             }
         }
         Ok(())
     }
 
-    fn add_paper(&mut self, name: String, command: &str, paper: &Paper) -> Result<()> {
+    fn add_paper(&mut self, name: String, arguments: &str, paper: &Paper) -> Result<()> {
         let exercise = &paper.exercise;
         let each = |show: fn(&Part) -> String| exercise.parts.iter().map(show).collect::<String>();
         let worked: Vec<String> = exercise.worked_solution()?.iter().map(text::block).collect();
@@ -76,7 +72,8 @@ impl Catalogue {
             paper.cover.title()
         );
         let body = plain(&sections.concat());
-        self.snapshots.push(Snapshot::new(name, &about, format!("{command} --solution"), &body));
+        let command = format!("./course {arguments} --solution");
+        self.snapshots.push(Snapshot::new(name, &about, command, &body));
         Ok(())
     }
 }

@@ -1,6 +1,7 @@
 //! Shows each pending change, and takes one key for it.
 
 use std::io::{self, IsTerminal};
+use std::path::Path;
 
 use console::{Key, Term};
 use snapshots::{Change, Store, render};
@@ -8,6 +9,7 @@ use support::style::{FAINT, HEADING};
 use support::text::WIDTH;
 use support::{Context, Result};
 
+use super::suggest;
 use crate::output;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -19,7 +21,7 @@ enum Decision {
 }
 
 /// With nobody at the keyboard, the diffs are only printed.
-pub fn run(store: &Store, changes: &[Change]) -> Result<()> {
+pub fn run(course: &Path, store: &Store, changes: &[Change]) -> Result<()> {
     let attended = io::stdin().is_terminal() && io::stdout().is_terminal();
     let (mut accepted, mut rejected) = (0, 0);
     for (change, number) in changes.iter().zip(1..) {
@@ -35,7 +37,9 @@ pub fn run(store: &Store, changes: &[Change]) -> Result<()> {
     let left = changes.len() - accepted - rejected;
     output::print(match attended {
         true => format!("{accepted} accepted, {rejected} rejected, {left} still pending.\n"),
-        false => format!("{left} pending. Decide with `course snapshots accept|reject NAME`.\n"),
+        false => {
+            format!("{left} pending. Decide with `{}`.\n", suggest(course, "accept|reject NAME"))
+        }
     })
 }
 

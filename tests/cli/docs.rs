@@ -28,7 +28,7 @@ fn examples(page: &str) -> Vec<Example> {
     for line in blocks.flat_map(str::lines) {
         match (line.strip_prefix("$ "), examples.last_mut()) {
             (Some(command), _) => {
-                examples.push(Example { command: command.into(), output: vec![] })
+                examples.push(Example { command: command.into(), output: vec![] });
             }
             (None, Some(last)) if last.command.ends_with('\\') => {
                 last.command = format!("{}\n{line}", last.command);
@@ -82,7 +82,8 @@ fn stale_examples(page: &Path, examples: &[Example]) -> Vec<String> {
     let check = |Example { command, output }: &Example| {
         let mut shell = Command::new("bash");
         shell.args(["-c", &format!("exec 2>&1\n{command}")]).current_dir(&checkout);
-        let printed = shell.env("COURSE_DIR", checkout.path()).env("NO_COLOR", "1").run().stdout;
+        shell.env("COURSE_DIR", checkout.path()).env("COURSE_COMMAND", "./course");
+        let printed = shell.env("NO_COLOR", "1").run().stdout;
         let shown: Vec<_> = output.iter().map(String::as_str).collect();
         let is_true = lines_match(&shown, &printed.lines().collect::<Vec<_>>());
         (!is_true).then(|| format!("{} is stale. Now:\n$ {command}\n{printed}", page.display()))

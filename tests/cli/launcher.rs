@@ -89,6 +89,15 @@ fn it_builds_once_and_then_runs_from_anywhere_without_cargo() {
 }
 
 #[test]
+fn it_says_by_which_path_it_was_called() {
+    let machine = Machine::ready();
+    machine.script("checkout/target/release/course", r#"echo "$COURSE_COMMAND""#);
+    symlink(machine.path("checkout/course"), machine.path("link")).unwrap();
+    let called = machine.launch_by("link").exits(0).stdout;
+    assert_eq!(called, format!("{}\n", machine.path("link").display()));
+}
+
+#[test]
 fn it_builds_again_only_for_what_goes_into_the_binary() {
     for (file, is_built_in) in [
         ("runtime/engines/shim/shim.cpp", true),

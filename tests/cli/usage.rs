@@ -26,3 +26,27 @@ fn each_command_has_a_man_page() {
         assert!(text.contains(".SH SYNOPSIS"), "{page}");
     }
 }
+
+#[test]
+fn a_suggested_command_names_the_program_as_it_was_called() {
+    for (called, typed) in [("", "course"), ("../my course/course", "'../my course/course'")] {
+        let run = |line: &str| course(line.split(' ')).env("COURSE_COMMAND", called).run();
+        run("drill").prints(&format!(": {typed} drill jit-compile-set\n"));
+        run("drill zebra").tells(&format!("`{typed} drill`"));
+        run("drill jit-compile-set --seed 2 --ir")
+            .prints(&format!("  {typed} drill jit-compile-set --seed 2 \\"))
+            .prints(&format!("  {typed} jit drill-ir/"));
+    }
+}
+
+#[test]
+fn what_is_stored_does_not_depend_on_how_the_program_was_called() {
+    for line in [
+        "drill jit-compile-set --seed 2 --solution --format json",
+        "drill jit-compile-set --seed 2 --solution --format html",
+        "snapshots show jit-compile-set/v1-easy-seed-1 --format json",
+    ] {
+        let run = |called| course(line.split(' ')).env("COURSE_COMMAND", called).run().exits(0);
+        assert_eq!(run("/somewhere/course"), run(""));
+    }
+}

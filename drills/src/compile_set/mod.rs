@@ -159,7 +159,7 @@ fn host_calls(program: &Program) -> Vec<Call> {
 fn kit(program: &Program, modules: &[IrModule], host: IrModule) -> Kit {
     let files = || modules.iter().map(IrModule::file_name);
     let words = |text: &str| text.split(' ').map(str::to_owned).collect::<Vec<_>>();
-    let mut jit = words("./course jit");
+    let mut jit = vec![support::program::name(), "jit".into()];
     jit.extend(files());
     for &(function, argument) in &program.host_calls {
         jit.extend(["--call".into(), program.invocation(function, argument)]);

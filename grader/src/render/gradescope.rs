@@ -5,7 +5,6 @@
 
 use serde_json::{Value, json};
 use support::Problem;
-use support::style::plain;
 use support::text::printable;
 
 use super::failure;
@@ -46,7 +45,7 @@ pub fn gradescope(report: &Report) -> Value {
 
 /// For an upload that cannot be tested. The student sees `why`, and can hand in again.
 pub fn gradescope_refusal(why: &Problem) -> Value {
-    json!({ "score": 0, "output": plain(&why.styled()), "output_format": "text", "tests": [] })
+    json!({ "score": 0, "output": printable(&why.to_string()), "output_format": "text", "tests": [] })
 }
 
 /// Shown at once, so it says nothing that only a hidden test found.

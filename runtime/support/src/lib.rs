@@ -3,6 +3,7 @@
 #![forbid(unsafe_code)]
 
 mod problem;
+pub mod program;
 pub mod progress;
 pub mod style;
 pub mod table;

@@ -2,6 +2,7 @@
 
 use std::fmt::{self, Display};
 
+use crate::program::respell;
 use crate::style::{ERROR, NOTE};
 use crate::text::printable;
 
@@ -35,6 +36,7 @@ impl Problem {
         Self { blame: Blame::Machine, cause: cause.to_string(), help: None }
     }
 
+    /// A command in it is written `` `course ARGUMENTS` ``, which a terminal gets [`respell`]ed.
     #[must_use]
     pub fn help(self, next_step: impl Display) -> Self {
         Self { help: Some(next_step.to_string()), ..self }
@@ -44,7 +46,7 @@ impl Problem {
     pub fn styled(&self) -> String {
         let error = format!("{ERROR}error:{ERROR:#} {}\n", printable(&self.cause));
         match &self.help {
-            Some(help) => format!("{error}{NOTE}help:{NOTE:#} {}\n", printable(help)),
+            Some(help) => format!("{error}{NOTE}help:{NOTE:#} {}\n", printable(&respell(help))),
             None => error,
         }
     }

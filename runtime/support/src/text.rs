@@ -6,6 +6,7 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
+use crate::style::WARNING;
 use crate::{Context, Problem, Result};
 
 /// Prose is wrapped to this many columns.
@@ -58,6 +59,11 @@ pub fn wrap(first: &str, prose: &str) -> String {
         .word_splitter(textwrap::WordSplitter::NoHyphenation)
         .break_words(false);
     textwrap::fill(prose, options)
+}
+
+/// A wrapped `warning:` paragraph, styled for a terminal.
+pub fn warning(message: &str) -> String {
+    wrap(&format!("{WARNING}warning:{WARNING:#} "), &printable(message)) + "\n"
 }
 
 /// The candidate that `typed` is most likely a slip for, if any is near.
