@@ -12,7 +12,7 @@ use engines::{Call, CodeGen, Engine, Options, Partition};
 use support::{Context, Result, progress};
 
 use crate::exit::Exit;
-use crate::output;
+use crate::output::{self, Format};
 
 /// The hidden subcommand that each engine runs in.
 pub const WORKER: &str = "jit-worker";
@@ -76,12 +76,6 @@ enum PartitionName {
     #[value(alias = "per-function")]
     Function,
     WholeModule,
-}
-
-#[derive(Debug, Clone, Copy, ValueEnum)]
-enum Format {
-    Text,
-    Json,
 }
 
 fn codegen(text: &str) -> Result<CodeGen, &'static str> {

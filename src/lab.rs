@@ -2,7 +2,6 @@
 
 use std::path::{Path, PathBuf};
 
-use clap::ValueEnum;
 use grader::working_copy::Replay;
 use grader::{Grader, Settings, verify};
 use serde_json::json;
@@ -10,6 +9,7 @@ use support::style::FAINT;
 use support::{Result, progress, text};
 
 use crate::exit::Exit;
+use crate::output::Format;
 use crate::{bundle, output};
 
 #[derive(Debug, clap::Subcommand)]
@@ -58,12 +58,6 @@ pub enum Command {
         #[arg(long, value_name = "N")]
         seed: Option<u64>,
     },
-}
-
-#[derive(Debug, Clone, Copy, ValueEnum)]
-pub enum Format {
-    Text,
-    Json,
 }
 
 impl Command {

@@ -1,12 +1,24 @@
 //! Results go to stdout. Progress, prompts and errors go to stderr.
 
 use std::fmt::Display;
-use std::io::{ErrorKind, IsTerminal, Write, stdout};
+use std::io::{ErrorKind, IsTerminal, Write, stdin, stdout};
 use std::ops::ControlFlow;
 
 use serde::Serialize;
 use support::progress::ProgressBar;
 use support::{Context, Result, text};
+
+/// For a result that has no forms of its own.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+pub enum Format {
+    Text,
+    Json,
+}
+
+/// Whether a person is at the keyboard, and reads what we print.
+pub fn is_attended() -> bool {
+    stdin().is_terminal() && stdout().is_terminal()
+}
 
 /// Writes a result. A reader that has seen enough, such as `head`, is not an error.
 pub fn print(styled: impl Display) -> Result<()> {

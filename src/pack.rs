@@ -1,6 +1,5 @@
 //! `course pack`: the zip to hand in, tested as it will be graded.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use class::intake::{self, Refusal};
@@ -8,7 +7,7 @@ use grader::render::{self, Audience};
 use grader::{Grader, Lab, Settings, Submission, working_copy};
 use support::style::HEADING;
 use support::text::{self, printable};
-use support::{Context, Problem, Result, progress};
+use support::{Context, Problem, Result, file, progress};
 
 use crate::exit::Exit;
 use crate::output;
@@ -39,7 +38,7 @@ impl Args {
                 .help("a grader knows an archive by its name"));
         }
         let content = intake::pack(&Submission::read(&folder, &lab)?, lab.folder_name())?;
-        fs::write(&zip, content).or_input(format_args!("write {}", zip.display()))?;
+        file::write(&zip, content)?;
 
         let spinner = progress::spinner("Testing the zip");
         let packed = match intake::read(&zip, &lab) {

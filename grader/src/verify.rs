@@ -1,7 +1,7 @@
 //! Proves a lab's tests against submissions whose verdicts are known.
 
 use serde::Serialize;
-use support::style::{BAD, ERROR, FAINT, GOOD, HEADING, WARNING};
+use support::style::{BAD, ERROR, FAINT, GOOD, HEADING};
 use support::{Result, text};
 
 use crate::lab::{Role, Specimen};
@@ -98,7 +98,7 @@ impl Proof {
         let idle = self.idle_tests();
         if !idle.is_empty() {
             let note = format!("no mutant is caught by {}", text::list(idle));
-            out += &(text::wrap(&format!("{WARNING}warning:{WARNING:#} "), &note) + "\n");
+            out += &text::warning(&note);
         }
         let flaws = self.flaws();
         out.extend(

@@ -1,6 +1,5 @@
 //! `--roster`: hands out a worksheet to each student, and later marks their replies.
 
-use std::fs;
 use std::ops::ControlFlow::Continue;
 use std::path::Path;
 
@@ -8,7 +7,7 @@ use drills::class_set::in_parallel;
 use drills::homework::{Homework, Replies, Report, Roster, Student};
 use drills::render::{Format, text};
 use drills::{Paper, Variant};
-use support::{Context, Problem, Result, progress, style, table};
+use support::{Problem, Result, file, progress, style, table};
 
 use super::Args;
 use super::set::SetPrinter;
@@ -46,7 +45,7 @@ fn write_papers(args: &Args, homework: &Homework, roster: &Roster, folder: &Path
     let papers = folder.join(if solution { "solutions" } else { "worksheets" });
     let parts = for_each_paper(homework, roster, |place, paper| {
         let name = format!("{}.{}", roster.students[place].file_stem(), args.format.extension());
-        write(&papers, &name, &style::plain(&args.format.document(&paper, solution)?))?;
+        file::write(&papers.join(name), style::plain(&args.format.document(&paper, solution)?))?;
         Ok(paper.exercise.parts.into_iter().map(|part| part.id))
     })?;
     let mut header = vec!["id".to_owned(), "name".to_owned()];
@@ -61,7 +60,7 @@ fn write_papers(args: &Args, homework: &Homework, roster: &Roster, folder: &Path
     let rows = roster.students.iter().map(row);
     let replies = folder.join("replies.csv");
     if !replies.exists() {
-        write(folder, "replies.csv", &table::write([header].into_iter().chain(rows)))?;
+        file::write(&replies, table::write([header].into_iter().chain(rows)))?;
     }
     let count = support::text::count(roster.students.len(), "file");
     output::print(format!(
@@ -79,14 +78,14 @@ fn mark(args: &Args, homework: &Homework, roster: &Roster, replies: &Path) -> Re
     let report = Report { cover: homework.family.seedless_cover(), grades, strays: replies.strays };
     report.check_questions_match()?;
     if let Some(folder) = &args.out {
-        write(folder, "grades.csv", &report.csv())?;
+        file::write(&folder.join("grades.csv"), report.csv())?;
         for grade in &report.grades {
             let mut feedback = grade.feedback();
             if args.options.solution {
                 feedback += &format!("\n{}", text::solution(&grade.paper.exercise)?);
             }
             let name = grade.student.file_stem() + ".txt";
-            write(&folder.join("feedback"), &name, &style::plain(&feedback))?;
+            file::write(&folder.join("feedback").join(name), style::plain(&feedback))?;
         }
     }
     output::print(if args.format == Format::Json { report.json() } else { report.text() })
@@ -106,10 +105,4 @@ fn for_each_paper<T: Send>(
         Ok(Continue(()))
     })?;
     Ok(results)
-}
-
-fn write(folder: &Path, name: &str, text: &str) -> Result<()> {
-    let path = folder.join(name);
-    let written = fs::create_dir_all(folder).and_then(|()| fs::write(&path, text));
-    written.or_input(format_args!("write {}", path.display()))
 }

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use drills::{Exercise, IrModule, Variant};
 use support::style::{CODE, HEADING};
-use support::{Context, Problem, Result, program, text};
+use support::{Problem, Result, file, program, text};
 
 /// Writes the modules into `folder`, if there is one, and returns what to tell the student.
 pub fn offer(
@@ -55,12 +55,7 @@ fn write(exercise: &Exercise, folder: &Path) -> Result<()> {
             .help("give `--emit` another folder"));
         }
     }
-    files(exercise).try_for_each(|module| {
-        let path = folder.join(module.file_name());
-        let made = fs::create_dir_all(path.parent().unwrap_or(folder));
-        made.and_then(|()| fs::write(&path, &module.ir))
-            .or_input(format_args!("write {}", path.display()))
-    })
+    files(exercise).try_for_each(|module| file::write(&folder.join(module.file_name()), &module.ir))
 }
 
 fn run_from(exercise: &Exercise, folder: &Path) -> Vec<String> {

@@ -2,7 +2,7 @@
 
 mod prompt;
 
-use std::io::{self, IsTerminal};
+use std::io;
 use std::path::{Path, PathBuf};
 
 use drills::answer::Sheet;
@@ -37,8 +37,7 @@ impl Options {
 
     /// Whether a person is at the keyboard, and has asked for nothing but the question.
     pub fn is_interactive(&self, format: Format) -> bool {
-        let at_terminal = io::stdin().is_terminal() && io::stdout().is_terminal();
-        at_terminal && format == Format::Text && !self.has_answers() && !self.solution
+        output::is_attended() && format == Format::Text && !self.has_answers() && !self.solution
     }
 
     fn marks(&self, paper: &Paper) -> Result<Marks> {

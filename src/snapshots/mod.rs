@@ -14,7 +14,7 @@ use support::{Problem, Result, program};
 
 use self::catalogue::Catalogue;
 use crate::exit::Exit;
-use crate::output;
+use crate::output::{self, Format};
 
 #[derive(Debug, clap::Subcommand)]
 pub enum Command {
@@ -25,8 +25,8 @@ pub enum Command {
         #[command(flatten)]
         names: Names,
         /// `html` prints them as one side-by-side page instead
-        #[arg(long, value_parser = ["text", "html"], default_value = "text")]
-        format: String,
+        #[arg(long, value_enum, default_value_t = ReviewFormat::Text)]
+        format: ReviewFormat,
     },
     /// Accept proposals: students get them, and are graded on them
     Accept(Names),
@@ -36,9 +36,15 @@ pub enum Command {
     Show {
         #[command(flatten)]
         names: Names,
-        #[arg(long, value_parser = ["text", "json"], default_value = "text")]
-        format: String,
+        #[arg(long, value_enum, default_value_t = Format::Text)]
+        format: Format,
     },
+}
+
+#[derive(Debug, Clone, Copy, clap::ValueEnum)]
+pub enum ReviewFormat {
+    Text,
+    Html,
 }
 
 #[derive(Debug, clap::Args)]
@@ -80,15 +86,15 @@ impl Command {
             Self::Review { names, format } => {
                 names.pending(&store)?;
                 let changes = store.pending(&names.selection())?;
-                match format.as_str() {
-                    "html" => output::print(render::html(&changes)),
-                    _ if changes.is_empty() => nothing_pending(course),
-                    _ => review::run(course, &store, &changes),
+                match format {
+                    ReviewFormat::Html => output::print(render::html(&changes)),
+                    ReviewFormat::Text if changes.is_empty() => nothing_pending(course),
+                    ReviewFormat::Text => review::run(course, &store, &changes),
                 }
             }
             Self::Accept(names) => decide(course, &store, names, "accepted", Store::accept),
             Self::Reject(names) => decide(course, &store, names, "rejected", Store::reject),
-            Self::Show { names, format } => show(course, &names.selection(), format),
+            Self::Show { names, format } => show(course, &names.selection(), *format),
         }
         .map(|()| Exit::Success)
     }
@@ -144,10 +150,10 @@ fn decide(
     })
 }
 
-fn show(course: &Path, selection: &Selection, format: &str) -> Result<()> {
+fn show(course: &Path, selection: &Selection, format: Format) -> Result<()> {
     let Catalogue { snapshots, warnings } = Catalogue::generate(course, selection)?;
     selection.check(snapshots.iter().map(|snapshot| snapshot.name.as_str()), "snapshot")?;
-    if format == "json" {
+    if format == Format::Json {
         let all = serde_json::json!({"version": 1, "snapshots": snapshots, "warnings": warnings});
         return output::print_json(&all);
     }

@@ -1,6 +1,5 @@
 //! Shows each pending change, and takes one key for it.
 
-use std::io::{self, IsTerminal};
 use std::path::Path;
 
 use console::{Key, Term};
@@ -22,7 +21,7 @@ enum Decision {
 
 /// With nobody at the keyboard, the diffs are only printed.
 pub fn run(course: &Path, store: &Store, changes: &[Change]) -> Result<()> {
-    let attended = io::stdin().is_terminal() && io::stdout().is_terminal();
+    let attended = output::is_attended();
     let (mut accepted, mut rejected) = (0, 0);
     for (change, number) in changes.iter().zip(1..) {
         let place = format!("── {number} of {} ", changes.len());

@@ -1,52 +1,41 @@
 //! `course grade` and `course pack`, on a lab small enough to grade whole classes of.
 
 use std::fs;
+use std::ops::Deref;
 use std::os::unix::fs::symlink;
-use std::path::PathBuf;
 use std::process::{Command, Stdio};
 
 use grader::Files;
 use support::table::Table;
-use tempfile::TempDir;
 
-use crate::harness::{Finished, Run, course, root};
+use crate::folder::Folder;
+use crate::harness::{Finished, Run};
 
+const LAB: &str = "labs/double/lab.yaml";
 const RIGHT: &str = "#include \"lab/Twice.h\"\nint twice(int n) { return 2 * n; }\n";
 const UNSIGNED: &str = "int twice(int n) { return n < 0 ? -2 * n : 2 * n; }\n";
 const BROKEN: &str = "int twice(int n) { return 2 * m; }\n";
 
 /// A folder with the lab in `labs/`, the uploads in `class/` and the results in `out/`.
-struct Class(TempDir);
+struct Class(Folder);
+
+impl Deref for Class {
+    type Target = Folder;
+
+    fn deref(&self) -> &Folder {
+        &self.0
+    }
+}
 
 impl Class {
     fn of(uploads: &[(&str, &str)]) -> Self {
-        let class = Self(tempfile::tempdir().unwrap());
-        let lab = Files::read(&root().join("grader/class/tests/course")).unwrap();
-        lab.write(class.0.path()).unwrap();
-        uploads.iter().for_each(|(path, text)| class.write(&format!("class/{path}"), text));
-        class
-    }
-
-    fn path(&self, name: &str) -> PathBuf {
-        self.0.path().join(name)
-    }
-
-    fn write(&self, name: &str, text: &str) {
-        Files::from_iter([(name, text)]).write(self.0.path()).unwrap();
-    }
-
-    fn read(&self, name: &str) -> String {
-        fs::read_to_string(self.path(name)).unwrap()
-    }
-
-    fn course(&self, arguments: &[&str]) -> Command {
-        let mut command = course(arguments);
-        command.current_dir(self.0.path()).env("COURSE_DIR", self.0.path());
-        command
+        let folder = Folder::with(&[("grader/class/tests/course/labs", "labs")]);
+        uploads.iter().for_each(|(path, text)| folder.write(&format!("class/{path}"), text));
+        Self(folder)
     }
 
     fn command(&self, flags: &[&str]) -> Command {
-        self.course(&[&["grade", "7", "class", "--out", "out", "--unconfined"], flags].concat())
+        self.course([&["grade", "7", "class", "--out", "out", "--unconfined"], flags].concat())
     }
 
     fn grade(&self, flags: &[&str]) -> Finished {
@@ -144,8 +133,7 @@ fn a_rerun_grades_only_what_changed_and_lists_the_scores_that_moved() {
 
     class.grade(&["--seed", "5"]).prints("2 graded");
     class.grade(&[]).prints("(seed 5)").prints("2 unchanged");
-    let lab = class.read("labs/double/lab.yaml");
-    class.write("labs/double/lab.yaml", &lab.replace("points: 4", "points: 14"));
+    class.edit(LAB, "points: 4", "points: 14");
     class.grade(&[]).prints("2 graded").prints("ana: 10/10 → 20/20");
 }
 
@@ -239,7 +227,7 @@ fn shards_under_gnu_parallel_share_a_folder_that_a_plain_run_completes() {
 #[test]
 fn without_file_isolation_grading_needs_unconfined() {
     let class = Class::of(&[("ana/a.cpp", RIGHT)]);
-    let mut confined = class.course(&["grade", "7", "class", "--out", "out"]);
+    let mut confined = class.course(["grade", "7", "class", "--out", "out"]);
     confined.env(contain::NO_LANDLOCK, "1").run().exits(3).tells("--unconfined");
     assert!(!class.path("out").exists());
     class.command(&[]).env(contain::NO_LANDLOCK, "1").run().exits(0);
@@ -283,7 +271,7 @@ fn nothing_outside_our_own_files_is_written_over() {
     symlink(class.path("mine"), class.path("out/results/ana.json")).unwrap();
     class.grade(&[]).exits(0);
     assert_eq!(class.read("mine"), "the instructor's");
-    class.course(&["grade", "24", "class", "--out", "out"]).run().exits(2).tells("grades of lab 7");
+    class.course(["grade", "24", "class", "--out", "out"]).run().exits(2).tells("grades of lab 7");
 }
 
 #[test]
@@ -306,18 +294,13 @@ fn the_gradebook_is_checked_first_and_filled_in_a_copy() {
 #[test]
 fn what_pack_tested_is_what_is_graded() {
     let class = Class::of(&[]);
-    class.course(&["pack", "7"]).run().exits(2).tells("course start 7");
+    class.course(["pack", "7"]).run().exits(2).tells("course start 7");
     class.write("mine/src/a.cpp", UNSIGNED);
     class.write("mine/build/junk.cpp", BROKEN);
-    class
-        .course(&["pack", "7", "mine"])
-        .run()
-        .exits(1)
-        .prints("6/10")
-        .prints("It holds src/a.cpp,");
+    class.course(["pack", "7", "mine"]).run().exits(1).prints("6/10").prints("It holds src/a.cpp,");
 
     class.write("mine/src/a.cpp", RIGHT);
-    class.course(&["pack", "7", "mine"]).run().exits(0).prints("Hand in mine/double.zip");
+    class.course(["pack", "7", "mine"]).run().exits(0).prints("Hand in mine/double.zip");
     fs::create_dir(class.path("class")).unwrap();
     fs::rename(class.path("mine/double.zip"), class.path("class/ana.zip")).unwrap();
     class.grade(&[]).exits(0);
@@ -327,7 +310,7 @@ fn what_pack_tested_is_what_is_graded() {
 #[test]
 fn test_reads_an_upload_as_grade_does_and_always_answers_gradescope() {
     let class = Class::of(&[("ana/Lab 7/a.cpp", RIGHT), ("bo/essay.pdf", "")]);
-    let test = |upload| class.course(&["test", "7", upload, "--format", "gradescope"]).run();
+    let test = |upload| class.course(["test", "7", upload, "--format", "gradescope"]).run();
     assert_eq!(test("class/ana").exits(0).json()["score"], 10);
     assert_eq!(test("class/bo").exits(2).prints("only essay.pdf").json()["score"], 0);
 }

@@ -6,6 +6,7 @@ mod contain;
 mod docs;
 mod doctor;
 mod drill;
+mod folder;
 mod grade;
 mod grader;
 mod jit;

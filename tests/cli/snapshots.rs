@@ -1,12 +1,10 @@
 use std::fs;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::path::PathBuf;
-use std::process::Command;
 
 use serde::Deserialize;
 use snapshots::{Selection, Snapshot, Store};
-use tempfile::TempDir;
 
+use crate::folder::Folder;
 use crate::harness::{Finished, Run, course, root};
 
 /// Asserts `snapshot` through insta, which proposes a `.snap.new` if it differs.
@@ -44,42 +42,18 @@ fn every_snapshot_is_as_accepted_and_every_lab_is_proved() {
     }
 }
 
-/// An instructor's own course folder.
-struct Folder(TempDir);
+/// Runs `course` with no Cargo in reach, and with insta's switch for passing everything turned on.
+fn run(folder: &Folder, line: &str) -> Finished {
+    let mut command = course(line.split(' '));
+    command.arg("--course").arg(folder.top()).current_dir(folder.top());
+    command.env("INSTA_FORCE_PASS", "1").env("PATH", "/usr/bin:/bin").run()
+}
 
-impl Folder {
-    /// Each pair is a folder of the checkout, and where its copy goes.
-    fn with(copies: &[(&str, &str)]) -> Self {
-        let folder = Self(tempfile::tempdir().unwrap());
-        fs::create_dir(folder.path("labs")).unwrap();
-        for (from, to) in copies {
-            fs::create_dir_all(folder.path(to)).unwrap();
-            Command::new("cp")
-                .arg("-R")
-                .arg(root().join(from).join("."))
-                .arg(folder.path(to))
-                .run()
-                .exits(0);
-        }
-        folder
-    }
-
-    fn path(&self, name: &str) -> PathBuf {
-        self.0.path().join(name)
-    }
-
-    fn edit(&self, name: &str, from: &str, to: &str) {
-        let text = fs::read_to_string(self.path(name)).unwrap();
-        assert!(text.contains(from), "no {from:?} in {name}:\n{text}");
-        fs::write(self.path(name), text.replace(from, to)).unwrap();
-    }
-
-    /// It runs with no Cargo in reach, and with insta's switch for passing everything turned on.
-    fn run(&self, line: &str) -> Finished {
-        let mut command = course(line.split(' '));
-        command.arg("--course").arg(self.0.path()).current_dir(&self.0);
-        command.env("INSTA_FORCE_PASS", "1").env("PATH", "/usr/bin:/bin").run()
-    }
+/// An instructor's own course folder that has no lab.
+fn without_labs(copies: &[(&str, &str)]) -> Folder {
+    let folder = Folder::with(copies);
+    fs::create_dir(folder.path("labs")).unwrap();
+    folder
 }
 
 const MEDIUM: &str = "drills/jit-compile-set/v1-medium-seed-2";
@@ -87,8 +61,8 @@ const EASY: &str = "drills/jit-compile-set/v1-easy-seed-1";
 
 #[test]
 fn a_changed_key_is_listed_before_changed_wording_and_each_is_decided_by_name() {
-    let folder = Folder::with(&[("snapshots/drills", "snapshots/drills")]);
-    let check = || folder.run("snapshots check jit-compile-set");
+    let folder = without_labs(&[("snapshots/drills", "snapshots/drills")]);
+    let check = || run(&folder, "snapshots check jit-compile-set");
     folder.edit(&format!("snapshots/{EASY}.snap"), "\n", "\r\n");
     check().exits(0).prints("nothing changed");
 
@@ -101,33 +75,32 @@ fn a_changed_key_is_listed_before_changed_wording_and_each_is_decided_by_name() 
     check().exits(1).prints(&format!(
         "alters a key:\n  changed   {MEDIUM}\n\nonly wording:\n  changed   {EASY}\n"
     ));
-    folder.run("snapshots review").exits(0).prints("in key:").prints("- lazy: brook\n");
-    folder.run("snapshots review --format html").exits(0).prints("<mark>thunk</mark>");
+    run(&folder, "snapshots review").exits(0).prints("in key:").prints("- lazy: brook\n");
+    run(&folder, "snapshots review --format html").exits(0).prints("<mark>thunk</mark>");
 
-    folder.run("snapshots accept").exits(2).tells("--all");
-    folder
-        .run("snapshots accept v1-medum-seed-2")
+    run(&folder, "snapshots accept").exits(2).tells("--all");
+    run(&folder, "snapshots accept v1-medum-seed-2")
         .exits(2)
         .tells("did you mean `v1-medium-seed-2`?");
-    folder.run("snapshots accept v1-medium-seed-2").exits(0);
-    folder.run(&format!("snapshots reject snapshots/{EASY}.snap.new")).exits(0);
-    folder.run("snapshots review").exits(0).prints("Nothing is pending");
+    run(&folder, "snapshots accept v1-medium-seed-2").exits(0);
+    run(&folder, &format!("snapshots reject snapshots/{EASY}.snap.new")).exits(0);
+    run(&folder, "snapshots review").exits(0).prints("Nothing is pending");
     assert!(!check().exits(1).prints(EASY).stdout.contains(MEDIUM));
 
-    fs::write(folder.path(&format!("snapshots/{EASY}.snap")), "oops").unwrap();
+    folder.write(&format!("snapshots/{EASY}.snap"), "oops");
     check().exits(2).tells("v1-easy-seed-1.snap is damaged");
 }
 
 #[test]
 fn insta_and_course_each_read_what_the_other_wrote() {
-    let folder = Folder::with(&[]);
-    folder.run(&format!("snapshots check {MEDIUM}")).exits(1).prints("new");
+    let folder = without_labs(&[]);
+    run(&folder, &format!("snapshots check {MEDIUM}")).exits(1).prints("new");
     let proposal = folder.path(&format!("snapshots/{MEDIUM}.snap.new"));
     let read_by_insta = insta::Snapshot::from_file(&proposal).unwrap();
     assert!(read_by_insta.metadata().description().unwrap().contains("medium, seed 2"));
     read_by_insta.save(&proposal).unwrap();
-    folder.run("snapshots accept --all").exits(0);
-    folder.run(&format!("snapshots check {MEDIUM}")).exits(0);
+    run(&folder, "snapshots accept --all").exits(0);
+    run(&folder, &format!("snapshots check {MEDIUM}")).exits(0);
 }
 
 #[test]
@@ -144,8 +117,8 @@ fn an_instructor_adds_a_program_and_students_are_graded_on_it_once_it_is_accepte
         }
     }
     let program = "fn main() -> int { print(6 * 9); return 3; }\n";
-    fs::write(folder.path("labs/ch24/inputs/own.pbl"), program).unwrap();
-    fs::write(folder.path("labs/ch24/inputs/own.txt"), "40 + 2\n").unwrap();
+    folder.write("labs/ch24/inputs/own.pbl", program);
+    folder.write("labs/ch24/inputs/own.txt", "40 + 2\n");
     let tests = "\ntests:
   - { name: own.pbl, requirements: [R1], cases: [{ run: pebble-jit own.pbl }] }
   - { name: own.repl, requirements: [R2], hidden: true, cases: [{ run: pebble-jit --repl, stdin: own.txt }] }
@@ -153,22 +126,24 @@ fn an_instructor_adds_a_program_and_students_are_graded_on_it_once_it_is_accepte
     folder.edit("labs/ch24/lab.yaml", "\ntests:\n", tests);
     let statuses = || {
         let report =
-            folder.run("test 24 student --filter own. --filter repl.test --format json").json();
+            run(&folder, "test 24 student --filter own. --filter repl.test --format json").json();
         let tests = report["tests"].as_array().unwrap().iter();
         let own = tests.filter(|test| test["name"].as_str().unwrap().starts_with("own."));
         own.map(|test| test["status"].as_str().unwrap().to_owned()).collect::<Vec<_>>()
     };
 
-    let checked = folder.run("snapshots check transcripts").exits(1);
+    let checked = run(&folder, "snapshots check transcripts").exits(1);
     checked.prints("alters a grade:\n  new       labs/ch24/transcripts/own.pbl\n");
-    folder.run("snapshots review own.pbl").prints("+ stdout: 54\n+ status: 3\n");
+    run(&folder, "snapshots review own.pbl").prints("+ stdout: 54\n+ status: 3\n");
     assert_eq!(statuses(), ["skipped"], "a pending transcript was graded, or a hidden test shown");
-    folder.run("snapshots accept own.pbl own.repl").exits(0);
+    run(&folder, "snapshots accept own.pbl own.repl").exits(0);
     assert_eq!(statuses(), ["passed"]);
 
     folder.edit("labs/ch24/inputs/own.pbl", "6 * 9", "6 * 7");
     assert_eq!(statuses(), ["failed"], "the accepted transcript is not what is graded");
-    folder.run("snapshots check own.pbl").exits(1).prints("warning: the reference no longer does");
+    run(&folder, "snapshots check own.pbl")
+        .exits(1)
+        .prints("warning: the reference no longer does");
 }
 
 fn greeting_lab() -> Folder {
@@ -183,7 +158,7 @@ fn greeting_lab() -> Folder {
 
 #[test]
 fn a_transcript_that_a_right_solution_would_fail_is_warned_of() {
-    let checked = greeting_lab().run("snapshots check word").exits(1);
+    let checked = run(&greeting_lab(), "snapshots check word").exits(1);
     checked.prints("warning: lab greeting: the right solution shouting").prints("fails word");
 }
 
@@ -191,10 +166,10 @@ fn a_transcript_that_a_right_solution_would_fail_is_warned_of() {
 fn hiding_a_test_or_moving_its_points_alters_a_grade() {
     let folder = greeting_lab();
     for (from, to) in [("name: word,", "name: word, hidden: true,"), ("points: 10", "points: 9")] {
-        folder.run("snapshots check reference");
-        folder.run("snapshots accept --all").exits(0);
+        run(&folder, "snapshots check reference");
+        run(&folder, "snapshots accept --all").exits(0);
         folder.edit("labs/greeting/lab.yaml", from, to);
-        folder.run("snapshots check reference").exits(1).prints("alters a grade");
+        run(&folder, "snapshots check reference").exits(1).prints("alters a grade");
     }
 }
 
@@ -206,21 +181,20 @@ fn no_accept_can_change_what_the_lab_itself_fixes() {
         "greet aloud",
         "greet aloud, transcript: true, expect: { stdout: [howdy] }",
     );
-    folder.run("snapshots check word").exits(2).tells("lab.yaml");
-    folder.run("snapshots accept --all").exits(0).prints("Nothing is pending");
+    run(&folder, "snapshots check word").exits(2).tells("lab.yaml");
+    run(&folder, "snapshots accept --all").exits(0).prints("Nothing is pending");
 }
 
 #[test]
 fn the_transcript_of_a_removed_test_is_orphaned_and_accepting_deletes_it() {
     let folder = greeting_lab();
-    folder.run("snapshots check greeting").exits(1).prints("labs/greeting/feedback/starter");
-    folder.run("snapshots accept --all").exits(0);
+    run(&folder, "snapshots check greeting").exits(1).prints("labs/greeting/feedback/starter");
+    run(&folder, "snapshots accept --all").exits(0);
     folder.edit("labs/greeting/lab.yaml", "name: word", "name: phrase");
-    folder
-        .run("snapshots check greeting")
+    run(&folder, "snapshots check greeting")
         .exits(1)
         .prints("orphaned  labs/greeting/transcripts/word");
-    folder.run("snapshots accept --all").exits(0);
+    run(&folder, "snapshots accept --all").exits(0);
     assert!(!folder.path("snapshots/labs/greeting/transcripts/word.snap").exists());
-    folder.run("snapshots check greeting").exits(0);
+    run(&folder, "snapshots check greeting").exits(0);
 }

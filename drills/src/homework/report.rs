@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use serde::Serialize;
 use support::style::{FAINT, HEADING, WARNING};
-use support::text::{count, printable};
+use support::text::{count, one_line};
 use support::{Problem, Result, table};
 
 use super::{Grade, Status};
@@ -75,7 +75,7 @@ impl Report {
             let status = grade.status();
             let style = if status == Status::Flagged { WARNING } else { FAINT };
             let score = format!("{}/{}", grade.marks.score(), grade.marks.max_score());
-            let student = printable(&grade.student.to_string()).replace('\n', " ");
+            let student = one_line(&grade.student.to_string());
             shown += &format!("{score:>7}  {style}{:<7}{style:#}  {student}\n", status.name());
             shown.extend(grade.flags.iter().map(|flag| paragraph(&" ".repeat(9), "-", flag)));
         }

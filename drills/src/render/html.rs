@@ -4,7 +4,7 @@ use askama::Template;
 use support::Result;
 
 use super::picture::Drawing;
-use super::{Frame, fill, spans, text};
+use super::{Frame, fill, text};
 use crate::{Block, Cover, Paper};
 
 #[derive(Template)]
@@ -55,6 +55,6 @@ pub struct Prose<'a> {
 
 impl<'a> Prose<'a> {
     pub fn of(prose: &'a str) -> Self {
-        Self { spans: spans(prose).collect() }
+        Self { spans: support::text::spans(prose).collect() }
     }
 }

@@ -81,11 +81,3 @@ impl Format {
 fn fill(template: &impl Template) -> String {
     template.render().expect("a template only writes strings to memory") + "\n"
 }
-
-/// Splits prose at its backticks, and says of each piece whether it is code.
-fn spans(prose: &str) -> impl Iterator<Item = (bool, &str)> {
-    let pieces = prose.split('`').count();
-    // A backtick that nothing closes opens nothing.
-    let is_code = move |index: usize| index % 2 == 1 && index + 1 < pieces;
-    prose.split('`').enumerate().map(move |(index, piece)| (is_code(index), piece))
-}

@@ -2,9 +2,8 @@
 
 use support::Result;
 use support::style::{BAD, CODE, FAINT, GOOD, HEADING, WARNING};
-use support::text::{self, printable};
+use support::text::{self, printable, spans};
 
-use super::spans;
 use crate::{
     Answer, Block, Exercise, Listing, Mark, Marks, Mistake, MistakeKind, Paper, Part, Trace,
 };

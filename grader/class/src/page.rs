@@ -3,10 +3,10 @@
 use askama::Template;
 use grader::report::Status;
 use support::Result;
+use support::text::{one_line, spans};
 
 use crate::store::PAGE;
 use crate::summary::{Cause, Row, Summary};
-use crate::terminal::one_line;
 use crate::{Standing, Store};
 
 /// Tenths of the points, and full marks.
@@ -110,11 +110,6 @@ impl Page<'_> {
     fn feedback(&self, row: &Row) -> Result<String> {
         Ok(self.store.load(&row.student.id)?.map(|record| record.feedback()).unwrap_or_default())
     }
-}
-
-/// Text in which `backticks` mark code, as pieces that say whether they are code.
-fn pieces(prose: &str) -> impl Iterator<Item = (&str, bool)> {
-    prose.split('`').zip([false, true].into_iter().cycle())
 }
 
 /// `CountsAccumulate` for `ch24.JIT.CountsAccumulate`, but all of `jit.pbl`.

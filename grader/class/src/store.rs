@@ -2,14 +2,13 @@
 //! can share it.
 
 use std::collections::BTreeMap;
-use std::fs::{self, Permissions};
-use std::io::{self, BufWriter, ErrorKind, IntoInnerError, Write};
-use std::os::unix::fs::PermissionsExt;
+use std::fs::{self, File};
+use std::io::{self, BufWriter, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
 use grader::{Files, Lab};
 use serde::{Deserialize, Serialize};
-use support::{Context, Problem, Result};
+use support::{Context, Problem, Result, file};
 
 use crate::record::{Record, Standing, VERSION};
 
@@ -124,24 +123,18 @@ impl Store {
         self.stream(name, |file| file.write_all(content))
     }
 
-    /// Renaming also replaces a link at that name, where writing would follow it.
     pub(crate) fn stream(
         &self,
         name: &str,
         fill: impl FnOnce(&mut dyn Write) -> io::Result<()>,
     ) -> Result<()> {
         let path = self.folder.join(name);
-        let write = || -> io::Result<()> {
-            let as_any_new_file = Permissions::from_mode(0o666);
-            let mut draft =
-                tempfile::Builder::new().permissions(as_any_new_file).tempfile_in(&self.folder)?;
-            let mut buffered = BufWriter::new(&mut draft);
+        let durably = |draft: &mut File| {
+            let mut buffered = BufWriter::new(draft);
             fill(&mut buffered)?;
-            buffered.into_inner().map_err(IntoInnerError::into_error)?;
-            draft.as_file().sync_data()?;
-            Ok(draft.persist(&path).map(drop)?)
+            buffered.into_inner()?.sync_data()
         };
-        write().or_machine(format_args!("write {}", path.display()))
+        file::replace(&path, durably).or_machine(format_args!("write {}", path.display()))
     }
 }
 

@@ -1,18 +1,13 @@
 //! What an instructor reads when a run ends.
 
 use support::style::{FAINT, HEADING, WARNING};
-use support::text::{self, count, list, printable};
+use support::text::{self, count, list, one_line};
 
 use crate::store::{FEEDBACK, GRADEBOOK, GRADES, PAGE};
 use crate::summary::Row;
 use crate::{Filled, Store, Summary, Work};
 
 const CAUSES_SHOWN: usize = 8;
-
-/// `text` on one line, with nothing in it that a terminal would obey.
-pub fn one_line(text: &str) -> String {
-    printable(text).replace('\n', "\\n").replace('\t', "\\t")
-}
 
 impl Work {
     /// "12 graded, 280 unchanged and 1 flagged".

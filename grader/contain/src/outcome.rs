@@ -38,7 +38,6 @@ pub enum Limit {
 pub struct Signal(pub i32);
 
 impl Signal {
-    pub const ABRT: Self = Self(libc::SIGABRT);
     pub const SEGV: Self = Self(libc::SIGSEGV);
 }
 

@@ -1,11 +1,11 @@
 //! The `snapshots/` folder. Every decision is on disk at once, so a review can stop anywhere.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
 use std::io::ErrorKind;
 use std::path::PathBuf;
-use std::{fs, io};
 
-use support::{Context, Problem, Result, text};
+use support::{Context, Problem, Result, file, text};
 use walkdir::WalkDir;
 
 use crate::{Change, Selection, Snapshot};
@@ -111,13 +111,7 @@ impl Store {
 
     /// A grader that reads the file meanwhile sees all of the old text or all of the new.
     fn write(&self, name: &str, suffix: &str, text: &str) -> Result<()> {
-        let (path, draft) = (self.path(name, suffix), self.path(name, ".snap.tmp"));
-        let write = || -> io::Result<()> {
-            fs::create_dir_all(path.parent().unwrap_or(&self.root))?;
-            fs::write(&draft, text)?;
-            fs::rename(&draft, &path)
-        };
-        write().or_input(format_args!("write {}", path.display()))
+        file::write(&self.path(name, suffix), text)
     }
 
     fn remove(&self, name: &str, suffix: &str) -> Result<()> {

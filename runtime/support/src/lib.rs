@@ -2,6 +2,7 @@
 
 #![forbid(unsafe_code)]
 
+pub mod file;
 mod problem;
 pub mod program;
 pub mod progress;

@@ -50,6 +50,19 @@ pub fn printable(text: &str) -> Cow<'_, str> {
     text.chars().map(shown).collect::<String>().into()
 }
 
+/// `text` on one line, with nothing in it that a terminal would obey.
+pub fn one_line(text: &str) -> String {
+    printable(text).replace('\n', "\\n").replace('\t', "\\t")
+}
+
+/// The pieces of `prose`, each with whether backticks mark it as code.
+pub fn spans(prose: &str) -> impl Iterator<Item = (bool, &str)> {
+    let pieces = prose.split('`').count();
+    // A backtick that nothing closes opens nothing.
+    let is_code = move |index: usize| index % 2 == 1 && index + 1 < pieces;
+    prose.split('`').enumerate().map(move |(index, piece)| (is_code(index), piece))
+}
+
 /// Wraps prose to [`WIDTH`], starting with `first` and indenting later lines to match it.
 pub fn wrap(first: &str, prose: &str) -> String {
     let indent = " ".repeat(console::measure_text_width(first));

@@ -146,7 +146,7 @@ impl Student {
     pub fn title(&self) -> String {
         let Self { id, name, .. } = self;
         let title = if name.is_empty() { id.clone() } else { format!("{id} ({name})") };
-        crate::terminal::one_line(&title)
+        text::one_line(&title)
     }
 }
 

@@ -1,18 +1,19 @@
 //! The class as a whole, from its stored records.
 
+mod concerns;
+mod grades;
+
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
 use grader::lab::manifest::Manifest;
 use grader::report::Status;
-use support::{Result, table, text};
+use support::Result;
 
+use self::concerns::trouble;
 use crate::record::{Outcome, Record, Standing};
-use crate::store::{GRADES, feedback_path};
+use crate::store::GRADES;
 use crate::{Download, Run, Store, Student, page};
-
-/// A trouble that more students share is told once.
-const MOST_NAMED: usize = 10;
 
 #[derive(Debug)]
 pub struct Summary<'a> {
@@ -23,7 +24,6 @@ pub struct Summary<'a> {
     pub(crate) causes: Vec<Cause>,
     /// What the students' code ran under, in words.
     pub(crate) protections: BTreeSet<String>,
-    /// Tests that had no part in the scores, for want of an accepted transcript.
     uncounted: BTreeSet<String>,
     /// Uploads that no run has come to yet.
     pub(crate) waiting: usize,
@@ -91,6 +91,11 @@ impl<'a> Summary<'a> {
         Ok(summary)
     }
 
+    /// The tests that had no part in the scores, for want of an accepted transcript.
+    pub fn uncounted(&self) -> &BTreeSet<String> {
+        &self.uncounted
+    }
+
     /// Writes `grades.csv` and `index.html`.
     pub fn publish(&self, store: &Store) -> Result<()> {
         store.write(GRADES, self.csv().as_bytes())?;
@@ -141,38 +146,6 @@ impl<'a> Summary<'a> {
         }
     }
 
-    /// All that the instructor must look into, each as a subject and what is the matter.
-    pub(crate) fn concerns(&self) -> Vec<(String, String)> {
-        let remark = |subject: &str, names: Vec<&String>| {
-            (!names.is_empty()).then(|| (subject.to_owned(), text::list(names)))
-        };
-        let waiting =
-            format!("{}; a plain run grades the rest", text::count(self.waiting, "upload"));
-        let general = [
-            remark(
-                "Not in the scores until `course snapshots` accepts a transcript",
-                self.uncounted.iter().collect(),
-            ),
-            (self.waiting > 0).then(|| ("Not graded yet".to_owned(), waiting)),
-            remark("No longer in the download, so left out", self.gone.iter().collect()),
-            remark("Nobody's upload, so ignored", self.ignored.iter().collect()),
-        ];
-        let mut concerns: Vec<_> = general.into_iter().flatten().collect();
-        let mut students_by_trouble = BTreeMap::<_, Vec<_>>::new();
-        for row in &self.rows {
-            if let Some(trouble) = &row.trouble {
-                students_by_trouble.entry(trouble).or_default().push(row.student.title());
-            }
-        }
-        for (trouble, mut students) in students_by_trouble {
-            if students.len() > MOST_NAMED {
-                students = vec![format!("{} students, named in {GRADES}", students.len())];
-            }
-            concerns.extend(students.into_iter().map(|student| (student, trouble.clone())));
-        }
-        concerns
-    }
-
     pub(crate) fn max_score(&self) -> u32 {
         self.manifest.requirements.iter().map(|requirement| u32::from(requirement.points)).sum()
     }
@@ -195,34 +168,6 @@ impl<'a> Summary<'a> {
         self.rows.iter().for_each(|row| *counts.entry(row.standing.status()).or_default() += 1);
         counts
     }
-
-    fn csv(&self) -> String {
-        let requirements =
-            self.manifest.requirements.iter().map(|requirement| requirement.id.as_str());
-        let header = ["id", "name", "score", "max_score", "status", "late", "reason", "notes"];
-        let header = header.into_iter().chain(requirements).chain(["feedback"]).map(str::to_owned);
-        let number = |number: Option<u32>| number.map(|it| it.to_string()).unwrap_or_default();
-        let cells = |row: &Row| {
-            let max_score = match row.standing {
-                Standing::Graded { max_score, .. } => max_score,
-                _ => self.max_score(),
-            };
-            let cells = [
-                row.student.id.clone(),
-                row.student.name.clone(),
-                number(row.standing.score()),
-                max_score.to_string(),
-                row.standing.status().to_owned(),
-                if row.student.late { "late" } else { "" }.to_owned(),
-                row.trouble.as_ref().or(row.causes.first()).cloned().unwrap_or_default(),
-                row.notes.join("; "),
-            ];
-            let points = row.points.iter().copied().map(number);
-            let cells = cells.into_iter().chain(points).chain([feedback_path(&row.student.id)]);
-            cells.map(|cell| crate::terminal::one_line(&cell)).collect::<Vec<_>>()
-        };
-        table::write([header.collect()].into_iter().chain(self.rows.iter().map(cells)))
-    }
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -230,19 +175,4 @@ pub(crate) struct Statistics {
     pub mean: f64,
     pub median: f64,
     pub full_marks: usize,
-}
-
-fn trouble(record: &Record, fingerprint: &str) -> Option<String> {
-    let stale = record.basis.as_ref().is_some_and(|basis| basis.grader != fingerprint);
-    match (&record.outcome, &record.failed_regrade) {
-        (_, Some(reason)) => Some(format!("the earlier result stands, after an error: {reason}")),
-        (Outcome::Error { reason }, _) => Some(format!("error: {reason}")),
-        (Outcome::Flagged { flag, earlier_score: Some(score) }, _) => {
-            Some(format!("{flag} (an earlier upload scored {score})"))
-        }
-        (Outcome::Flagged { flag, .. }, _) => Some(flag.to_string()),
-        (Outcome::Graded { .. }, _) => stale.then(|| {
-            "graded with another lab, seed, tool or toolchain; a plain run renews it".into()
-        }),
-    }
 }
