@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use class::{Download, Gradebook, Run, Shard, Store, Summary, Upload, Work};
 use grader::{Grader, Settings};
-use support::{Problem, Result, progress};
+use support::{Problem, Result, program, progress, text};
 
 use crate::exit::Exit;
 use crate::output;
@@ -84,6 +84,7 @@ impl Args {
             summary.publish(&store)?;
             let filled = gradebook.map(|gradebook| gradebook.fill(&summary, &store)).transpose()?;
             output::print(summary.styled(&works, filled.as_ref(), &store))?;
+            warn_of_uncounted(&summary);
         }
         Ok(if works.contains(&Work::Failed) { Exit::Broken } else { Exit::Success })
     }
@@ -105,5 +106,17 @@ impl Args {
             format!("students' code could reach your files, since here it has only {protections}");
         Err(Problem::machine(cause)
             .help("grade on Linux 5.13 or later with Landlock, or in a throwaway machine with --unconfined"))
+    }
+}
+
+/// Said last and on stderr, since the scores look sound and may be on their way to a gradebook.
+fn warn_of_uncounted(summary: &Summary<'_>) {
+    if !summary.uncounted().is_empty() {
+        output::warn(&format!(
+            "these scores leave out cases of {}, for want of an accepted transcript. Run `{}`, \
+             accept it, and grade again",
+            text::list(summary.uncounted()),
+            program::command("snapshots check"),
+        ));
     }
 }

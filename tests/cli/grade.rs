@@ -5,7 +5,6 @@ use std::ops::Deref;
 use std::os::unix::fs::symlink;
 use std::process::{Command, Stdio};
 
-use grader::Files;
 use support::table::Table;
 
 use crate::folder::Folder;
@@ -92,6 +91,30 @@ fn every_upload_gets_a_row_a_result_and_feedback() {
         class.read("out/feedback/1004.txt").contains("Not graded, because the upload is damaged")
     );
     assert!(class.read("out/index.html").contains("<b>2 of 5:</b> the sign is lost"));
+}
+
+#[test]
+fn feedback_offers_no_rerun_of_a_test_that_the_student_lacks() {
+    let class = Class::of(&[("bo/a.cpp", UNSIGNED)]);
+    class.edit(LAB, "name: negative\n", "name: negative\n    hidden: true\n");
+    class.edit(LAB, "requirements: [R1]", "requirements: [R1, R2]");
+    class.grade(&[]).exits(0);
+    let feedback = class.read("out/feedback/bo.txt");
+    assert!(
+        feedback.contains("This test is hidden") && !feedback.contains("--filter"),
+        "{feedback}"
+    );
+}
+
+#[test]
+fn a_test_that_lacks_its_transcript_is_warned_of_on_every_run() {
+    let class = Class::of(&[("ana/a.cpp", RIGHT)]);
+    assert!(!class.grade(&[]).exits(0).stderr.contains("warning"));
+    let test = "tests:\n  - { name: zero, requirements: [R1], cases: [{ run: twice 0 }] }\n";
+    class.edit(LAB, "tests:\n", test);
+    for _ in 0..2 {
+        class.grade(&[]).exits(0).tells("warning: these scores leave out cases of zero");
+    }
 }
 
 #[test]
@@ -313,4 +336,11 @@ fn test_reads_an_upload_as_grade_does_and_always_answers_gradescope() {
     let test = |upload| class.course(["test", "7", upload, "--format", "gradescope"]).run();
     assert_eq!(test("class/ana").exits(0).json()["score"], 10);
     assert_eq!(test("class/bo").exits(2).prints("only essay.pdf").json()["score"], 0);
+}
+
+#[test]
+fn gradescopes_results_do_not_say_where_the_launcher_is() {
+    let class = Class::of(&[("bo/essay.pdf", "")]);
+    let mut test = class.course(["test", "7", "class/bo", "--format", "gradescope"]);
+    test.env("COURSE_COMMAND", "/opt/course").run().prints("`course pack`");
 }

@@ -86,6 +86,9 @@ fn reproduction(
                 + &field("", [format!("{FAINT}(to debug it, put `gdb --args` in front){FAINT:#}")])
         }
         Audience::Student { replay: None } => String::new(),
+        Audience::Feedback if test.hidden => {
+            prose("rerun", "This test is hidden, so `course test` does not run it for you.")
+        }
         Audience::Feedback => {
             let seed = report.seed.to_string();
             let words = ["course", "test", &report.lab, "--seed", &seed, "--filter", &test.name];
