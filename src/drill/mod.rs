@@ -66,6 +66,10 @@ impl Args {
     }
 
     fn list(&self) -> Result<()> {
+        // The list exits with 0, which a script would take for a right answer or a finished set.
+        if self.options.has_answers() || self.count.is_some() || self.roster.is_some() {
+            return Err(Problem::input("no drill is named").help("`course drill` lists the drills"));
+        }
         if self.format == Format::Json {
             let entry =
                 |drill: &&Drill| serde_json::json!({"name": drill.name, "summary": drill.summary});

@@ -161,3 +161,10 @@ fn homework_goes_out_without_seeds_and_comes_back_marked() {
     assert!(read("hw/grades.csv").ends_with("s1,Zoë,20,20,marked,\ns2,Al,0,20,missing,\n"));
     assert!(read("hw/feedback/s1.txt").contains("Score: 20/20"));
 }
+
+#[test]
+fn an_answer_or_a_set_without_a_drill_is_bad_input() {
+    for flag in ["--answer=eager=m1", "--count=2", "--roster=class.csv"] {
+        course(["drill", "--seed", "2", flag]).run().exits(2).tells("no drill is named");
+    }
+}
