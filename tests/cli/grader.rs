@@ -2,26 +2,30 @@
 
 use std::fs;
 use std::io::{BufRead, BufReader};
-use std::path::PathBuf;
+use std::ops::Deref;
 use std::process::{Command, Stdio};
 
-use grader::Files;
-use tempfile::TempDir;
-
-use crate::harness::{Finished, Run, course, root};
+use crate::folder::Folder;
+use crate::harness::{Finished, Run, course};
 
 const RIGHT: &str = "const char *greeting() { return \"hello\"; }\n";
 const WRONG: &str = "const char *greeting() { return \"\\x1b[2J<&\"; }\n";
 
 /// A course folder with a cache of its own, and a submission.
-struct Desk(TempDir);
+struct Desk(Folder);
+
+impl Deref for Desk {
+    type Target = Folder;
+
+    fn deref(&self) -> &Folder {
+        &self.0
+    }
+}
 
 impl Desk {
     /// The lab precompiles `<cstring>`, along with a variable that the header itself lacks.
     fn new() -> Self {
-        let desk = Self(tempfile::tempdir().unwrap());
-        let lab = Files::read(&root().join("tests/cli/data/greeting-lab")).unwrap();
-        lab.write(&desk.path("labs/greeting")).unwrap();
+        let desk = Self(Folder::with(&[("tests/cli/data/greeting-lab", "labs/greeting")]));
         desk.write("labs/greeting/warm.h", "#include <cstring>\nextern float Warm;\n");
         desk.edit_lab(
             "programs:",
@@ -30,23 +34,13 @@ impl Desk {
         desk
     }
 
-    fn path(&self, name: &str) -> PathBuf {
-        self.0.path().join(name)
-    }
-
-    fn write(&self, name: &str, content: impl Into<Vec<u8>>) {
-        Files::from_iter([(name, content)]).write(self.0.path()).unwrap();
-    }
-
     fn edit_lab(&self, from: &str, to: &str) {
-        let manifest = fs::read_to_string(self.path("labs/greeting/lab.yaml")).unwrap();
-        assert!(manifest.contains(from));
-        self.write("labs/greeting/lab.yaml", manifest.replace(from, to));
+        self.edit("labs/greeting/lab.yaml", from, to);
     }
 
     fn command(&self) -> Command {
         let mut command = course(["test", "greeting", "mine", "--course", "."]);
-        command.current_dir(&self.0).env("COURSE_CACHE", self.path("cache"));
+        command.current_dir(self.top()).env("COURSE_CACHE", self.path("cache"));
         command
     }
 
@@ -182,7 +176,7 @@ fn verify_names_a_mutant_that_survives_and_a_test_that_catches_nothing() {
         format!("{patch}-{RIGHT}+{}", RIGHT.replace("hello", "hallo")),
     );
     let mut verify = course(["lab", "verify", "greeting", "--course"]);
-    let finished = verify.arg(desk.0.path()).run().exits(1);
+    let finished = verify.arg(desk.top()).run().exits(1);
     finished.prints("no test of R1 catches typo").prints("no mutant is caught by length");
 }
 
