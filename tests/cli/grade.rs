@@ -118,6 +118,13 @@ fn a_test_that_lacks_its_transcript_is_warned_of_on_every_run() {
 }
 
 #[test]
+fn files_that_only_look_like_canvass_are_not_merged_into_one_student() {
+    let class = Class::of(&[("ana_7_1_final.cpp", RIGHT), ("bo_7_1_final.cpp", UNSIGNED)]);
+    class.grade(&[]).exits(0);
+    assert_eq!(class.scores(), ["ana_7_1_final|10|graded", "bo_7_1_final|6|graded"]);
+}
+
+#[test]
 fn sources_that_may_be_two_versions_are_graded_if_they_link_and_flagged_if_not() {
     let class = Class::of(&[
         ("ana_1001_99171_part-1.cpp", RIGHT),

@@ -72,7 +72,9 @@ impl Download {
     fn sort(entries: Vec<Entry>) -> Result<Self> {
         let submitters = Submitters::among(&entries)?;
         let files = entries.iter().filter(|entry| !entry.is_folder());
-        let canvas = Canvas::of_class(files.map(|entry| entry.name.as_str()));
+        let files = files.map(|entry| entry.name.as_str());
+        let canvas = Canvas::of_class(files.clone());
+        let false_ids = canvas.false_ids(files);
         let (mut uploads, mut ignored) = (BTreeMap::<String, Upload>::new(), Vec::new());
         for Label { student, .. } in submitters.everyone() {
             uploads.insert(student.id.clone(), Upload { student, ..Upload::default() });
@@ -80,7 +82,10 @@ impl Download {
         for entry in entries.into_iter().filter(|entry| entry.name != gradescope::METADATA) {
             let mut labels = submitters.labels(&entry.name);
             if labels.is_empty() {
-                let from_canvas = || canvas.label(&entry.name).filter(|_| !entry.is_folder());
+                let from_canvas = || {
+                    let label = canvas.label(&entry.name).filter(|_| !entry.is_folder());
+                    label.filter(|label| !false_ids.contains(&label.student.id))
+                };
                 labels.extend(
                     names::moodle(&entry.name).or_else(from_canvas).or_else(|| plain(&entry)),
                 );

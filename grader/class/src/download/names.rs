@@ -1,5 +1,7 @@
 //! What Canvas and Moodle put in the names of a download's files.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use super::Student;
 
 /// Whose an entry of the download is.
@@ -63,6 +65,16 @@ impl Canvas {
             .next()
             .map(|other| format!("the name {entry} could also mean the user {}", other.student.id));
         Some(Label { note, ..likeliest })
+    }
+
+    /// Numbers that stand beside several names, and so are nobody's id: the 24 of `ana_24_2_v1.zip`
+    /// and `bo_24_2_v1.zip`.
+    pub fn false_ids<'a>(&self, entries: impl Iterator<Item = &'a str>) -> BTreeSet<String> {
+        let mut names = BTreeMap::<_, BTreeSet<_>>::new();
+        for Label { student, .. } in entries.filter_map(|entry| self.label(entry)) {
+            names.entry(student.id).or_default().insert(student.name);
+        }
+        names.into_iter().filter(|(_, names)| names.len() > 1).map(|(id, _)| id).collect()
     }
 
     fn oddness(&self, [user, attachment]: [usize; 2]) -> usize {
