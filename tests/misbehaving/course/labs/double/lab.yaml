@@ -4,7 +4,7 @@ id: double
 title: Double a number
 seed: 1
 build: { compiler: clang++, programs: [double] }
-limits: { cpu_ms: 300, wall_ms: 500, memory_mib: 128, processes: 16, file_mib: 1, output_kib: 64 }
+limits: { cpu_ms: 300, wall_ms: 500, memory_mib: 96, processes: 16, file_mib: 1, output_kib: 64 }
 requirements:
   - { id: R1, points: 10, title: doubling }
 modes:
