@@ -6,6 +6,9 @@ use support::{Problem, Result};
 use super::{fold, unknown};
 use crate::{Answer, Exercise, Marks, Part};
 
+/// A file with more is no real sheet of answers, and is not given to the YAML parser.
+const MOST_BRACKETS: usize = 1000;
+
 #[derive(Debug)]
 pub struct Sheet<'a> {
     parts: &'a [Part],
@@ -71,6 +74,10 @@ impl<'a> Sheet<'a> {
 fn yaml_entries(text: &str) -> Option<Vec<(String, String)>> {
     // YAML reads the address `&otter` as an anchor, and silently drops it.
     if text.contains('&') {
+        return None;
+    }
+    // The parser's time grows with the square of the nesting.
+    if text.matches(['[', '{']).count() > MOST_BRACKETS {
         return None;
     }
     // YAML reserves the `@` of `[@otter, @fern]`, which adds nothing to a name.
