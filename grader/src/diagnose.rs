@@ -24,7 +24,9 @@ pub struct Failure<'a> {
 
 /// Why the build failed, and with it all of `cases`.
 pub fn build(lab: &Lab, errors: String, cases: Vec<String>) -> Cause {
-    let hint = find_hint(lab, &Clues::from([(Clue::Build, errors.clone())]));
+    // g++ names the function on a line of its own first.
+    let from_first: Vec<_> = errors.lines().skip_while(|line| !line.contains("error")).collect();
+    let hint = find_hint(lab, &Clues::from([(Clue::Build, from_first.join("\n"))]));
     Cause {
         label: hint.map_or("the code does not build", |hint| &hint.cause).to_owned(),
         help: hint

@@ -17,7 +17,9 @@ pub fn terminal(report: &Report, audience: &Audience) -> String {
     let title =
         format!("{HEADING}{}{HEADING:#} (seed {})\n", printable(&report.title), report.seed);
     let in_full = if *audience == Audience::Feedback { usize::MAX } else { CAUSES_IN_FULL };
-    let mut sections = vec![title, matrix(report)];
+    let mut sections = vec![title];
+    // A wall of crosses would only push the compiler's error off the screen.
+    sections.extend(report.built.then(|| matrix(report)));
     sections.extend(report.causes.iter().take(in_full).map(|c| cause(report, c, audience)));
     sections
         .push(report.causes.iter().skip(in_full).map(|cause| headline(report, cause)).collect());
