@@ -37,13 +37,14 @@ modes:
   - { name: lazy -O2, flags: [--lazy, -O2], milestone: 3 }
 
 stderr:
+  # The driver writes these two, perhaps after a line that the session has left unfinished.
   - name: count
-    line: 'pebble-jit: compiled (\d+) function\(s\)'
+    line: '.*pebble-jit: compiled (\d+) function\(s\)'
   - name: trap
-    line: 'pebble: trap: (.*)'
+    line: '.*pebble: trap: (.*)'
   - name: trace
     # The lazy JIT renames a local function, and a session may or may not undo that.
-    line: 'pebble-jit: compiled (?:__orc_lcl\.(.+)\.\d+|(.+))'
+    line: 'pebble-jit: compiled (?:__orc_lcl\.(\S+)\.\d+|(\S+))'
     # ORC's own, which it compiles for a session that calls deinitialize.
     except: '__lljit.*|atexit|__cxa_atexit'
     wording:
@@ -51,7 +52,7 @@ stderr:
       missing: should have been compiled
 
 # Left out where a student's stderr is shown: prompts, and what the channels above report.
-noise: 'pebble> |   \.\.\.> |pebble-jit: compiled .*'
+noise: 'pebble> |   \.\.\.> |pebble-jit: compiled (\S+|\d+ function\(s\))'
 
 tests:
   - name: ch24.JIT.EagerRunsAndCompilesEverything
@@ -139,8 +140,8 @@ tests:
     cases:
       - run: session
         modes: [-O0]
-        steps: [create, destroy, create, run-constant 1 => result 1, run runtime.pbl => result 0]
-        expect: { stdout: ["-9000000000", "0.125", "true", "false", pebble, "3.5"] }
+        steps: [create, destroy, create, run slice.ll => result 0, run runtime.pbl => result 0]
+        expect: { stdout: [sliced, "-9000000000", "0.125", "true", "false", pebble, "3.5"] }
 
   - name: ch24.JIT.EntryHasAnyName
     about: run calls the function that Entry names, and Entry need not end at a NUL.
@@ -183,6 +184,9 @@ tests:
         modes: [-O0]
         steps: [create traced, run internal.ll => result 42, count => 3]
         expect: { stderr: { trace: [pebble_main, twice, step] }, any_order: [trace] }
+      - run: session
+        modes: [eager -O0]
+        steps: [create, run unreferenced.ll => result 1, count => 2]
 
   - name: ch24.JIT.ModulesWithData
     about: Each run has its own variables. Data is not a body, and an address is not a call.
@@ -229,6 +233,9 @@ tests:
       - run: session
         modes: [-O0]
         steps: [create, run four.pbl no_such_function => error, count => 0]
+      - run: session
+        modes: [eager -O0]
+        steps: [create, run unlinkable.ll => error, count => 2]
 
   - name: ch24.JIT.SessionsAreIndependent
     about: Each session has its own count and options.
@@ -350,9 +357,13 @@ hints:
   - cause: TargetSelect.h is not included
     when: [{ build: '^.*error: .*InitializeNativeTarget' }]
     help: InitializeNativeTarget and its siblings are in "llvm/Support/TargetSelect.h".
+  - cause: runtime.h is not included
+    when: [{ build: '^.*error: .*(undeclared identifier .pebble_|pebble_\w+. was not declared)' }]
+    help: The runtime's functions are declared in "pebble/runtime.h".
   - cause: there are two types named Error
     when:
       - { build: '^.*error: .*Error.{0,3} is ambiguous' }
+      - { build: '^.*error: .*returned value of type .Error.' }
       - { build: '^.*error: .*llvm::Error.*pebble::Error|^.*error: .*pebble::Error.*llvm::Error' }
     help: >-
       ORC returns llvm::Error, and you return pebble::Error. Convert with
@@ -392,7 +403,7 @@ hints:
       `Symbols not found` below names it. Each session must publish all of pebble/runtime.h and
       fmod (R1). An eager lookup returns this as an error. A lazy call has no way to, so there it is
       a SIGSEGV.
-  - cause: runs share a dylib
+  - cause: a run's symbols are defined already
     when: [{ said: '(?i)duplicate definition of symbol' }]
     help: >-
       Every module defines pebble_main, so every run needs a new JITDylib (R2), also after a run
@@ -426,6 +437,13 @@ hints:
       Create an LLLazyJIT and add with addLazyIRModule. Its addIRModule is eager, and so is a
       partition of the whole module (R3).
     explains: [the count is too high, the trace is wrong]
+  - cause: an ordinary run crashes
+    when: [{ test: ManyModules, step: ^run, ending: crashed }]
+    help: >-
+      Replay the case under gdb and ask for a backtrace. The usual cause is a transform that
+      captures a local of create by reference, as [&] does. Others are a JIT that was destroyed or
+      moved from, and the use of M after std::move.
+    explains: [a context is destroyed before its module, a crash]
   - cause: a context is destroyed before its module
     when:
       - { expected: ^error$, ending: SIGSEGV|SIGBUS }
@@ -434,7 +452,8 @@ hints:
       A module must die before its context (R5). Make ThreadSafeModule(std::move(M),
       std::move(Ctx)) the first line of run. If run returns while M is still its own, the two
       parameters may be destroyed in the wrong order. If Ctx is not in that pair, it dies when run
-      returns, while ORC still holds the module.
+      returns, while ORC still holds the module. If all that is in order, look for a null pointer,
+      such as getFunction gives for a missing name.
     explains: [a crash]
   - cause: a missing entry is not an error
     when: [{ step: no_such_function, actual: ^result }]
@@ -458,6 +477,12 @@ hints:
     help: >-
       Call the entry as int64_t (*)(), and return what it returns. Only lookup and add can fail.
 
+  - cause: ORC's own functions are counted
+    when: [{ amount: more, said: 'compiled __lljit' }]
+    help: >-
+      initialize and deinitialize make ORC compile helpers of its own, in a module named
+      __standard_lib. Pebble needs neither call. If you keep them, skip that module (R4).
+    explains: [the count is too high, the trace is wrong]
   - cause: nothing is counted
     when: [{ step: ^count, actual: ^0$ }, { stream: count, actual: ^0$ }]
     help: >-
@@ -518,6 +543,5 @@ hints:
   - cause: a crash
     when: [{ ending: crashed }]
     help: >-
-      Replay the case under gdb and ask for a backtrace. Look for a transform that captures a local
-      of create by reference, a JIT or a context that is destroyed while it is still needed, and an
-      object that is used after std::move.
+      Replay the case under gdb and ask for a backtrace. Look for a JIT or a context that is
+      destroyed while it is still needed, and for an object that is used after std::move.

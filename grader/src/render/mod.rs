@@ -4,6 +4,7 @@ mod failure;
 mod gradescope;
 mod junit;
 mod matrix;
+mod progress;
 mod terminal;
 
 pub use self::gradescope::{gradescope, gradescope_refusal};

@@ -1,17 +1,17 @@
 //! The matrix, the causes of its failures, and the score.
 
-use support::style::{CODE, ERROR, FAINT, GOOD, HEADING};
+use support::style::{CODE, ERROR, FAINT, HEADING};
 use support::text::{self, printable};
 
 use super::Audience;
 use super::failure::{evidence, field, prose};
-use super::matrix::{mark, matrix};
-use crate::report::{CaseResult, Cause, Report, Status, TestResult};
+use super::matrix::matrix;
+use super::progress::progress;
+use crate::report::{CaseResult, Cause, Report, TestResult};
 
 /// A student fixes one thing at a time, so at a terminal later causes are only named.
 const CAUSES_IN_FULL: usize = 2;
 const EARLIER_STEPS: usize = 5;
-const CELLS_IN_A_ROW: usize = 5;
 
 pub fn terminal(report: &Report, audience: &Audience) -> String {
     let title =
@@ -109,33 +109,4 @@ fn uncounted(report: &Report) -> String {
         text::list(names)
     );
     text::wrap("", &note) + "\n"
-}
-
-fn progress(report: &Report) -> String {
-    let milestones =
-        report.milestones.iter().filter(|milestone| milestone.cases > 0).map(|milestone| {
-            let (title, passed, cases) =
-                (printable(&milestone.title), milestone.passed, milestone.cases);
-            match passed == cases {
-                true => format!("{title} {}", mark(Some(Status::Passed))),
-                false => format!("{title} {passed}/{cases}"),
-            }
-        });
-    let points =
-        report.requirements.iter().map(|r| format!("{} {}/{}", r.id, r.score, r.max_score));
-    let kinds =
-        [(Status::Passed, "passed"), (Status::Failed, "failed"), (Status::Skipped, "skipped")];
-    let counts =
-        kinds.iter().map(|(status, word)| (report.count(*status), word)).filter(|(n, _)| *n > 0);
-    let counts: Vec<_> = counts.map(|(count, word)| format!("{count} {word}")).collect();
-    let style = if report.passed() { GOOD.bold() } else { ERROR };
-    let (score, most) = (report.score, report.max_score);
-    let row = |label: &str, cells: Vec<String>| {
-        let labels = [label].into_iter().chain(std::iter::repeat(""));
-        let line = |(cells, label): (&[String], &str)| format!("{label:12}{}\n", cells.join("   "));
-        cells.chunks(CELLS_IN_A_ROW).zip(labels).map(line).collect::<String>()
-    };
-    row("Milestones", milestones.collect())
-        + &row("Points", points.collect())
-        + &row("Score", vec![format!("{style}{score}/{most}{style:#} ({})", counts.join(", "))])
 }

@@ -1,0 +1,45 @@
+//! How far a student has come: milestones, points and the score.
+
+use support::style::{ERROR, GOOD};
+use support::text::printable;
+
+use super::matrix::mark;
+use crate::report::{Milestone, Report, Status};
+
+const CELLS_IN_A_ROW: usize = 5;
+
+pub fn progress(report: &Report) -> String {
+    // After a partial run, the skipped tests would look like lost points.
+    let mut cases = report.tests.iter().flat_map(|test| &test.cases);
+    if cases.any(|case| case.counted && case.status == Status::Skipped) {
+        return row("Score", &[format!("{}, and skipped tests earn nothing", score(report))]);
+    }
+    let milestones = report.milestones.iter().filter(|milestone| milestone.cases > 0);
+    let milestones: Vec<_> = milestones.map(milestone).collect();
+    let points =
+        report.requirements.iter().map(|r| format!("{} {}/{}", r.id, r.score, r.max_score));
+    let points: Vec<_> = points.collect();
+    row("Milestones", &milestones) + &row("Points", &points) + &row("Score", &[score(report)])
+}
+
+fn milestone(Milestone { title, passed, cases }: &Milestone) -> String {
+    let state =
+        if passed == cases { mark(Some(Status::Passed)) } else { format!("{passed}/{cases}") };
+    format!("{} {state}", printable(title))
+}
+
+fn score(report: &Report) -> String {
+    let kinds =
+        [(Status::Passed, "passed"), (Status::Failed, "failed"), (Status::Skipped, "skipped")];
+    let counts = kinds.map(|(status, word)| (report.count(status), word));
+    let counts = counts.iter().filter(|(count, _)| *count > 0);
+    let counts: Vec<_> = counts.map(|(count, word)| format!("{count} {word}")).collect();
+    let style = if report.passed() { GOOD.bold() } else { ERROR };
+    format!("{style}{}/{}{style:#} ({})", report.score, report.max_score, counts.join(", "))
+}
+
+fn row(label: &str, cells: &[String]) -> String {
+    let labels = [label].into_iter().chain(std::iter::repeat(""));
+    let lines = labels.zip(cells.chunks(CELLS_IN_A_ROW));
+    lines.map(|(label, cells)| format!("{label:12}{}\n", cells.join("   "))).collect()
+}
