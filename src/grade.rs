@@ -84,6 +84,9 @@ impl Args {
             summary.publish(&store)?;
             let filled = gradebook.map(|gradebook| gradebook.fill(&summary, &store)).transpose()?;
             output::print(summary.styled(&works, filled.as_ref(), &store))?;
+            if regrade {
+                output::print(summary.regraded(&uploads))?;
+            }
             warn_of_uncounted(&summary);
         }
         Ok(if works.contains(&Work::Failed) { Exit::Broken } else { Exit::Success })

@@ -175,7 +175,7 @@ fn only_regrades_one_student_and_keeps_the_class() {
     class.write("class/bo/a.cpp", RIGHT);
     class.grade(&["--only", "bo"]).exits(0).prints("1 upload: 1 graded").prints("bo: 6/10 → 10/10");
     fs::remove_dir_all(class.path("class/ana")).unwrap();
-    class.grade(&["--only", "bo"]).exits(0).prints("1 upload: 1 graded");
+    class.grade(&["--only", "bo"]).exits(0).prints("1 upload: 1 graded").prints("bo: 10/10");
     assert_eq!(class.scores(), ["ana|6|graded", "bo|10|graded"]);
     class.grade(&["--only", "boo"]).exits(2).tells("the closest is `bo`");
 }

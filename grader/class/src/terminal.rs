@@ -5,7 +5,7 @@ use support::text::{self, count, list, one_line};
 
 use crate::store::{FEEDBACK, GRADEBOOK, GRADES, PAGE};
 use crate::summary::Row;
-use crate::{Filled, Store, Summary, Work};
+use crate::{Filled, Store, Summary, Upload, Work};
 
 const CAUSES_SHOWN: usize = 8;
 
@@ -53,6 +53,13 @@ impl Summary<'_> {
         let written = [PAGE, GRADES, FEEDBACK].into_iter().chain(filled.map(|_| GRADEBOOK));
         let line = |name| format!("  {}", one_line(&store.folder().join(name).to_string_lossy()));
         text + &section("Written", written.map(line))
+    }
+
+    /// The scores of those who were graded again on request, whether or not they moved.
+    pub fn regraded(&self, uploads: &[&Upload]) -> String {
+        let asked = |row: &&Row| uploads.iter().any(|upload| upload.student.id == row.student.id);
+        let score = |row: &Row| entry(&row.student.title(), &row.standing.to_string());
+        section("Regraded", self.rows.iter().filter(asked).map(score))
     }
 
     fn cause_lines(&self) -> Vec<String> {

@@ -69,8 +69,8 @@ fn install(from: &Path, to: &Path) -> io::Result<()> {
     if fs::read(to).is_ok_and(|old| old == content) {
         return Ok(());
     }
-    let mut new = tempfile::NamedTempFile::new_in(to.parent().unwrap_or(Path::new(".")))?;
-    new.write_all(&content)?;
-    new.as_file().set_permissions(fs::Permissions::from_mode(0o755))?;
-    Ok(new.into_temp_path().persist(to)?)
+    support::file::replace(to, |file| {
+        file.write_all(&content)?;
+        file.set_permissions(fs::Permissions::from_mode(0o755))
+    })
 }
