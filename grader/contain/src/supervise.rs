@@ -13,7 +13,8 @@ use crate::signals::Signals;
 use crate::wire::{Order, Summary};
 use crate::{End, Entry, Limit, Limits, Signal, child, folder};
 
-/// How often a job's usage is read. Most tests are over before the first reading.
+/// When a job's usage is first read. Most tests are over by then.
+const FIRST_SAMPLE: Duration = Duration::from_millis(75);
 const SAMPLE_EVERY: Duration = Duration::from_millis(25);
 
 /// Waiting for a busy machine is not held against a job, up to this many times its wall limit.
@@ -66,7 +67,7 @@ impl Supervisor<'_> {
         meter: &Meter,
         streams: &mut Streams,
     ) -> io::Result<Option<Limit>> {
-        let mut next_sample = meter.started + SAMPLE_EVERY;
+        let mut next_sample = meter.started + FIRST_SAMPLE;
         loop {
             let pipes = streams.iter().filter_map(Capture::fd);
             let fds: Vec<_> = [self.caller].into_iter().chain(pipes).collect();

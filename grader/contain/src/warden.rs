@@ -47,6 +47,8 @@ impl Warden {
             .arg(home.path())
             .env_clear()
             .envs(INHERITED.iter().filter_map(|name| Some((name, std::env::var_os(name)?))))
+            // Symbols are then bound once, and not again by every job that is forked.
+            .env("LD_BIND_NOW", "1")
             .stdin(OwnedFd::from(theirs))
             .stdout(Stdio::null())
             // Whatever kills our process group leaves the warden alive to clean up.

@@ -13,6 +13,9 @@ use crate::lab::manifest::Build;
 /// What every job writes.
 const OUTPUT: &str = "output";
 
+/// The name and the text of a file that linking a library reads.
+pub const EXPORTS: (&str, &str) = ("exports.map", include_str!("exports.map"));
+
 const LIMITS: Limits = Limits {
     cpu: Duration::from_secs(60),
     wall: Duration::from_secs(180),
@@ -89,13 +92,15 @@ impl Compiler {
 
     /// These come after the objects.
     pub fn library_flags(&self) -> Vec<String> {
-        // A missing definition must fail here and not at load time, and a student's global must
-        // not be taken over by one of the same name in `course` or LLVM.
-        let binding =
-            if cfg!(target_os = "linux") { "-Wl,-z,defs,-Bsymbolic-non-weak" } else { "-w" };
+        // A missing definition must fail here and not at load time. Functions that are bound here
+        // are not searched for in LLVM by each case.
+        let binding = match cfg!(target_os = "linux") {
+            true => format!("-Wl,-z,defs,-Bsymbolic-functions,--version-script={}", EXPORTS.0),
+            false => "-w".to_owned(),
+        };
         let folder = self.llvm.lib_dir.display();
         let mut flags = self.executable_flags();
-        flags.extend(["-shared".into(), binding.into(), format!("-L{folder}")]);
+        flags.extend(["-shared".into(), binding, format!("-L{folder}")]);
         flags.push(format!("-Wl,-rpath,{folder}"));
         flags.extend_from_slice(&self.llvm.libraries);
         flags

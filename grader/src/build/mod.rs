@@ -55,7 +55,8 @@ impl Builder<'_> {
         // The pool bounds the work. A thread that waits for a header leaves its turn to another.
         let objects = pool::map(sources.len(), &sources, |source| object(source));
 
-        let mut link = Step { arguments: Vec::new(), files: Files::default(), lent: Vec::new() };
+        let files = Files::from_iter([compiler::EXPORTS]);
+        let mut link = Step { arguments: Vec::new(), files, lent: Vec::new() };
         for (source, object) in sources.iter().zip(objects) {
             let object = match object? {
                 Ok(object) => object,

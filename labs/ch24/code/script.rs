@@ -15,6 +15,7 @@ use std::io::Write;
 use std::os::fd::FromRawFd;
 use std::path::Path;
 
+use inkwell::attributes::{Attribute, AttributeLoc};
 use pebble::{ENTRY, Level, Linking, Source};
 use pebble_jit::{Ir, Options, Session};
 use support::{Context, Problem, Result, text};
@@ -72,7 +73,8 @@ impl Script<'_> {
             }
             ["run-constant", number] => {
                 let text = format!("define i64 @{ENTRY}() {{ ret i64 {number} }}");
-                self.session()?.run(parse("constant", &text)?, ENTRY).map(result)
+                let module = quick_to_compile(parse("constant", &text)?);
+                self.session()?.run(module, ENTRY).map(result)
             }
             ["count"] => Ok(self.session()?.compiled_functions().to_string()),
             ["use", name] => {
@@ -118,8 +120,23 @@ impl Script<'_> {
                 support::style::plain(&errors.to_string())
             ))
         })?;
-        pebble::compile(&program, Linking::Jit, self.args.level)
+        pebble::compile(&program, Linking::Jit, self.args.level).map(quick_to_compile)
     }
+}
+
+/// Halves the time that code generation takes. A `.ll` input is left as it is, so that it shows
+/// a session that optimizes functions away before it counts them.
+fn quick_to_compile(module: Ir) -> Ir {
+    module.with(|module| {
+        for name in ["noinline", "optnone"] {
+            let kind = Attribute::get_named_enum_kind_id(name);
+            let attribute = module.get_context().create_enum_attribute(kind, 0);
+            let bodies =
+                module.get_functions().filter(|function| function.count_basic_blocks() > 0);
+            bodies.for_each(|function| function.add_attribute(AttributeLoc::Function, attribute));
+        }
+    });
+    module
 }
 
 fn parse(name: &str, text: &str) -> Result<Ir> {
