@@ -67,6 +67,19 @@ fn a_file_that_compiles_alone_does_not_fail_through_a_precompiled_header() {
 }
 
 #[test]
+fn a_macro_above_the_include_keeps_its_effect() {
+    let desk = Desk::new();
+    let after =
+        |first: &str| desk.submit(&format!("{first}\n#include <cstring>\nint Warm;\n{RIGHT}"));
+    after("#define DEBUG_TYPE \"a\"").exits(0).tells("confirming");
+    for noticed in ["#define _GLIBCXX_ASSERTIONS", "#define _FORTIFY_SOURCE 0", "#define strlen s"]
+    {
+        assert!(!after(noticed).stderr.contains("confirming"), "{noticed}");
+    }
+    desk.submit(&format!("#define strlen 1\n#include <cstring>\n{RIGHT}")).exits(1);
+}
+
+#[test]
 fn code_above_the_include_is_proved_again_when_it_changes() {
     let desk = Desk::new();
     let source =

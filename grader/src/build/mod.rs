@@ -85,7 +85,7 @@ impl Builder<'_> {
         let plain = self.compile_step(&["-x", "c++", "-c", source], submission.read_by(source));
         self.cache.get_or_make(&self.key(&plain), |object| {
             (self.observer)(Event::Compiling);
-            let shortcuts = self.shortcuts(source, submission);
+            let shortcuts = self.shortcuts(source, submission)?;
             thread::scope(|scope| {
                 let for_next_time = scope.spawn(|| self.prepare_unproven(&shortcuts));
                 let compiled = self.compile(&plain, &shortcuts, object);

@@ -24,26 +24,32 @@ const C_HEADERS: [&str; 12] = [
     "unistd.h",
 ];
 
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub enum Licence {
-    /// Only comments and well-behaved headers come first.
-    Granted,
-    /// These lines come first, and might lean on the header. Once they have compiled without
-    /// it, they are known not to.
-    OnceProven(Vec<String>),
-    Refused,
+/// Each macro costs a run of the preprocessor to check.
+const MOST_MACROS: usize = 4;
+
+/// What must hold for a file to use the headers. By default nothing needs to.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Terms {
+    /// These are defined first, so the headers must take no notice of them.
+    pub macros: BTreeSet<String>,
+    /// These lines come first, and might lean on the headers. Once they have compiled without
+    /// them, they are known not to.
+    pub to_prove: Option<Vec<String>>,
 }
+
+/// `None` is a refusal.
+pub type Licence = Option<Terms>;
 
 /// `own` is the submission and `contract` the lab's headers, both named from the job's folder.
 pub fn licence(own: &Files, contract: &Files, source: &str, headers: &[String]) -> Licence {
     // The header's own includes would find such a file in a plain compile only.
     let shadows_llvm = |name: &String| name.split('/').nth(1).is_some_and(is_llvm_folder);
     if own.keys().any(shadows_llvm) {
-        return Licence::Refused;
+        return None;
     }
     let awaited = headers.iter().map(String::as_str).collect();
     let mut scan = Scan { own, contract, awaited, seen: Seen::default() };
-    scan.own_file(source, false).break_value().unwrap_or(Licence::Refused)
+    scan.own_file(source, false).break_value().flatten()
 }
 
 struct Scan<'a> {
@@ -58,6 +64,7 @@ struct Scan<'a> {
 struct Seen {
     files: BTreeSet<String>,
     guards: BTreeSet<String>,
+    macros: BTreeSet<String>,
     lines: Vec<String>,
     needs_proof: bool,
 }
@@ -76,17 +83,22 @@ impl Scan<'_> {
                     let is_guard = lines.next() == Some(Line::Directive("define", guard))
                         && (guard.contains("_H") || guard.contains("INCLUDED"))
                         && !guard.starts_with("LLVM")
+                        && !self.seen.macros.contains(*guard)
                         && self.seen.guards.insert((*guard).to_owned());
                     if !is_guard {
-                        return Break(Licence::Refused);
+                        return Break(None);
                     }
                     // The system's guards start so too.
                     self.seen.needs_proof |= guard.starts_with('_');
                 }
+                Line::Directive("define", definition) if self.seen.macros.len() < MOST_MACROS => {
+                    let name = definition.split([' ', '\t', '(']).next().unwrap_or_default();
+                    self.seen.macros.insert(name.to_owned());
+                }
                 // No other conditional gets this far.
                 Line::Directive("endif", _) => {}
                 Line::Code(_) => self.seen.needs_proof = true,
-                Line::Directive(..) | Line::Unclear => return Break(Licence::Refused),
+                Line::Directive(..) | Line::Unclear => return Break(None),
             }
             may_open_guard = false;
         }
@@ -109,7 +121,7 @@ impl Scan<'_> {
     fn include(&mut self, from: &str, target: &str) -> ControlFlow<Licence> {
         let between = |open, close| target.strip_prefix(open)?.strip_suffix(close);
         let quoted = between('"', '"');
-        let Some(name) = quoted.or(between('<', '>')) else { return Break(Licence::Refused) };
+        let Some(name) = quoted.or(between('<', '>')) else { return Break(None) };
         let beside = quoted.and(from.rsplit_once('/')).map(|(folder, _)| folder);
         let mut places = beside.into_iter().chain(["src", "include"]).map(|at| join(at, name));
         match places.find(|path| self.own.contains_key(path) || self.contract.contains_key(path)) {
@@ -120,7 +132,7 @@ impl Scan<'_> {
             }
             Some(path) if quoted.is_some() => self.own_file(&path, true),
             // The system may have a header of this name too, which would win.
-            Some(_) => Break(Licence::Refused),
+            Some(_) => Break(None),
             None => {
                 self.seen.needs_proof |= !is_well_behaved(name);
                 self.arrive_at(name)
@@ -130,11 +142,11 @@ impl Scan<'_> {
 
     fn arrive_at(&mut self, header: &str) -> ControlFlow<Licence> {
         self.awaited.remove(header);
-        match (self.awaited.is_empty(), self.seen.needs_proof) {
-            (false, _) => Continue(()),
-            (true, false) => Break(Licence::Granted),
-            (true, true) => Break(Licence::OnceProven(self.seen.lines.clone())),
+        if !self.awaited.is_empty() {
+            return Continue(());
         }
+        let Seen { macros, lines, needs_proof, .. } = std::mem::take(&mut self.seen);
+        Break(Some(Terms { macros, to_prove: needs_proof.then_some(lines) }))
     }
 }
 
@@ -244,14 +256,18 @@ mod tests {
             "# include<llvm/Big.h>",
             "#include \"../include/lab/B.h\"",
         ] {
-            assert_eq!(licence_of(source, ""), Licence::Granted, "{source}");
+            assert_eq!(licence_of(source, ""), Some(Terms::default()), "{source}");
         }
     }
 
     #[test]
     fn the_include_may_be_in_a_header_of_the_students() {
         for header in ["#pragma once\nBIGint a;", "#ifndef OWN_H\n#define OWN_H\nBIG#endif"] {
-            assert_eq!(licence_of("#include \"sub/Own.h\"", header), Licence::Granted, "{header}");
+            assert_eq!(
+                licence_of("#include \"sub/Own.h\"", header),
+                Some(Terms::default()),
+                "{header}"
+            );
         }
     }
 
@@ -267,7 +283,7 @@ mod tests {
             "int a = 1'0; /* it's\nBIG*/",
             "#include <sub/Own.h>",
         ] {
-            assert_eq!(licence_of(source, "BIG"), Licence::Refused, "{source}");
+            assert_eq!(licence_of(source, "BIG"), None, "{source}");
         }
     }
 
@@ -278,23 +294,26 @@ mod tests {
             let own = Files::from_iter([("src/a.cpp", source)]);
             licence(&own, &contract, "src/a.cpp", &["llvm/Big.h", "lab/A.h"].map(String::from))
         };
-        assert_eq!(licence_of(format!("{BIG}#include <lab/A.h>")), Licence::Granted);
-        assert_eq!(licence_of(format!("{BIG}int a;")), Licence::Refused);
+        assert_eq!(licence_of(format!("{BIG}#include <lab/A.h>")), Some(Terms::default()));
+        assert_eq!(licence_of(format!("{BIG}int a;")), None);
     }
 
     #[test]
-    fn a_macro_that_comes_first_is_refused() {
-        assert_eq!(licence_of("#define NDEBUG\nBIG", ""), Licence::Refused);
+    fn a_macro_that_comes_first_is_named_or_refused() {
+        let macros = licence_of("#define NDEBUG\n#define F(x) x\nBIG", "").unwrap().macros;
+        assert_eq!(Vec::from_iter(macros), ["F", "NDEBUG"]);
+        let guarded = "#ifndef OWN_H\n#define OWN_H\nBIG#endif";
+        assert_eq!(licence_of("#define OWN_H\n#include \"sub/Own.h\"", guarded), None);
         let header = "#ifndef NDEBUG\n#define NDEBUG\n#endif";
-        assert_eq!(licence_of("#include \"sub/Own.h\"\nBIG", header), Licence::Refused);
+        assert_eq!(licence_of("#include \"sub/Own.h\"\nBIG", header), None);
     }
 
     #[test]
     fn code_that_comes_first_needs_a_proof_that_only_that_code_affects() {
         let with = |header, rest| licence_of(&format!("#include \"sub/Own.h\"\nBIG{rest}"), header);
-        assert!(matches!(with("int a;", ""), Licence::OnceProven(_)));
+        assert!(with("int a;", "").unwrap().to_prove.is_some());
         assert_eq!(with("int a;", ""), with("int a; // note", "int b;"));
         assert_ne!(with("int a;", ""), with("Big a;", ""));
-        assert!(matches!(licence_of("#include <termios.h>\nBIG", ""), Licence::OnceProven(_)));
+        assert!(licence_of("#include <termios.h>\nBIG", "").unwrap().to_prove.is_some());
     }
 }

@@ -1,10 +1,11 @@
 //! Compiles through a precompiled header wherever that cannot change the verdict.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use support::Result;
 
-use super::preamble::{self, Licence};
+use super::preamble::{self, Terms};
 use super::{Builder, Step};
 use crate::cache::Key;
 use crate::lab::manifest::Precompile;
@@ -23,25 +24,58 @@ pub(super) struct Shortcuts<'a> {
 }
 
 impl<'a> Builder<'a> {
-    pub(super) fn shortcuts(&self, source: &str, submission: &Submission) -> Shortcuts<'a> {
+    pub(super) fn shortcuts(&self, source: &str, submission: &Submission) -> Result<Shortcuts<'a>> {
         let mut shortcuts = Shortcuts::default();
         let contract = self.contract();
         for entry in self.lab.manifest.build.precompile.iter().filter(|_| self.compiler.is_clang) {
-            match preamble::licence(submission.files(), &contract, source, &entry.headers) {
-                Licence::Refused => continue,
-                Licence::Granted => {}
-                Licence::OnceProven(lines) => {
-                    let proof = self.compiler.key.clone().files(&contract).all(lines);
-                    if self.cache.get(&proof).is_none() {
-                        shortcuts.unproven.push((entry, proof));
-                        continue;
-                    }
-                }
+            let licence = preamble::licence(submission.files(), &contract, source, &entry.headers);
+            let Some(Terms { macros, to_prove }) = licence else { continue };
+            if !self.ignores(entry, &macros)? {
+                continue;
             }
-            shortcuts.safe = Some(entry);
-            break;
+            let proof = to_prove.map(|lines| self.compiler.key.clone().files(&contract).all(lines));
+            match proof.filter(|proof| self.cache.get(proof).is_none()) {
+                Some(proof) => shortcuts.unproven.push((entry, proof)),
+                None => return Ok(Shortcuts { safe: Some(entry), ..shortcuts }),
+            }
         }
-        shortcuts
+        Ok(shortcuts)
+    }
+
+    /// Whether the headers never expand, test, define or undefine any of `macros`, as is so for
+    /// `DEBUG_TYPE` and not for `NDEBUG`.
+    fn ignores(&self, entry: &Precompile, macros: &BTreeSet<String>) -> Result<bool> {
+        let headers = self.key(&self.compile_step(&[], self.header(entry)));
+        for name in macros {
+            let known = headers.clone().add(name);
+            if self.cache.get(&known).is_none() {
+                if self.notices(entry, name)? {
+                    return Ok(false);
+                }
+                self.cache.mark(&known)?;
+            }
+        }
+        Ok(true)
+    }
+
+    fn notices(&self, entry: &Precompile, name: &str) -> Result<bool> {
+        // A string shows wherever it is expanded, and is an error in an `#if`.
+        let definition = format!("#define {name} \"noticed\"");
+        let texts = (self.preprocess(entry, "")?, self.preprocess(entry, &definition)?);
+        let (Some(without), Some(with)) = texts else { return Ok(true) };
+        let without = without.lines().filter(|line| !line.is_empty());
+        let with = with.lines().filter(|line| !line.is_empty() && *line != definition);
+        let sets_it =
+            |line: &str| line.starts_with('#') && line.split([' ', '(']).nth(1) == Some(name);
+        Ok(without.clone().any(sets_it) || !with.eq(without))
+    }
+
+    /// The headers' tokens and macros when `first_line` comes before them, unless that fails.
+    fn preprocess(&self, entry: &Precompile, first_line: &str) -> Result<Option<String>> {
+        let text = format!("{first_line}\n{}", self.header(entry).text(HEADER).unwrap_or_default());
+        let files = Files::from_iter([(HEADER, text)]);
+        let step = self.compile_step(&["-E", "-P", "-dD", "-x", "c++", HEADER], files);
+        Ok(self.make(&step)?.ok().and_then(|path| std::fs::read_to_string(path).ok()))
     }
 
     /// Only a plain compile may refuse a file.

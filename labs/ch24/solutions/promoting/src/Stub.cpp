@@ -1,7 +1,7 @@
 // A right solution, written in the starter's file. It makes local functions external, writes its
 // trace with write(2), and has globals named like the C library's. The macro below keeps it from
 // using a precompiled header.
-#define DEBUG_TYPE "pebble-jit"
+#define NDEBUG
 
 #include "pebblejit/JIT.h"
 #include "pebble/runtime.h"
