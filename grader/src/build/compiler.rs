@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use contain::{Input, Job, Limits, Output, Program};
+use contain::{Content, Input, Job, Limits, Output, Program};
 use support::{Context, Problem, Result};
 use toolchain::Llvm;
 
@@ -13,8 +13,9 @@ use crate::lab::manifest::Build;
 /// What every job writes.
 const OUTPUT: &str = "output";
 
-/// The name and the text of a file that linking a library reads.
-pub const EXPORTS: (&str, &str) = ("exports.map", include_str!("exports.map"));
+/// Linking a library reads this file, so every job is given it.
+const EXPORTS_FILE: &str = "exports.map";
+const EXPORTS: &str = include_str!("exports.map");
 
 const LIMITS: Limits = Limits {
     cpu: Duration::from_secs(60),
@@ -66,7 +67,7 @@ impl Compiler {
             llvm_headers,
             "/usr/include/stdio.h".into(),
         ]);
-        let key = Key::default().add(&llvm.version).all(&flags);
+        let key = Key::default().add(&llvm.version).all(&flags).add(EXPORTS);
         let key = installed.iter().fold(key, |key, path| key.stamp(path));
         Ok(Self { is_clang: name.contains("clang"), path, flags, key, llvm, linker })
     }
@@ -95,7 +96,7 @@ impl Compiler {
         // A missing definition must fail here and not at load time. Functions that are bound here
         // are not searched for in LLVM by each case.
         let binding = match cfg!(target_os = "linux") {
-            true => format!("-Wl,-z,defs,-Bsymbolic-functions,--version-script={}", EXPORTS.0),
+            true => format!("-Wl,-z,defs,-Bsymbolic-functions,--version-script={EXPORTS_FILE}"),
             false => "-w".to_owned(),
         };
         let folder = self.llvm.lib_dir.display();
@@ -110,6 +111,8 @@ impl Compiler {
         let mut job = Job::new(Program::Executable(self.path.clone()), LIMITS);
         job.args = [arguments, &["-o".into(), OUTPUT.into()]].concat();
         job.inputs = inputs;
+        job.inputs
+            .push(Input { name: EXPORTS_FILE.into(), content: Content::Bytes(EXPORTS.into()) });
         job.outputs = vec![Output { name: OUTPUT.into(), to: output.to_owned() }];
         let prefix = |tool: &Path| Some(tool.parent()?.parent()?.to_owned());
         job.readable = [&self.path, &self.linker].into_iter().filter_map(|t| prefix(t)).collect();

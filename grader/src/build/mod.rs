@@ -35,7 +35,7 @@ pub struct Builder<'a> {
 }
 
 /// One run of the compiler, with all that it reads.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 struct Step {
     arguments: Vec<String>,
     files: Files,
@@ -55,8 +55,7 @@ impl Builder<'_> {
         // The pool bounds the work. A thread that waits for a header leaves its turn to another.
         let objects = pool::map(sources.len(), &sources, |source| object(source));
 
-        let files = Files::from_iter([compiler::EXPORTS]);
-        let mut link = Step { arguments: Vec::new(), files, lent: Vec::new() };
+        let mut link = Step::default();
         for (source, object) in sources.iter().zip(objects) {
             let object = match object? {
                 Ok(object) => object,
