@@ -227,6 +227,14 @@ fn nothing_is_left_behind_when_course_is_interrupted_or_killed() {
     for signal in [Signal::INT, Signal::KILL] {
         let mut test = range.course(&["test", "double"]);
         test.arg(&folder).process_group(0).stdout(Stdio::null()).stderr(Stdio::null());
+        // Tests that a script started in the background would pass on an ignored Ctrl-C.
+        // SAFETY: `signal` may be called between fork and exec.
+        unsafe {
+            test.pre_exec(|| {
+                libc::signal(libc::SIGINT, libc::SIG_DFL);
+                Ok(())
+            });
+        }
         let mut running = test.spawn().unwrap();
         wait_until("the submission runs", &|| range.strays() > 0);
         kill_process_group(Pid::from_child(&running), signal).unwrap();
