@@ -23,6 +23,9 @@ const STUDENT_PAGES: [&str; 9] = [
     "student-guide.md",
 ];
 
+/// What a student may use, or those pages mention, though no build needs it.
+const EXTRAS: [&str; 3] = [".devcontainer", "scripts/bench/crossover", "scripts/deb"];
+
 /// Writes the edition into `folder`, which must be new or empty, and returns its labs' ids.
 ///
 /// The labs of `course` join those of `checkout`, and replace any of the same name.
@@ -37,7 +40,7 @@ pub fn write(checkout: &Checkout, course: Option<&Path>, folder: &Path) -> Resul
     labs.extend(own);
 
     let mut files = buildable(checkout, &labs)?
-        .and(checkout.read([".devcontainer"])?)
+        .and(checkout.read(EXTRAS)?)
         .and(student_pages(&checkout.read(["docs"])?.below("docs")).inside("docs"));
     files.insert("README.md".into(), include_bytes!("../student/README.md").into());
     files.write(folder)?;

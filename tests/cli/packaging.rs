@@ -66,6 +66,11 @@ fn the_student_edition_has_no_solution_mutant_hidden_test_or_history() {
     assert!(!edition.path().join(".git").exists());
     assert!(edition.path().join(".devcontainer/devcontainer.json").exists());
     assert_links_hold(edition.path());
+    let pages = text_of(&Files::read(&edition.path().join("docs")).unwrap());
+    let words = pages.split(|c: char| !c.is_alphanumeric() && !"/-".contains(c));
+    for script in words.filter(|word| word.starts_with("scripts/")) {
+        assert!(edition.path().join(script).exists(), "the pages mention {script}");
+    }
 
     let in_edition = |arguments: &[&str]| course(arguments).env("COURSE_DIR", edition.path()).run();
     in_edition(&["test", "double"]).exits(1).prints("doubles");
