@@ -2,8 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
+use grader::{Grader, Settings};
 use support::{Context, Result, text};
 
+use crate::control::warn_if_reference_fails;
 use crate::edition::Sources;
 use crate::exit::Exit;
 use crate::output;
@@ -42,6 +44,10 @@ impl Args {
              Upload it to an assignment of {points} autograder points, on Ubuntu 22.04.\n",
             text::printable(&name)
         ))?;
+        warn_if_reference_fails(&lab, course, |reference| {
+            let settings = Settings { seed, hidden: true, ..Settings::new(&lab)? };
+            Grader::new(&lab, settings)?.grade(reference)
+        });
         Ok(Exit::Success)
     }
 }

@@ -4,10 +4,11 @@ use std::path::{Path, PathBuf};
 
 use class::{Download, Gradebook, Run, Shard, Store, Summary, Upload, Work};
 use grader::{Grader, Settings};
-use support::{Problem, Result, program, progress, text};
+use support::{Problem, Result, progress, text};
 
+use crate::control::warn_if_reference_fails;
 use crate::exit::Exit;
-use crate::output;
+use crate::{next_step, output};
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
@@ -87,7 +88,9 @@ impl Args {
             if regrade {
                 output::print(summary.regraded(&uploads))?;
             }
-            warn_of_uncounted(&summary);
+            // Said last and on stderr, since the scores look sound and may be bound for a gradebook.
+            warn_of_uncounted(&summary, course);
+            warn_if_reference_fails(&lab, course, |reference| grader.grade(reference));
         }
         Ok(if works.contains(&Work::Failed) { Exit::Broken } else { Exit::Success })
     }
@@ -112,14 +115,13 @@ impl Args {
     }
 }
 
-/// Said last and on stderr, since the scores look sound and may be on their way to a gradebook.
-fn warn_of_uncounted(summary: &Summary<'_>) {
+fn warn_of_uncounted(summary: &Summary<'_>, course: Option<&Path>) {
     if !summary.uncounted().is_empty() {
         output::warn(&format!(
             "these scores leave out cases of {}, for want of an accepted transcript. Run `{}`, \
              accept it, and grade again",
             text::list(summary.uncounted()),
-            program::command("snapshots check"),
+            next_step(course, "snapshots check"),
         ));
     }
 }

@@ -3,6 +3,7 @@
 #![forbid(unsafe_code)]
 
 mod bundle;
+mod control;
 mod doctor;
 mod drill;
 mod edition;
@@ -24,7 +25,7 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use clap::{Parser, Subcommand};
-use support::{Result, text};
+use support::{Result, program, text};
 
 use crate::exit::Exit;
 
@@ -104,6 +105,11 @@ fn course_flag(course: &Path) -> String {
         true => String::new(),
         false => format!(" --course {}", text::command([course.to_string_lossy()])),
     }
+}
+
+/// The command line to suggest for another step on the same course folder.
+fn next_step(course: Option<&Path>, arguments: &str) -> String {
+    program::command(format_args!("{arguments}{}", course.map(course_flag).unwrap_or_default()))
 }
 
 /// Runs one command line, the program's name first, and returns its exit code.

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use grader::working_copy;
 use support::style::CODE;
-use support::{Result, program, text};
+use support::{Result, text};
 
 use crate::exit::Exit;
 use crate::output;
@@ -27,14 +27,13 @@ impl Args {
         let named = self.dir.iter().map(|dir| dir.display().to_string());
         let test =
             text::command(["test".to_owned(), lab.manifest.id.clone()].into_iter().chain(named));
-        let course_flag = course.map(crate::course_flag).unwrap_or_default();
         let path = |name| text::printable(&folder.join(name).to_string_lossy()).into_owned();
         output::print(format_args!(
             "{} is ready.\n\n  Read   {}\n  Write  {}\n  Test   {CODE}{}{CODE:#}\n",
             text::printable(&lab.manifest.title),
             path("README.md"),
             path("src/"),
-            program::command(text::printable(&(test + &course_flag))),
+            text::printable(&crate::next_step(course, &test)),
         ))?;
         Ok(Exit::Success)
     }

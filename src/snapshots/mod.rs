@@ -10,7 +10,7 @@ use std::path::Path;
 use snapshots::{Change, Selection, Store, render};
 use support::style::{CODE, GOOD};
 use support::text::{self, printable};
-use support::{Problem, Result, program};
+use support::{Problem, Result};
 
 use self::catalogue::Catalogue;
 use crate::exit::Exit;
@@ -172,9 +172,8 @@ fn nothing_pending(course: &Path) -> Result<()> {
     ))
 }
 
-/// The command line for another step on the same course folder.
 fn suggest(course: &Path, step: &str) -> String {
-    program::command(format_args!("snapshots {step}{}", crate::course_flag(course)))
+    crate::next_step(Some(course), &format!("snapshots {step}"))
 }
 
 fn styled(warnings: &[String]) -> String {

@@ -163,6 +163,29 @@ fn a_transcript_that_a_right_solution_would_fail_is_warned_of() {
 }
 
 #[test]
+fn an_outdated_transcript_is_warned_of_wherever_grades_are_given() {
+    let folder = greeting_lab();
+    folder.write("class/ana/a.cpp", "const char *greeting() { return \"howdy\"; }");
+    let told = || {
+        let bundled =
+            folder.course(["lab", "bundle", "greeting"]).env("COURSE_CHECKOUT", root()).run();
+        let graded = run(&folder, "grade greeting class --out out --unconfined");
+        [graded, bundled].map(|finished| finished.exits(0))
+    };
+    let accept = || {
+        run(&folder, "snapshots check word").exits(1);
+        run(&folder, "snapshots accept --all").exits(0);
+    };
+    accept();
+    folder.edit("labs/greeting/solutions/reference/src/Greeting.cpp", "hello", "howdy");
+    for finished in told() {
+        finished.tells("warning: right work loses marks").tells("gets 5/10");
+    }
+    accept();
+    assert_eq!(told().map(|finished| finished.stderr), ["", ""]);
+}
+
+#[test]
 fn hiding_a_test_or_moving_its_points_alters_a_grade() {
     let folder = greeting_lab();
     for (from, to) in [("name: word,", "name: word, hidden: true,"), ("points: 10", "points: 9")] {

@@ -1,0 +1,40 @@
+//! The reference solution as a control, wherever a lab is about to give real grades.
+//!
+//! An edited input, a mistake in `lab.yaml`, a new LLVM and an unlucky seed all show in the same
+//! way: work that is known to be right loses marks.
+
+use std::path::Path;
+
+use grader::report::Status;
+use grader::{Lab, Report, Submission};
+use support::{Result, text};
+
+use crate::{next_step, output};
+
+/// Does nothing for a lab that comes without its solutions.
+pub fn warn_if_reference_fails(
+    lab: &Lab,
+    course: Option<&Path>,
+    grade: impl FnOnce(&Submission) -> Result<Report>,
+) {
+    let Ok(reference) = lab.reference() else { return };
+    let report = match grade(&reference) {
+        Ok(report) => report,
+        Err(problem) => {
+            return output::warn(&format!("cannot try the reference solution: {}", problem.cause));
+        }
+    };
+    if report.count(Status::Failed) == 0 {
+        return;
+    }
+    let failed = report.tests.iter().filter(|test| test.status == Status::Failed);
+    output::warn(&format!(
+        "right work loses marks: the reference solution gets {}/{}, and fails {}. Release no \
+         grade until it passes. Run `{}` to see what changed, or `{}` to see it fail",
+        report.score,
+        report.max_score,
+        text::list(failed.map(|test| &test.name)),
+        next_step(course, "snapshots check"),
+        next_step(course, &format!("test {} --solution --seed {}", lab.manifest.id, report.seed)),
+    ));
+}
