@@ -5,7 +5,6 @@
 
 use std::path::Path;
 
-use grader::report::Status;
 use grader::{Lab, Report, Submission};
 use support::{Result, text};
 
@@ -24,16 +23,16 @@ pub fn warn_if_reference_fails(
             return output::warn(&format!("cannot try the reference solution: {}", problem.cause));
         }
     };
-    if report.count(Status::Failed) == 0 {
+    let failed: Vec<_> = report.failed_tests().map(|test| &test.name).collect();
+    if failed.is_empty() {
         return;
     }
-    let failed = report.tests.iter().filter(|test| test.status == Status::Failed);
     output::warn(&format!(
         "right work loses marks: the reference solution gets {}/{}, and fails {}. Release no \
          grade until it passes. Run `{}` to see what changed, or `{}` to see it fail",
         report.score,
         report.max_score,
-        text::list(failed.map(|test| &test.name)),
+        text::list(failed),
         next_step(course, "snapshots check"),
         next_step(course, &format!("test {} --solution --seed {}", lab.manifest.id, report.seed)),
     ));

@@ -108,6 +108,10 @@ impl Report {
         self.tests.iter().filter(|test| test.status == status).count()
     }
 
+    pub fn failed_tests(&self) -> impl Iterator<Item = &TestResult> {
+        self.tests.iter().filter(|test| test.status == Status::Failed)
+    }
+
     /// The names of the tests that have cases with no accepted transcript.
     pub fn uncounted(&self) -> impl Iterator<Item = &str> {
         let waiting = self.tests.iter().filter(|test| test.cases.iter().any(|case| !case.counted));

@@ -42,7 +42,6 @@ impl Trial {
     /// How the specimen was graded wrongly, if it was.
     pub fn flaw(&self) -> Option<String> {
         let (name, report) = (&self.name, &self.report);
-        let failed = || report.tests.iter().filter(|test| test.status == Status::Failed);
         match &self.role {
             _ if !report.built => {
                 let errors = report.causes.iter().filter_map(|cause| cause.errors.as_deref());
@@ -50,11 +49,13 @@ impl Trial {
             }
             Role::Starter => report.passed().then(|| "the starter passes".to_owned()),
             Role::Solution => (report.score < report.max_score || !report.passed()).then(|| {
-                let tests = text::list(failed().map(|test| &test.name));
+                let tests = text::list(report.failed_tests().map(|test| &test.name));
                 format!("the right solution {name} gets {}, and fails {tests}", report.score)
             }),
-            Role::Mutant { requirement, .. } => (!failed().any(|test| test.fails(requirement)))
-                .then(|| format!("no test of {requirement} catches {name}")),
+            Role::Mutant { requirement, .. } => {
+                (!report.failed_tests().any(|test| test.fails(requirement)))
+                    .then(|| format!("no test of {requirement} catches {name}"))
+            }
         }
     }
 }
