@@ -1,0 +1,3 @@
+#include "lab/Twice.h"
+
+int twice(int) { return 0; }
