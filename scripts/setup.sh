@@ -46,7 +46,7 @@ is_complete() {
 }
 
 install_commands() {
-    sed -e '/^#/d' -e "s/{major}/$llvm_major/g" "$root/runtime/toolchain/install.txt"
+    sed -e '/^#/d' -e "s/{major}/$llvm_major/g" "$root/common/toolchain/install.txt"
 }
 
 install_llvm() {

@@ -2,13 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
-use grader::{Grader, Settings};
+use grader::Settings;
 use support::{Context, Result, text};
 
 use crate::control::warn_if_reference_fails;
 use crate::edition::Sources;
 use crate::exit::Exit;
-use crate::output;
+use crate::{caller, output};
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
@@ -38,7 +38,7 @@ impl Args {
         let path = self.out.as_ref().unwrap_or(&default);
         let name = path.to_string_lossy();
         std::fs::write(path, zip).or_input(format_args!("write {name}"))?;
-        let points: u32 = lab.manifest.requirements.iter().map(|r| u32::from(r.points)).sum();
+        let points = lab.rubric().max_score();
         output::print(format_args!(
             "Wrote {}, with seed {seed}.\n\
              Upload it to an assignment of {points} autograder points, on Ubuntu 22.04.\n",
@@ -46,7 +46,7 @@ impl Args {
         ))?;
         warn_if_reference_fails(&lab, course, |reference| {
             let settings = Settings { seed, hidden: true, ..Settings::new(&lab)? };
-            Grader::new(&lab, settings)?.grade(reference)
+            caller::grader(&lab, settings)?.grade(reference)
         });
         Ok(Exit::Success)
     }

@@ -16,8 +16,10 @@ pub fn warn_if_reference_fails(
     course: Option<&Path>,
     grade: impl FnOnce(&Submission) -> Result<Report>,
 ) {
-    let Ok(reference) = lab.reference() else { return };
-    let report = match grade(&reference) {
+    if !lab.has_solutions() {
+        return;
+    }
+    let report = match lab.reference().and_then(|reference| grade(&reference)) {
         Ok(report) => report,
         Err(problem) => {
             return output::warn(&format!("cannot try the reference solution: {}", problem.cause));

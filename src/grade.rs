@@ -8,7 +8,7 @@ use support::{Problem, Result, progress, text};
 
 use crate::control::warn_if_reference_fails;
 use crate::exit::Exit;
-use crate::{next_step, output};
+use crate::{caller, next_step, output};
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
@@ -54,7 +54,7 @@ pub struct Args {
 impl Args {
     pub fn run(&self, course: Option<&Path>) -> Result<Exit> {
         let lab = labs::find(course, &self.lab)?;
-        let download = Download::open(&self.submissions, &self.out)?;
+        let download = Download::read(&self.submissions, &self.out, lab.layout())?;
         let uploads = self.chosen(&download)?;
         let students: Vec<_> = download.uploads.iter().map(|upload| &upload.student).collect();
         let gradebook = self.gradebook.as_deref();
@@ -66,7 +66,7 @@ impl Args {
         let defaults = Settings::new(&lab)?;
         let jobs = self.jobs.map_or(defaults.jobs, usize::from);
         let seed = self.seed.or(store.seed()).unwrap_or(defaults.seed);
-        let grader = Grader::new(&lab, Settings { jobs, seed, hidden: true, ..defaults })?;
+        let grader = caller::grader(&lab, Settings { jobs, seed, hidden: true, ..defaults })?;
         self.require_isolation(&grader)?;
 
         let regrade = !self.only.is_empty();
@@ -82,7 +82,7 @@ impl Args {
             output::print(format_args!("Shard {shard}: {}\n", Work::tally(&works)))?;
         } else {
             let summary = Summary::load(&run, &download)?;
-            summary.publish(&store)?;
+            class::publish(&summary, &store)?;
             let filled = gradebook.map(|gradebook| gradebook.fill(&summary, &store)).transpose()?;
             output::print(summary.styled(&works, filled.as_ref(), &store))?;
             if regrade {

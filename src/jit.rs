@@ -6,8 +6,8 @@ use std::process::Stdio;
 use std::time::Duration;
 
 use clap::ValueEnum;
-use engines::isolated::{Job, Outcome, Source, Worker};
-use engines::report::Report;
+use engines::isolated::{Execution, Job, Source, Worker};
+use engines::report::Comparison;
 use engines::{Call, CodeGen, Engine, Options, Partition};
 use support::{Context, Result, progress};
 
@@ -43,7 +43,7 @@ pub struct Args {
     #[arg(long, value_name = "LEVEL", default_value = "0", value_parser = codegen)]
     codegen: CodeGen,
 
-    /// Report each engine's start-up, compile and run time
+    /// Comparison each engine's start-up, compile and run time
     #[arg(long)]
     time: bool,
 
@@ -93,7 +93,7 @@ fn seconds(text: &str) -> Result<Duration, &'static str> {
 impl Args {
     pub fn run(self) -> Result<Exit> {
         let outcomes = self.run_engines(&self.job()?)?;
-        let report = Report { outcomes: &outcomes, calls: &self.call, timed: self.time };
+        let report = Comparison { outcomes: &outcomes, calls: &self.call, timed: self.time };
         match self.format {
             Format::Text => output::print(report.text())?,
             Format::Json => output::print_json(&report.json())?,
@@ -121,7 +121,7 @@ impl Args {
         Ok(Job { sources, passes: self.passes.clone(), calls: self.call.clone(), options })
     }
 
-    fn run_engines(&self, job: &Job) -> Result<Vec<Outcome>> {
+    fn run_engines(&self, job: &Job) -> Result<Vec<Execution>> {
         let wanted = |name| self.engine.is_empty() || self.engine.contains(name);
         let named = EngineName::value_variants().iter().zip(Engine::ALL);
         let engines: Vec<_> = named.filter(|(name, _)| wanted(name)).map(|(_, it)| it).collect();
@@ -150,7 +150,7 @@ pub struct WorkerArgs {
 }
 
 impl WorkerArgs {
-    pub fn run(self) -> ! {
-        engines::isolated::serve(self.channel)
+    pub fn run(self) -> Result<Exit> {
+        engines::isolated::serve_on(contain::inherited(self.channel).or_input("open the channel")?)
     }
 }

@@ -3,14 +3,14 @@
 use std::path::{Path, PathBuf};
 
 use grader::working_copy::Replay;
-use grader::{Grader, Settings, verify};
+use grader::{Settings, verify};
 use serde_json::json;
 use support::style::FAINT;
 use support::{Result, progress, text};
 
 use crate::exit::Exit;
 use crate::output::Format;
-use crate::{bundle, output};
+use crate::{bundle, caller, output};
 
 #[derive(Debug, clap::Subcommand)]
 pub enum Command {
@@ -67,7 +67,7 @@ impl Command {
             Self::Bundle(args) => args.run(course),
             Self::FillCache { lab } => {
                 let lab = labs::find(course, lab)?;
-                Grader::new(&lab, Settings::new(&lab)?)?.fill_cache().map(|()| Exit::Success)
+                caller::grader(&lab, Settings::new(&lab)?)?.fill_cache().map(|()| Exit::Success)
             }
             Self::Host { code, library, command } => {
                 labs::host(code.as_deref(), library, command).map(Exit::Program)
@@ -92,7 +92,7 @@ fn verify(lab: &grader::Lab, seed: Option<u64>, format: Format) -> Result<Exit> 
     let defaults = Settings::new(lab)?;
     let settings = Settings { seed: seed.unwrap_or(defaults.seed), hidden: true, ..defaults };
     let bar = progress::bar("Grading", specimens.len());
-    let proof = verify::grade_all(&Grader::new(lab, settings)?, specimens, || bar.inc(1))?;
+    let proof = verify::grade_all(&caller::grader(lab, settings)?, specimens, || bar.inc(1))?;
     drop(bar);
     let flaws = proof.flaws();
     match format {

@@ -3,6 +3,7 @@
 #![forbid(unsafe_code)]
 
 mod bundle;
+mod caller;
 mod control;
 mod doctor;
 mod drill;

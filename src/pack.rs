@@ -4,13 +4,13 @@ use std::path::{Path, PathBuf};
 
 use class::intake::{self, Refusal};
 use grader::render::{self, Audience};
-use grader::{Grader, Lab, Settings, Submission, working_copy};
+use grader::{Lab, Settings, Submission, working_copy};
 use support::style::HEADING;
 use support::text::{self, printable};
 use support::{Context, Problem, Result, file, progress};
 
 use crate::exit::Exit;
-use crate::output;
+use crate::{caller, output};
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
@@ -51,7 +51,7 @@ impl Args {
                 )));
             }
         };
-        let report = Grader::new(&lab, Settings::new(&lab)?)?.grade(&packed)?;
+        let report = caller::grader(&lab, Settings::new(&lab)?)?.grade(&packed)?;
         drop(spinner);
 
         let files = printable(&text::list(packed.files().keys())).into_owned();

@@ -11,6 +11,7 @@ use support::progress::{self, ProgressBar};
 use support::style::{FAINT, NOTE};
 use support::{Context, Problem, Result, program, text};
 
+use crate::caller;
 use crate::exit::Exit;
 use crate::output::{self, warn};
 
@@ -85,7 +86,7 @@ impl Args {
             selection: Selection { filters: self.filter.clone(), labels: self.label.clone() },
             ..defaults
         };
-        let run = Run { args: self, lab: &lab, grader: Grader::new(&lab, settings)? };
+        let run = Run { args: self, lab: &lab, grader: caller::grader(&lab, settings)? };
         match (&subject, self.watch) {
             (Subject::Folder(folder), true) => run.watch(folder),
             (_, true) => {
@@ -139,10 +140,10 @@ impl Run<'_> {
             Subject::Solution => (self.lab.reference()?, self.grader.scratch_folder("solution")),
             Subject::Starter => (self.lab.starter()?, self.grader.scratch_folder("starter")),
         };
-        let built = self.grader.build(&submission, &observer)?;
+        let built = self.grader.make(&submission, &observer)?;
         let replay =
-            built.as_ref().ok().map(|library| self.grader.leave_products(library, &products));
-        let report = self.grader.test(&built, &observer)?;
+            built.as_ref().ok().map(|built| self.grader.leave_products(built.path(), &products));
+        let report = self.grader.examine(&built, &observer)?;
         drop(spinner);
 
         // A folder that cannot be written to is still tested.

@@ -34,7 +34,7 @@ pub struct Listing {
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Trace {
     pub title: String,
-    pub steps: Vec<Step>,
+    pub steps: Vec<Moment>,
     /// Prose that follows the steps.
     pub remarks: Vec<String>,
     /// Drawn beside the steps on a page. A terminal leaves it out.
@@ -42,7 +42,7 @@ pub struct Trace {
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
-pub struct Step {
+pub struct Moment {
     /// What happened, in a few words.
     pub event: String,
     /// Why it happened. May be empty.

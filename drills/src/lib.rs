@@ -4,11 +4,11 @@
 //! (reading answers, marking, the prompt, class sets, homework, exports) works on any exercise and
 //! knows no drill. Nothing here touches a terminal or a file.
 
-#![forbid(unsafe_code)]
+#![deny(unsafe_code)]
 
 pub mod answer;
 pub mod class_set;
-mod dice;
+mod deprecated;
 mod document;
 mod exercise;
 pub mod homework;
@@ -26,8 +26,9 @@ mod link_order;
 mod module_lifetime;
 
 pub use answer::Answer;
-pub use dice::Dice;
-pub use document::{Block, Edge, EdgeKind, Listing, Picture, Step, Trace};
+#[allow(deprecated)]
+pub use deprecated::{Dice, Step};
+pub use document::{Block, Edge, EdgeKind, Listing, Moment, Picture, Trace};
 pub use exercise::{Choice, Exercise, Group, IrModule, Kit, Misconception, Part};
 pub use marking::{Mark, Marks, Mistake, MistakeKind};
 pub use paper::{Cover, Paper};

@@ -4,6 +4,8 @@ use support::style::{FAINT, NOTE};
 use support::{Result, text};
 
 use crate::answer::fold;
+#[allow(deprecated)]
+pub use crate::deprecated::Outcome;
 use crate::render::text as render;
 use crate::{Exercise, Mark, Marks, Paper, Part};
 
@@ -16,7 +18,7 @@ pub trait Terminal {
 }
 
 #[derive(Debug)]
-pub struct Outcome {
+pub struct Sitting {
     /// For the latest answers. `None` if the student left before trying any part.
     pub marks: Option<Marks>,
     /// Whether the student asked for the next seed.
@@ -24,7 +26,7 @@ pub struct Outcome {
 }
 
 /// Shows `paper` and takes the student through it.
-pub fn run(paper: &Paper, terminal: &mut dyn Terminal) -> Result<Outcome> {
+pub fn run(paper: &Paper, terminal: &mut dyn Terminal) -> Result<Sitting> {
     let exercise = &paper.exercise;
     terminal.show(&render::question(paper))?;
     let commands = "At a prompt: your answer, or hint, give up, next (seed) or quit.";
@@ -40,7 +42,7 @@ pub fn run(paper: &Paper, terminal: &mut dyn Terminal) -> Result<Outcome> {
         };
     }
     let marks = session.tried.then_some(session.marks);
-    Ok(Outcome { marks, wants_next: request == Request::Next })
+    Ok(Sitting { marks, wants_next: request == Request::Next })
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

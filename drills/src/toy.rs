@@ -88,7 +88,14 @@ pub fn lljit() -> Result<(Session, Receiver<Unit>)> {
 /// A module for a JIT.
 pub fn runnable(name: &str, toys: &[Toy]) -> Result<Trusted> {
     let ir = Ir::build(|context| module(context, name, toys));
-    ir.map(Ir::trust).or_machine("build the drill's program")
+    trusted(ir)
+}
+
+/// For what a drill's own generator built.
+#[expect(unsafe_code)]
+pub(crate) fn trusted(built: Result<Ir, engines::Error>) -> Result<Trusted> {
+    // SAFETY: drills' programs only do arithmetic and call each other, as the host calls them.
+    built.map(|ir| unsafe { ir.assume_trusted() }).or_machine("build the drill's program")
 }
 
 /// The same module for a reader, with a `remark` on where it goes.

@@ -5,7 +5,9 @@ use std::fmt::{self, Display};
 use rand::TryRng;
 use support::{Context, Problem, Result, text};
 
-use crate::{Cover, DRILLS, Dice, Exercise, Paper};
+use support::dice::Dice;
+
+use crate::{Cover, DRILLS, Exercise, Paper};
 
 #[derive(Debug)]
 pub struct Drill {
@@ -102,7 +104,7 @@ impl Variant {
     }
 
     /// The only randomness that a generator may use.
-    pub fn dice(self) -> Dice {
+    pub fn own_dice(self) -> Dice {
         Dice::new(&self.family(), self.seed)
     }
 

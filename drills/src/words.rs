@@ -1,6 +1,6 @@
 //! Names that say nothing of what a function does. Released generators draw on this very list.
 
-use crate::Dice;
+use support::dice::Dice;
 
 /// A row for each initial. No two functions of a program share one, so a slip of the finger never
 /// spells another function. None is a symbol of the C library.

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use support::text;
+
 use crate::Lab;
 use crate::judge::Difference;
 use crate::lab::manifest::{Clue, Hint, Test};
@@ -126,10 +128,7 @@ impl Group<'_> {
         Cause {
             example: Some(example.case.id.clone()),
             steps: example.case.steps[..shown].iter().map(ToString::to_string).collect(),
-            inputs: inputs
-                .keys()
-                .filter_map(|name| Some((name.clone(), inputs.text(name)?)))
-                .collect(),
+            inputs: inputs.iter().map(|(name, content)| (name.clone(), listing(content))).collect(),
             wording,
             ..cause
         }
@@ -180,6 +179,10 @@ impl Failure<'_> {
         }
         clues
     }
+}
+
+fn listing(input: &[u8]) -> String {
+    text::decode_if_text(input).unwrap_or_else(|| format!("({} bytes, not text)", input.len()))
 }
 
 fn amount(expected: Option<usize>, actual: Option<usize>) -> &'static str {

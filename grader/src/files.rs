@@ -5,10 +5,9 @@ use std::fs;
 use std::ops::{Deref, DerefMut};
 use std::path::Path;
 
+use support::cache::Key;
 use support::{Context, Result, text};
 use walkdir::{DirEntry, WalkDir};
-
-use crate::cache::Key;
 
 /// No one file of a lab or a submission may be larger.
 const FILE_LIMIT_MIB: u64 = 8;
@@ -80,6 +79,13 @@ impl Files {
     #[must_use]
     pub fn decoded(self) -> Self {
         self.into_iter().map(|(name, content)| (name, text::decode(&content))).collect()
+    }
+
+    /// The same for those that are text at all. The others stay as they are.
+    #[must_use]
+    pub(crate) fn text_decoded(self) -> Self {
+        let clean = |content: Vec<u8>| text::decode_if_text(&content).map_or(content, Into::into);
+        self.into_iter().map(|(name, content)| (name, clean(content))).collect()
     }
 
     pub fn digest(&self) -> String {

@@ -1,19 +1,33 @@
 //! Builds a submission, runs the matrix on it and reports.
 
 use std::collections::BTreeMap;
+use std::fmt::Debug;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use contain::{End, Protections};
+use contain::{End, MachineFault, Pool, Protections, Runner};
+use cxx::{Builder, Progress, Rejection};
+use support::cache::Cache;
 use support::{Context, Problem, Result};
 
-use crate::build::{Builder, Built, Compiler};
-use crate::cache::Cache;
-use crate::matrix::{Matrix, Subject};
-use crate::plan::{Case, Plan, Selection};
-use crate::pool::Pool;
-use crate::transcript::Transcript;
+use crate::lab::transcript::{Run, Transcript};
+use crate::observation::Observation;
+use crate::plan::{Case, Plan, Row, Selection};
+use crate::schedule::Schedule;
 use crate::verdicts::{Evidence, Verdicts};
-use crate::{Lab, Report, Submission, judge, observation};
+use crate::{Artifact, Lab, Report, Submission, judge};
+
+/// What the grader needs of the program that it is part of.
+pub trait Caller: Debug + Sync {
+    /// Its arguments that, followed by a library and a command, run that command on that library.
+    fn host(&self, lab: &Lab) -> Vec<String>;
+
+    /// Its arguments that, followed by a library and a case's name, run that case in the open.
+    fn replay(&self, lab: &Lab) -> Result<Vec<std::ffi::OsString>>;
+
+    /// Tells of something that failed and changed no verdict.
+    fn warn(&self, message: &str);
+}
 
 #[derive(Debug, Clone)]
 pub struct Settings {
@@ -60,21 +74,22 @@ pub type Observer<'a> = dyn Fn(Event) + Sync + 'a;
 pub struct Grader<'a> {
     pub(crate) lab: &'a Lab,
     pub(crate) settings: Settings,
+    pub(crate) caller: &'a dyn Caller,
     pub(crate) cache: Cache,
+    pub(crate) builder: Builder,
     plan: Plan<'a>,
-    pool: Pool,
-    compiler: Compiler,
+    pool: Arc<Pool>,
 }
 
 impl<'a> Grader<'a> {
-    pub fn new(lab: &'a Lab, settings: Settings) -> Result<Self> {
+    pub fn start(lab: &'a Lab, settings: Settings, caller: &'a dyn Caller) -> Result<Self> {
         // First, so that the wardens load LLVM while the rest is got ready.
-        let pool = Pool::start(&settings.exe, settings.jobs.max(1))?;
+        let pool = Arc::new(Pool::start(&settings.exe, settings.jobs.max(1))?);
         let plan = Plan::new(lab, settings.seed, settings.hidden);
         settings.selection.check(lab, &plan)?;
-        let compiler = Compiler::find(&lab.manifest.build)?;
-        let cache = Cache::open()?;
-        Ok(Self { lab, settings, cache, plan, pool, compiler })
+        let (compiler, cache) = (lab.compiler()?, Cache::open()?);
+        let builder = Builder::new(lab.project(), compiler, cache.clone(), pool.clone());
+        Ok(Self { lab, settings, caller, cache, builder, plan, pool })
     }
 
     pub fn protections(&self) -> Result<Protections> {
@@ -84,29 +99,47 @@ impl<'a> Grader<'a> {
     /// Changes with the lab, the seed, this program or the toolchain.
     pub fn fingerprint(&self) -> String {
         let Settings { exe, seed, hidden, .. } = &self.settings;
-        let toolchain = self.compiler.key.to_string();
+        let toolchain = self.builder.compiler().key.to_string();
         self.lab.key().add(format!("{seed} {hidden}")).add(toolchain).stamp(exe).to_string()
     }
 
     /// An error is our own failure or the machine's, never the submission's.
     pub fn grade(&self, submission: &Submission) -> Result<Report> {
-        self.test(&self.build(submission, &drop)?, &drop)
+        Ok(self.examine(&self.make(submission, &drop)?, &drop)?)
     }
 
-    pub fn build(&self, submission: &Submission, observer: &Observer<'_>) -> Result<Built> {
-        self.builder(observer).library(submission)
+    /// Three results, of which only a [`Rejection`] can cost a point.
+    pub fn make(
+        &self,
+        submission: &Submission,
+        observer: &Observer<'_>,
+    ) -> Result<Result<Artifact, Rejection>, MachineFault> {
+        let library = self.builder.library(submission.files(), &|progress| match progress {
+            Progress::Compiling => observer(Event::Compiling),
+            Progress::Precompiling => observer(Event::Precompiling),
+            Progress::FirstErrors(errors) => observer(Event::FirstErrors(errors)),
+            Progress::Setback(problem) => {
+                self.caller.warn(&format!("building is slower: {problem}"))
+            }
+        });
+        Ok(library?.map(|path| Artifact::library(path, self.caller.host(self.lab))))
     }
 
     /// Builds all that is not a student's, so that no submission has to wait for it.
     pub fn fill_cache(&self) -> Result<()> {
-        self.builder(&drop).precompile_all()?;
-        self.build(&self.lab.starter()?, &drop).map(drop)
+        self.builder.precompile_all()?;
+        Ok(self.make(&self.lab.starter()?, &drop).map(drop)?)
     }
 
-    pub fn test(&self, built: &Built, observer: &Observer<'_>) -> Result<Report> {
-        match built {
-            Ok(library) => self.run(Subject::Library(library), self.selected(), observer),
-            Err(errors) => self.report(self.selected(), &Evidence::NotBuilt(errors)),
+    /// Runs and judges the selected cases.
+    pub fn examine(
+        &self,
+        made: &Result<Artifact, Rejection>,
+        observer: &Observer<'_>,
+    ) -> Result<Report, MachineFault> {
+        match made {
+            Ok(artifact) => self.run(artifact, self.selected(), observer),
+            Err(rejection) => self.report(self.selected(), &Evidence::NotBuilt(rejection)),
         }
     }
 
@@ -119,45 +152,45 @@ impl<'a> Grader<'a> {
             return Err(Problem::input("none of these tests runs a command line")
                 .help("leave out --bin, or select other tests"));
         }
-        self.run(Subject::Executable(path), cases, observer)
+        Ok(self.run(&Artifact::own_program(path.into()), cases, observer)?)
     }
 
     /// What `reference` does in each test that is graded by a transcript, by the test's name.
     pub fn transcripts(&self, reference: &Submission) -> Result<BTreeMap<String, String>> {
-        let library = self.build(reference, &drop)?.map_err(|errors| {
-            Problem::input(format!("the reference solution does not build:\n{errors}"))
+        let artifact = self.make(reference, &drop)?.map_err(|rejection| {
+            Problem::input(format!("the reference solution does not build:\n{rejection}"))
         })?;
-        let mut transcripts = BTreeMap::new();
-        for row in self.plan.rows.iter().filter(|row| row.test.needs_transcript()) {
-            let cases: Vec<&Case> = row.cases.iter().collect();
-            let observations = self.matrix(Subject::Library(&library), &drop).run(&cases)?;
-            let mut transcript = Transcript::default();
-            for (case, seen) in cases.into_iter().zip(&observations) {
-                let unfit = |how: String| {
-                    Problem::input(format!("in {}, the reference solution {how}", case.id)).help(
-                        format!("the command is `{}`; fix it, its input or lab.yaml", case.command),
-                    )
-                };
-                let End::Exited(status) = seen.end else {
-                    return Err(unfit(observation::describe(seen.end)));
-                };
-                transcript.record(case, status, seen);
-                if !judge::judge(case, std::slice::from_ref(&case.fixed), seen).is_empty() {
-                    return Err(unfit("does not do what lab.yaml expects".to_owned()));
-                }
+        let rows = self.plan.rows.iter().filter(|row| row.test.needs_transcript());
+        rows.map(|row| Ok((row.test.name.clone(), self.transcript(&artifact, row)?))).collect()
+    }
+
+    fn transcript(&self, reference: &Artifact, row: &Row<'_>) -> Result<String> {
+        let cases: Vec<&Case> = row.cases.iter().collect();
+        let observations = self.observe(reference, &cases, &drop)?;
+        let mut transcript = Transcript::default();
+        for (case, seen) in cases.into_iter().zip(observations) {
+            let unfit = |how: &str| {
+                Problem::input(format!("in {}, the reference solution {how}", case.id)).help(
+                    format!("the command is `{}`; fix it, its input or lab.yaml", case.command),
+                )
+            };
+            let End::Exited(status) = seen.end else { return Err(unfit(&seen.end.to_string())) };
+            if !judge::judge(case, std::slice::from_ref(&case.fixed), &seen).is_empty() {
+                return Err(unfit("does not do what lab.yaml expects"));
             }
-            transcripts.insert(row.test.name.clone(), transcript.to_string());
+            let mut streams = seen.streams;
+            streams
+                .iter_mut()
+                .filter(|(name, _)| case.any_order.contains(name))
+                .for_each(|(_, lines)| lines.sort());
+            let run =
+                Run { command: case.recipe.clone(), steps: case.steps.clone(), streams, status };
+            transcript.record(&case.mode, run.clone());
+            if transcript.run_of(&case.recipe, &case.steps, &case.mode) != Some(&run) {
+                return Err(unfit("differs from an earlier case of the same command and steps"));
+            }
         }
-        Ok(transcripts)
-    }
-
-    pub(crate) fn builder<'b>(&'b self, observer: &'b Observer<'b>) -> Builder<'b> {
-        let Self { lab, compiler, cache, pool, .. } = self;
-        Builder { lab, compiler, cache, pool, observer }
-    }
-
-    fn matrix<'m>(&'m self, subject: Subject<'m>, observer: &'m Observer<'m>) -> Matrix<'m> {
-        Matrix { lab: self.lab, pool: &self.pool, subject, observer }
+        Ok(transcript.to_string())
     }
 
     fn selected(&self) -> Vec<&Case> {
@@ -168,15 +201,33 @@ impl<'a> Grader<'a> {
 
     fn run(
         &self,
-        subject: Subject<'_>,
+        artifact: &Artifact,
         cases: Vec<&Case>,
         observer: &Observer<'_>,
-    ) -> Result<Report> {
-        let observations = self.matrix(subject, observer).run(&cases)?;
-        self.report(cases, &Evidence::Observed(&observations))
+    ) -> Result<Report, MachineFault> {
+        let observations = self.observe(artifact, &cases, observer)?;
+        let report = self.report(cases, &Evidence::Observed(&observations))?;
+        if !report.passed() {
+            self.pool.affords(&self.lab.manifest.limits.into())?;
+        }
+        Ok(report)
     }
 
-    fn report(&self, cases: Vec<&Case>, evidence: &Evidence<'_>) -> Result<Report> {
+    fn observe(
+        &self,
+        artifact: &Artifact,
+        cases: &[&Case],
+        observer: &Observer<'_>,
+    ) -> Result<Vec<Observation>, MachineFault> {
+        let jobs: Vec<_> = cases.iter().map(|case| artifact.job(case)).collect();
+        let on_done = || observer(Event::Ran { of: cases.len() });
+        let threads = self.settings.jobs.max(1);
+        let outcomes = Schedule { runner: &*self.pool, threads, on_done: &on_done }.run(&jobs)?;
+        let channels = &self.lab.manifest.stderr;
+        Ok(outcomes.iter().map(|outcome| Observation::new(outcome, channels)).collect())
+    }
+
+    fn report(&self, cases: Vec<&Case>, evidence: &Evidence<'_>) -> Result<Report, MachineFault> {
         let verdicts = Verdicts::new(self.lab, &self.plan, cases, evidence);
         Ok(verdicts.report(self.settings.seed, self.protections()?))
     }

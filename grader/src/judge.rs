@@ -2,14 +2,14 @@
 
 use contain::End;
 use serde::{Deserialize, Serialize};
+use support::text::clip;
 
 use crate::lab::Step;
-use crate::observation::{self, Observation};
+use crate::observation::Observation;
 use crate::plan::{Case, Expected};
 
 /// Only this much of a wrong stream is kept beyond what was expected of it.
 const SURPLUS_LINES: usize = 20;
-const LINE_LENGTH: usize = 400;
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "lowercase")]
@@ -34,8 +34,7 @@ pub enum Difference {
 
 /// What went wrong, the most telling first. Nothing, if the case passed.
 pub fn judge(case: &Case, expected: &[Expected], seen: &Observation) -> Vec<Difference> {
-    let ending =
-        |expected| Difference::Ending { expected, actual: observation::describe(seen.end) };
+    let ending = |expected| Difference::Ending { expected, actual: seen.end.to_string() };
     let ended_wrongly = |expected: &&Expected| match seen.end {
         End::Exited(status) => expected.status.is_some_and(|wanted| wanted != status),
         End::Signalled(_) | End::Exceeded(_) => true,
@@ -84,12 +83,4 @@ fn wrong_lines(case: &Case, expected: &Expected, seen: &Observation) -> Vec<Diff
         })
     };
     expected.streams.keys().filter_map(differ).collect()
-}
-
-/// `line`, cut to a length that a report can carry.
-pub fn clip(line: &str) -> String {
-    match line.char_indices().nth(LINE_LENGTH) {
-        Some((end, _)) => format!("{}...", &line[..end]),
-        None => line.to_owned(),
-    }
 }

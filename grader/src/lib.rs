@@ -1,37 +1,39 @@
 //! Builds, runs, judges and reports on lab submissions. It knows no lab in particular.
 //!
-//! A [`Lab`] and a seed give a plan of cases. A [`Grader`] builds a [`Submission`], runs each case
-//! in a contained process, and judges what it saw there. The result is a [`Report`].
+//! A [`Lab`] and a seed give a plan of cases. A [`Grader`] builds a [`Submission`] into an
+//! [`Artifact`], runs each case on it in a contained process, and judges what it saw there. The
+//! lab's [`Rubric`] turns the verdicts into the score of a [`Report`].
 
 #![forbid(unsafe_code)]
 
-mod build;
-mod cache;
+mod artifact;
+mod deprecated;
 mod diagnose;
 mod files;
 mod grader;
 mod judge;
 pub mod lab;
-mod matrix;
+mod layout;
 mod observation;
 mod plan;
-pub mod pool;
 pub mod render;
 pub mod report;
-mod score;
+mod rubric;
+mod schedule;
 mod submission;
-mod transcript;
 mod verdicts;
 pub mod verify;
 pub mod working_copy;
 
-pub use crate::build::{Built, Compiler};
-pub use crate::cache::Cache;
+pub use crate::artifact::Artifact;
+#[allow(deprecated)]
+pub use crate::deprecated::{Built, Cache, Compiler, describe, is_source, pool};
 pub use crate::files::Files;
-pub use crate::grader::{Event, Grader, Observer, Settings};
+pub use crate::grader::{Caller, Event, Grader, Observer, Settings};
 pub use crate::lab::Lab;
-pub use crate::observation::describe;
+pub use crate::lab::transcript::Transcript;
+pub use crate::layout::Layout;
 pub use crate::plan::Selection;
 pub use crate::report::Report;
-pub use crate::submission::{Submission, is_source};
-pub use crate::transcript::Transcript;
+pub use crate::rubric::Rubric;
+pub use crate::submission::Submission;

@@ -1,15 +1,12 @@
 //! What a case did, reduced to what is graded.
 
-use std::collections::BTreeMap;
-
-use contain::{End, Limit, Outcome};
+use contain::{End, Outcome};
+use cxx::portable;
 
 use crate::lab::manifest::Channel;
+use crate::lab::transcript::Streams;
 
 pub const STDOUT: &str = "stdout";
-
-/// Lines by stream: `stdout`, or one of the lab's channels on stderr.
-pub type Streams = BTreeMap<String, Vec<String>>;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Observation {
@@ -47,13 +44,6 @@ impl Observation {
     }
 }
 
-/// Names each library header as it is included, wherever this machine keeps it.
-pub fn portable(text: &str) -> String {
-    let words = text.split_inclusive(char::is_whitespace);
-    let shorten = |word| Some(str::strip_prefix(word, '/')?.rsplit_once("/include/")?.1);
-    words.map(|word| shorten(word).unwrap_or(word)).collect()
-}
-
 /// ORC's messages list names in an order that changes from run to run. This sorts them.
 fn steady(text: &str) -> String {
     let mut steadied = String::new();
@@ -72,20 +62,6 @@ fn steady(text: &str) -> String {
         }
     }
     steadied
-}
-
-/// How a process ended, as the rest of a sentence that starts "it".
-pub fn describe(end: End) -> String {
-    match end {
-        End::Exited(status) => format!("exited with status {status}"),
-        End::Signalled(signal) => format!("crashed with {signal}"),
-        End::Exceeded(Limit::Cpu) => "ran out of CPU time".into(),
-        End::Exceeded(Limit::Wall) => "ran out of time while waiting".into(),
-        End::Exceeded(Limit::Memory) => "went over the memory limit".into(),
-        End::Exceeded(Limit::Processes) => "went over the limit on processes and threads".into(),
-        End::Exceeded(Limit::FileSize) => "went over the limit on file size".into(),
-        End::Exceeded(Limit::Output) => "went over the limit on output".into(),
-    }
 }
 
 #[test]

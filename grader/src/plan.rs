@@ -4,8 +4,8 @@ use support::{Problem, Result, text};
 
 use crate::lab::Step;
 use crate::lab::manifest::{Mode, Recipe, Test};
-use crate::observation::{STDOUT, Streams};
-use crate::transcript::Run;
+use crate::lab::transcript::{Run, Streams};
+use crate::observation::STDOUT;
 use crate::{Files, Lab};
 
 #[derive(Debug)]
@@ -33,6 +33,7 @@ pub struct Case {
     pub command: String,
     pub program: String,
     pub arguments: Vec<String>,
+    pub limits: contain::Limits,
     pub stdin: Vec<u8>,
     pub inputs: Files,
     pub steps: Vec<Step>,
@@ -106,7 +107,8 @@ impl Case {
         let name = command(&[]);
         let fixed = Expected::fixed(recipe);
         let expected = if recipe.needs_transcript() {
-            let run = lab.transcript(&test.name).and_then(|t| t.find(&name, &mode.name));
+            let run =
+                lab.transcript(&test.name).and_then(|t| t.run_of(&name, &recipe.steps, &mode.name));
             run.map(|run| vec![fixed.clone(), Expected::accepted(run)])
         } else {
             Some(vec![fixed.clone()])
@@ -129,6 +131,7 @@ impl Case {
             command: command(&mode.flags),
             program: recipe.run.program.clone(),
             arguments: [&mode.flags[..], &recipe.run.arguments].concat(),
+            limits: lab.manifest.limits.into(),
             stdin,
             inputs: recipe.words().filter_map(|w| Some((w, inputs.get(w)?.clone()))).collect(),
             steps: recipe.steps.clone(),

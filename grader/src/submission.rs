@@ -2,20 +2,20 @@
 
 use std::path::Path;
 
+use cxx::sources::is_output;
 use support::{Problem, Result};
 use walkdir::DirEntry;
 
-use crate::{Files, Lab};
+use crate::{Files, Lab, Layout};
 
-const SOURCE_EXTENSIONS: [&str; 4] = ["cpp", "cc", "cxx", "c++"];
-const OUTPUT_EXTENSIONS: [&str; 6] = ["o", "a", "so", "dylib", "pch", "gch"];
 const MAX_SOURCES: usize = 50;
 const MAX_FILES: usize = 500;
 
-/// C++ sources below `src/`, and the student's own headers there or below `include/`.
+/// The files that a lab's [`Layout`] asks for.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Submission {
     files: Files,
+    layout: Layout,
 }
 
 impl Submission {
@@ -38,7 +38,7 @@ impl Submission {
 
     /// Picks the submission out of `files`, which are named from the folder that holds `src/`.
     pub fn new(mut files: Files, lab: &Lab) -> Result<Self> {
-        let ours = lab.headers();
+        let (ours, layout) = (lab.headers(), lab.layout());
         let cmake_folders: Vec<String> = files
             .keys()
             .filter_map(|name| name.strip_suffix("CMakeCache.txt").map(str::to_owned))
@@ -51,12 +51,12 @@ impl Submission {
             own && !copy_of_ours && !generated && !name.split('/').any(is_litter)
         });
         let mut files = files.decoded();
-        files.retain(|name, content| is_source(name) || !content.contains(&0));
+        files.retain(|name, content| layout.is_source(name) || !content.contains(&0));
 
-        let submission = Self { files };
+        let submission = Self { files, layout };
         let sources = submission.sources().count();
         if sources == 0 {
-            return Err(Problem::input("src/ holds no C++ source")
+            return Err(Problem::input(format!("src/ holds no {}", layout.source_noun()))
                 .help("a source file's name ends in .cpp, .cc or .cxx"));
         }
         if sources > MAX_SOURCES || submission.files.len() > MAX_FILES {
@@ -73,30 +73,13 @@ impl Submission {
 
     /// The names of the files that are compiled.
     pub fn sources(&self) -> impl Iterator<Item = &str> {
-        self.files.keys().map(String::as_str).filter(|n| n.starts_with("src/") && is_source(n))
-    }
-
-    /// What compiling `source` may read: all but the other sources, unless an include names them.
-    pub(crate) fn read_by(&self, source: &str) -> Files {
-        let texts: Vec<_> = self.files.values().map(|text| String::from_utf8_lossy(text)).collect();
-        let lines = texts.iter().flat_map(|text| text.lines());
-        let includes: Vec<_> = lines.filter(|line| line.contains("include")).collect();
-        let mut files = self.files.clone();
-        files.retain(|name, _| {
-            let base = name.rsplit('/').next().unwrap_or(name);
-            name == source || !is_source(name) || includes.iter().any(|line| line.contains(base))
-        });
-        files
+        let names = self.files.keys().map(String::as_str);
+        names.filter(|name| name.starts_with("src/") && self.layout.is_source(name))
     }
 
     pub fn digest(&self) -> String {
         self.files.digest()
     }
-}
-
-pub fn is_source(name: &str) -> bool {
-    let known = |extension: &str| SOURCE_EXTENSIONS.contains(&&*extension.to_lowercase());
-    name.rsplit_once('.').is_some_and(|(_, extension)| known(extension) || extension == "C")
 }
 
 fn is_litter(part: &str) -> bool {
@@ -105,7 +88,5 @@ fn is_litter(part: &str) -> bool {
 
 /// Build output can be far over the size limit, so it is not even read.
 fn is_build_output(entry: &DirEntry) -> bool {
-    let extension = entry.path().extension().unwrap_or_default();
-    OUTPUT_EXTENSIONS.iter().any(|output| extension == *output)
-        || entry.path().join("CMakeCache.txt").exists()
+    is_output(&entry.file_name().to_string_lossy()) || entry.path().join("CMakeCache.txt").exists()
 }

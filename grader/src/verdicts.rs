@@ -3,20 +3,21 @@
 use std::collections::BTreeMap;
 
 use contain::Protections;
+use cxx::Rejection;
+use support::text::clip;
 
+use crate::Lab;
 use crate::diagnose::{self, Failure};
-use crate::judge::{Difference, clip, judge};
+use crate::judge::{Difference, judge};
 use crate::observation::Observation;
 use crate::plan::{Case, Plan, Row};
 use crate::report::{self, CaseResult, Cause, Milestone, Report, Status, TestResult};
-use crate::{Lab, score};
 
 const STDERR_LINES: usize = 12;
 
 #[derive(Debug, Clone, Copy)]
 pub enum Evidence<'a> {
-    /// What the compiler said.
-    NotBuilt(&'a str),
+    NotBuilt(&'a Rejection),
     /// One for each case that was selected.
     Observed(&'a [Observation]),
 }
@@ -61,8 +62,7 @@ impl<'a> Verdicts<'a> {
     pub fn report(&self, seed: u64, protections: Protections) -> Report {
         let manifest = &self.lab.manifest;
         let tests: Vec<_> = self.plan.rows.iter().map(|row| self.test(row)).collect();
-        let requirements: Vec<_> =
-            manifest.requirements.iter().map(|r| score::score(r, &tests)).collect();
+        let requirements = self.lab.rubric().score(&tests);
         Report {
             version: report::VERSION,
             lab: manifest.id.clone(),
@@ -70,7 +70,7 @@ impl<'a> Verdicts<'a> {
             seed,
             built: matches!(self.evidence, Evidence::Observed(_)),
             score: requirements.iter().map(|requirement| requirement.score).sum(),
-            max_score: requirements.iter().map(|requirement| requirement.max_score).sum(),
+            max_score: self.lab.rubric().max_score(),
             protections,
             modes: manifest.modes.iter().map(|mode| mode.name.clone()).collect(),
             requirements,
@@ -138,10 +138,10 @@ impl<'a> Verdicts<'a> {
     }
 
     fn causes(&self) -> Vec<Cause> {
-        if let Evidence::NotBuilt(errors) = self.evidence {
+        if let Evidence::NotBuilt(rejection) = self.evidence {
             let failed = self.plan.cases().filter(|case| self.status(case) == Status::Failed);
             let ids = failed.map(|case| case.id.clone()).collect();
-            return vec![diagnose::build(self.lab, errors.to_owned(), ids)];
+            return vec![diagnose::build(self.lab, rejection.to_string(), ids)];
         }
         let cases =
             self.plan.rows.iter().flat_map(|row| row.cases.iter().map(|case| (row.test, case)));

@@ -2,11 +2,11 @@
 
 use serde::Serialize;
 use support::style::{BAD, ERROR, FAINT, GOOD, HEADING};
-use support::{Result, text};
+use support::{Result, parallel, text};
 
+use crate::Grader;
 use crate::lab::{Role, Specimen};
 use crate::report::{Report, Status, TestResult};
-use crate::{Grader, pool};
 
 /// Grades each of the lab's specimens, and calls `graded` after each.
 pub fn grade_all(
@@ -15,7 +15,7 @@ pub fn grade_all(
     graded: impl Fn() + Sync,
 ) -> Result<Proof> {
     // One more than can run, so that a core is never idle while a specimen links or waits.
-    let reports = pool::map(grader.settings.jobs + 1, &specimens, |specimen| {
+    let reports = parallel::map(grader.settings.jobs + 1, &specimens, |specimen| {
         grader.grade(&specimen.submission).inspect(|_| graded())
     });
     let trials = specimens

@@ -7,11 +7,12 @@ use grader::{Files, Lab};
 use support::{Context, Problem, Result};
 
 /// All that the launcher needs to build `course`, besides the labs.
-const SOURCES: [&str; 16] = [
+const SOURCES: [&str; 17] = [
     "Cargo.lock",
     "Cargo.toml",
     "LICENSE",
     "build.rs",
+    "common",
     "course",
     "drills",
     "grader",

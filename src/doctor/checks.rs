@@ -3,9 +3,11 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use contain::{Content, End, Input, Job, Outcome, Program, Warden};
+use contain::{End, Input, Job, Outcome, Program, Warden};
+use cxx::Compiler;
+use grader::Lab;
 use grader::lab::manifest::{Build, Limits};
-use grader::{Cache, Compiler, Lab};
+use support::cache::Cache;
 use support::{Context, Problem, Result, text};
 use toolchain::{Llvm, install_advice};
 
@@ -50,7 +52,7 @@ pub fn examine(labs: &[Lab], mut report: impl FnMut(&str, Finding) -> Result<()>
 /// The findings on the compiler, `std::expected` and the linker.
 fn try_building(warden: &mut Warden, build: &Build) -> [Finding; 3] {
     let only_check = ["-fsyntax-only".to_owned()];
-    let working = Compiler::find(build).and_then(|compiler| {
+    let working = Compiler::find(&build.compiler, &build.flags).and_then(|compiler| {
         compile(warden, &compiler, include_str!("llvm.cpp"), &only_check).map(|()| compiler)
     });
     let compiler = match working {
@@ -76,7 +78,7 @@ fn try_building(warden: &mut Warden, build: &Build) -> [Finding; 3] {
 fn compile(warden: &mut Warden, compiler: &Compiler, source: &str, last: &[String]) -> Result<()> {
     let ours = ["-std=c++23".to_owned(), "probe.cpp".to_owned()];
     let arguments = [&compiler.compile_flags(), &ours[..], last].concat();
-    let job = compiler.job(&arguments, input("probe.cpp", source), Path::new(""));
+    let job = compiler.job(&arguments, vec![Input::bytes("probe.cpp", source)], Path::new(""));
     let outcome = warden.run(&Job { outputs: Vec::new(), ..job });
     let checked = outcome.and_then(|outcome| expect_status(&outcome, 0));
     checked.map_err(|problem| problem.help(install_advice()))
@@ -86,7 +88,7 @@ fn jit(warden: &mut Warden, flags: &[&str], compiles_all: bool) -> Result<String
     let command = ["pebble", "jit", "--jit-trace", "probe.pbl"];
     let outcome = warden.run(&Job {
         args: command.iter().chain(flags).map(ToString::to_string).collect(),
-        inputs: input("probe.pbl", include_str!("probe.pbl")),
+        inputs: vec![Input::bytes("probe.pbl", include_str!("probe.pbl"))],
         ..Job::new(Program::Course, Limits::default().into())
     })?;
     expect_status(&outcome, 42).map_err(|problem| problem.help(install_advice()))?;
@@ -117,10 +119,6 @@ fn protections(warden: &mut Warden) -> Result<Finding> {
     )))
 }
 
-fn input(name: &str, source: &str) -> Vec<Input> {
-    vec![Input { name: name.into(), content: Content::Bytes(source.into()) }]
-}
-
 /// The problem is the first error that the job printed, or else how it ended.
 fn expect_status(outcome: &Outcome, status: u8) -> Result<()> {
     if outcome.end == End::Exited(status) {
@@ -128,5 +126,5 @@ fn expect_status(outcome: &Outcome, status: u8) -> Result<()> {
     }
     let said = text::decode(&outcome.stderr);
     let error = said.lines().find(|line| line.contains("error")).map(str::to_owned);
-    Err(Problem::machine(error.unwrap_or_else(|| format!("it {}", grader::describe(outcome.end)))))
+    Err(Problem::machine(error.unwrap_or_else(|| format!("it {}", outcome.end))))
 }

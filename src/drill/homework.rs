@@ -4,7 +4,7 @@ use std::ops::ControlFlow::Continue;
 use std::path::Path;
 
 use drills::class_set::in_parallel;
-use drills::homework::{Homework, Replies, Report, Roster, Student};
+use drills::homework::{Homework, MarkSheet, Replies, Roster, Student};
 use drills::render::{Format, text};
 use drills::{Paper, Variant};
 use support::{Problem, Result, file, progress, style, table};
@@ -75,7 +75,8 @@ fn mark(args: &Args, homework: &Homework, roster: &Roster, replies: &Path) -> Re
     let replies = read_input(replies, LIMIT_MIB, |text| Replies::read(text, roster))?;
     let grade = |place, paper| replies.grade(place, &roster.students[place], paper);
     let grades = for_each_paper(homework, roster, grade)?;
-    let report = Report { cover: homework.family.seedless_cover(), grades, strays: replies.strays };
+    let report =
+        MarkSheet { cover: homework.family.seedless_cover(), grades, strays: replies.strays };
     report.check_questions_match()?;
     if let Some(folder) = &args.out {
         file::write(&folder.join("grades.csv"), report.csv())?;

@@ -4,12 +4,13 @@ use grader::lab::{Role, Specimen};
 use grader::render::{self, Audience};
 use grader::report::{Report, Status};
 use grader::verify::{self, Trial};
-use grader::{Grader, Lab, Settings};
+use grader::{Lab, Settings};
 use snapshots::{Selection, Snapshot, section};
 use support::style::plain;
 use support::{Result, progress, text};
 
 use super::catalogue::Catalogue;
+use crate::caller;
 
 impl Catalogue {
     pub fn add_lab(&mut self, lab: &Lab, selection: &Selection) -> Result<()> {
@@ -32,7 +33,7 @@ impl Catalogue {
         let bar = progress::bar(&format!("Grading lab {}", lab.manifest.id), specimens.len());
         bar.tick();
         let settings = Settings { hidden: true, ..Settings::new(lab)? };
-        let transcripts = Grader::new(lab, settings.clone())?.transcripts(&lab.reference()?)?;
+        let transcripts = caller::grader(lab, settings.clone())?.transcripts(&lab.reference()?)?;
         for test in tests {
             let about =
                 format!("What the reference solution does in {}. {}", test.name, test.about);
@@ -41,7 +42,7 @@ impl Catalogue {
 
         let proposed = lab.with_transcripts(&transcripts)?;
         let proof =
-            verify::grade_all(&Grader::new(&proposed, settings)?, specimens, || bar.inc(1))?;
+            verify::grade_all(&caller::grader(&proposed, settings)?, specimens, || bar.inc(1))?;
         let flaws = proof.flaws().into_iter();
         self.warnings.extend(flaws.map(|flaw| format!("lab {}: {flaw}", lab.manifest.id)));
         for Trial { name, role, report } in &proof.trials {

@@ -273,3 +273,21 @@ fn a_precompiled_header_from_one_job_serves_the_next() {
     let job = Job { inputs, ..Job::new(Program::Executable("./program".into()), LIMITS) };
     assert_eq!(warden.run(&job).unwrap().end, End::Exited(7));
 }
+
+/// The other tests hold a machine to what the warden claims. This holds the warden to the kernel.
+#[test]
+#[cfg(target_os = "linux")]
+fn every_protection_that_the_kernel_has_is_in_use() {
+    const LANDLOCK_VERSION: u32 = 1;
+    // SAFETY: with this flag and no attributes, the call only returns a number.
+    let landlock = unsafe {
+        libc::syscall(libc::SYS_landlock_create_ruleset, 0usize, 0usize, LANDLOCK_VERSION)
+    };
+    let has_seccomp = fs::read_to_string("/proc/self/status").unwrap().contains("\nSeccomp:");
+    let is_switched_off = std::env::var_os(contain::NO_LANDLOCK).is_some();
+    let protections = warden().protections().unwrap();
+    assert_eq!(
+        (protections.landlock, protections.seccomp),
+        (landlock > 0 && !is_switched_off, has_seccomp)
+    );
+}

@@ -351,3 +351,30 @@ fn gradescopes_results_do_not_say_where_the_launcher_is() {
     let mut test = class.course(["test", "7", "class/bo", "--format", "gradescope"]);
     test.env("COURSE_COMMAND", "/opt/course").run().prints("`course pack`");
 }
+
+#[test]
+fn cases_that_differ_only_in_their_steps_have_a_transcript_each() {
+    let class = Class::of(&[("ana/a.cpp", RIGHT), ("bo/a.cpp", "int twice(int) { return 2; }")]);
+    let steps =
+        "for (int N; scanf(\"%d\", &N) == 1; dprintf(3, \"ok\\n\")) printf(\"%d\\n\", twice(N));";
+    class.edit("labs/double/harness/Main.cpp", "return fflush", &format!("{steps} return fflush"));
+    class.write("labs/double/solutions/reference/src/a.cpp", RIGHT);
+    let cases = ["1", "2"].map(|n| format!("{{ run: twice, steps: ['{n}'], transcript: true }}"));
+    class.edit(LAB, "{ run: twice 21, expect: { stdout: [\"42\"] } }", &cases.join("\n      - "));
+    class.edit(
+        "labs/double/harness/Main.cpp",
+        "  printf(\"%d\\n\", twice(atoi",
+        "  if (Count > 1) printf(\"%d\\n\", twice(atoi",
+    );
+    class.course(["snapshots", "check", "transcripts"]).run().exits(1);
+    class.course(["snapshots", "accept", "--all"]).run().exits(0);
+    class.grade(&[]).exits(0);
+    assert_eq!(class.grades(&["id", "R1"]), ["ana|6", "bo|3"]);
+}
+
+#[test]
+fn a_reference_that_cannot_be_read_is_warned_of() {
+    let class = Class::of(&[("ana/a.cpp", RIGHT)]);
+    class.write("labs/double/solutions/reference/notes.txt", "");
+    class.grade(&[]).exits(0).tells("cannot try the reference solution");
+}

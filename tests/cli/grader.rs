@@ -207,3 +207,58 @@ fn watch_tests_again_after_a_save() {
     watching.kill().and_then(|()| watching.wait()).unwrap();
     assert!(before.unwrap().contains(" 0/10") && after.unwrap().contains("10/10"));
 }
+
+#[test]
+fn a_lab_whose_harness_has_no_entry_is_refused_and_is_nobodys_zero() {
+    for (from, to) in [("extern \"C\" ", ""), ("[[gnu::visibility(\"default\")]] ", "")] {
+        let desk = Desk::new();
+        desk.edit("labs/greeting/harness/Main.cpp", from, to);
+        desk.submit(RIGHT).exits(2).tells("exports no function");
+        fs::remove_dir_all(desk.path("labs/greeting/harness")).unwrap();
+        desk.submit(RIGHT).exits(2).tells("harness/ is missing");
+    }
+}
+
+#[test]
+fn a_header_that_cannot_be_precompiled_is_warned_of_and_costs_no_point() {
+    let desk = Desk::new();
+    desk.write("labs/greeting/warm.h", "#error ours");
+    desk.submit(&format!("#include <cstring>\n{RIGHT}"))
+        .exits(0)
+        .tells("cannot precompile cstring");
+}
+
+#[test]
+fn a_binary_input_arrives_as_it_is_and_a_text_as_a_clean_one() {
+    let counts = "#include <cstdio>\nconst char *greeting() { FILE *F = fopen(\"in\", \"rb\");
+        for (int C; (C = fgetc(F)) != EOF;) printf(\"%02x\", C); return \"\"; }";
+    let inputs: [(&[u8], _); 4] = [
+        (b"BC\xc0\xde\r\n", "4243c0de0d0a"),
+        (b"\0\r\n", "000d0a"),
+        (b"\xff\xfe\0\0", "fffe0000"),
+        (b"\xef\xbb\xbfa\r\n", "610a"),
+    ];
+    let desk = Desk::new();
+    desk.edit_lab("run: greet,", "run: greet in,");
+    for (bytes, seen) in inputs {
+        desk.write("labs/greeting/inputs/in", bytes);
+        desk.submit(counts).prints(&format!("+ {seen}\n"));
+    }
+}
+
+#[test]
+fn junit_holds_only_characters_that_xml_allows() {
+    let desk = Desk::new();
+    let bytes = "\u{1}\u{b}\u{7f}\u{85}\u{fffe}\u{ffff}]]>".bytes();
+    let escaped: String = bytes.map(|byte| format!("\\{byte:03o}")).collect();
+    desk.edit_lab("run: greet,", "run: greet aloud,");
+    for source in
+        [format!("const char *greeting() {{ return \"{escaped}\"; }}"), "#error \u{fffe}".into()]
+    {
+        desk.write("mine/src/a.cpp", source);
+        let xml =
+            desk.command().args(["--format", "junit"]).run().exits(1).prints("<failure").stdout;
+        let is_allowed = |c| matches!(c, '\t' | '\n' | ' '..='\u{fffd}' | '\u{10000}'..);
+        assert!(xml.chars().all(is_allowed) && !xml.contains("]]>"), "{xml}");
+    }
+}

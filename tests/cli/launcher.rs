@@ -19,14 +19,16 @@ impl Machine {
     /// Has Rust and a C++ compiler, and no LLVM.
     fn new() -> Self {
         let machine = Self(tempfile::Builder::new().prefix("a space").tempdir().unwrap());
-        for file in ["course", "Cargo.toml", "scripts/setup.sh", "runtime/toolchain/install.txt"] {
+        for file in ["course", "Cargo.toml", "scripts/setup.sh", "common/toolchain/install.txt"] {
             let text = fs::read_to_string(root().join(file)).unwrap();
             machine.write(&format!("checkout/{file}"), &text);
         }
         for file in ["Cargo.lock", "build.rs", "src", "drills", "grader", "packaging", "quizzes"] {
             machine.write(&format!("checkout/{file}"), "");
         }
-        fs::create_dir(machine.path("checkout/labs")).unwrap();
+        for folder in ["checkout/labs", "checkout/runtime"] {
+            fs::create_dir(machine.path(folder)).unwrap();
+        }
         machine.script("checkout/target/release/course", r#"echo "$COURSE_DIR: $*""#);
         machine.script("bin/cargo", &format!("echo {BUILT}; printenv | sed -n '/^LLVM_SYS/p'"));
         for tool in ["cc", "c++", "find", "mkdir", "mv", "printenv", "readlink", "rm", "sed"] {

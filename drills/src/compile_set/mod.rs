@@ -12,7 +12,7 @@ mod wrong;
 
 use engines::{Call, Engine, Ir, Options};
 use inkwell::context::Context;
-use support::{Context as _, Problem, Result};
+use support::{Problem, Result};
 
 use self::explain::Explainer;
 use self::program::{FunctionId, Program, module_name};
@@ -50,9 +50,9 @@ impl Observed {
 }
 
 fn observe(program: &Program, engine: Engine) -> Result<engines::Trace> {
-    let build = |module| Ir::build(|context| ir::module(context, program, module)).map(Ir::trust);
-    let modules: Result<Vec<_>, _> = (0..program.modules.len()).map(build).collect();
-    let modules = modules.or_machine("build the drill's program")?;
+    let build =
+        |module| crate::toy::trusted(Ir::build(|context| ir::module(context, program, module)));
+    let modules = (0..program.modules.len()).map(build).collect::<Result<_>>()?;
     let trace = engines::run(engine, &Options::default(), modules, &host_calls(program));
     match &trace.error {
         Some(error) => Err(Problem::machine(format!("cannot run the drill's program: {error}"))),

@@ -7,7 +7,7 @@ use super::explain::Explainer;
 use super::model::{Cause, Frame, firsts};
 use super::program::{FunctionId, ModuleId, Program, module_name};
 use super::{Observed, groups, observe};
-use crate::{Block, Edge, EdgeKind, Listing, Picture, Step, Trace};
+use crate::{Block, Edge, EdgeKind, Listing, Moment, Picture, Trace};
 
 pub fn blocks(explainer: &Explainer, observed: &Observed) -> Result<Vec<Block>> {
     let program = &explainer.program;
@@ -63,7 +63,7 @@ fn eager(explainer: &Explainer, title: &str, trace: &engines::Trace) -> Trace {
             Some(Cause::Reference(by)) => Some(arrow(program, by.from, by.to)),
             Some(Cause::Lookup(_)) | None => None,
         };
-        Step {
+        Moment {
             event,
             why: id(unit).map(|m| explainer.module(m)).unwrap_or_default(),
             lights,
@@ -85,7 +85,7 @@ fn lazy(explainer: &Explainer, trace: &engines::Trace) -> Trace {
     let Explainer { program, run, .. } = explainer;
     let compile = |unit: &Unit| {
         let id = program.source_order().find(|&f| unit.functions == [program.name(f)]);
-        Step {
+        Moment {
             event: format!("compile {}", unit.functions.join(", ")),
             why: id.map(|function| explainer.first_call(function)).unwrap_or_default(),
             lights: unit.functions.clone(),
@@ -110,9 +110,9 @@ fn lazy(explainer: &Explainer, trace: &engines::Trace) -> Trace {
 fn steps<'a>(
     events: impl IntoIterator<Item = &'a Event>,
     lookup_note: &str,
-    compile: impl Fn(&Unit) -> Step,
-) -> Vec<Step> {
-    let plain = |event, why: &str| Some(Step { event, why: why.into(), ..Step::default() });
+    compile: impl Fn(&Unit) -> Moment,
+) -> Vec<Moment> {
+    let plain = |event, why: &str| Some(Moment { event, why: why.into(), ..Moment::default() });
     let step = |event: &Event| match event {
         Event::Lookup { function } => plain(format!("look up {function}"), lookup_note),
         Event::Compiled(unit) => Some(compile(unit)),

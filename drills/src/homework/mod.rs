@@ -12,8 +12,10 @@ mod tests;
 use support::Result;
 
 pub use self::replies::{Grade, Replies, Status};
-pub use self::report::Report;
+pub use self::report::MarkSheet;
 pub use self::roster::{Roster, Student};
+#[allow(deprecated)]
+pub use crate::deprecated::Report;
 use crate::{Paper, Variant};
 
 #[derive(Debug)]

@@ -13,7 +13,7 @@ use crate::render::json::{self, Header, Marked};
 use crate::render::text::{self, paragraph};
 
 #[derive(Debug)]
-pub struct Report {
+pub struct MarkSheet {
     pub cover: Cover,
     pub grades: Vec<Grade>,
     pub strays: Vec<String>,
@@ -28,7 +28,7 @@ pub struct Tally<'a> {
     pub count: usize,
 }
 
-impl Report {
+impl MarkSheet {
     /// The commonest first. An answer that fits several ideas counts for the one that it was told.
     pub fn misconceptions(&self) -> Vec<Tally<'_>> {
         let mut tallies: Vec<Tally> = Vec::new();

@@ -48,7 +48,7 @@ fn an_id_cannot_lead_a_file_out_of_its_folder() {
 const ROSTER: &str = "id,name,email\n1,=Al,al@example.edu\n2,Bo,\n3,Cy,\n4,Di,\n5,Ed,\n6,Flo,\n";
 
 /// `{N}` in `replies` stands for student N's right answers, and `{N-}` for the same with repeats.
-fn mark(secret: &str, replies: &str) -> Result<Report> {
+fn mark(secret: &str, replies: &str) -> Result<MarkSheet> {
     let roster = Roster::read(ROSTER)?;
     let mut replies = replies.to_owned();
     for student in &roster.students {
@@ -63,7 +63,7 @@ fn mark(secret: &str, replies: &str) -> Result<Report> {
     let replies = Replies::read(&replies, &roster)?;
     let grade = |(place, student)| replies.grade(place, student, homework(secret).paper(student)?);
     let grades = roster.students.iter().enumerate().map(grade).collect::<Result<_>>()?;
-    let report = Report { cover: Default::default(), grades, strays: replies.strays };
+    let report = MarkSheet { cover: Default::default(), grades, strays: replies.strays };
     report.check_questions_match().map(|()| report)
 }
 

@@ -4,7 +4,9 @@
 use super::layout::{Definition, Dylib, DylibId, Layout, Reference};
 use super::rules::Belief::{self, *};
 use crate::toy::{Binding, Name, Toy};
-use crate::{Dice, Difficulty, Variant, words};
+use support::dice::Dice;
+
+use crate::{Difficulty, Variant, words};
 
 const LIBRARIES: [Name; 8] = ["audio", "core", "gfx", "json", "math", "net", "text", "util"];
 const CALLERS: [Name; 5] = ["ref1", "ref2", "ref3", "ref4", "ref5"];
@@ -65,7 +67,7 @@ impl Level {
 }
 
 pub fn generate(variant: Variant) -> Layout {
-    let (level, mut dice) = (Level::of(variant.difficulty), variant.dice());
+    let (level, mut dice) = (Level::of(variant.difficulty), variant.own_dice());
     let mut lessons: Vec<Belief> = level.decks.iter().map(|deck| dice.pick(deck)).collect();
     dice.shuffle(&mut lessons);
     let symbols: Vec<Name> = words::distinct(&mut dice).take(level.symbols).collect();

@@ -3,7 +3,7 @@
 use super::layout::{DylibId, Layout, Reference};
 use super::observe::Observed;
 use crate::toy::{Binding, Toy};
-use crate::{Edge, EdgeKind, Group, Picture, Step, Trace};
+use crate::{Edge, EdgeKind, Group, Moment, Picture, Trace};
 
 pub fn trace(layout: &Layout, observed: &[Observed]) -> Trace {
     let runs = || layout.references.iter().copied().zip(observed);
@@ -29,15 +29,15 @@ pub fn trace(layout: &Layout, observed: &[Observed]) -> Trace {
     }
 }
 
-fn steps(layout: &Layout, reference: Reference, observed: &Observed) -> Vec<Step> {
+fn steps(layout: &Layout, reference: Reference, observed: &Observed) -> Vec<Moment> {
     let Reference { dylib, caller, symbol } = reference;
-    let step = |event: String, why: String| Step { event, why, ..Step::default() };
+    let step = |event: String, why: String| Moment { event, why, ..Moment::default() };
     let compile = |(dylib, function): (DylibId, Toy)| {
         let why = match function.callee {
             Some(_) => format!("Linking it starts the search for `{symbol}`."),
             None => format!("The search ended in `{}`.", layout.name(dylib)),
         };
-        Step { lights: vec![node(function)], ..step(format!("compile {}", function.name), why) }
+        Moment { lights: vec![node(function)], ..step(format!("compile {}", function.name), why) }
     };
     let mut steps = vec![step(format!("lookup {caller}"), format!("In `{}`.", layout.name(dylib)))];
     steps.extend(observed.compiled.iter().filter_map(|it| contents(layout, it)).map(compile));
@@ -49,7 +49,7 @@ fn steps(layout: &Layout, reference: Reference, observed: &Observed) -> Vec<Step
         ),
         (Some(number), _) => (format!("{caller}() = {number}"), String::new()),
     };
-    steps.push(Step { along: arrow(layout, reference, observed), ..step(event, why) });
+    steps.push(Moment { along: arrow(layout, reference, observed), ..step(event, why) });
     steps
 }
 

@@ -23,7 +23,7 @@ pub enum Action {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Outcome {
+pub enum Response {
     /// An add or a removal succeeded.
     Done,
     Returned(i64),

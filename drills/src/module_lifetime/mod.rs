@@ -11,10 +11,10 @@ mod v1;
 use engines::Call;
 use support::text::list;
 
-use self::history::{Action, History, Outcome, module_name};
+use self::history::{Action, History, Response, module_name};
 use self::observe::{Observed, observe};
 use self::rules::Belief;
-use crate::{Answer, Block, Choice, Drill, Exercise, Part, Step, Trace, toy};
+use crate::{Answer, Block, Choice, Drill, Exercise, Moment, Part, Trace, toy};
 
 pub static DRILL: Drill = Drill {
     name: "jit-module-lifetime",
@@ -34,7 +34,7 @@ struct Ask {
     id: &'static str,
     prompt: &'static str,
     hints: [&'static str; 2],
-    answer: fn(&[Outcome]) -> Option<Answer>,
+    answer: fn(&[Response]) -> Option<Answer>,
 }
 
 const ASKS: [Ask; 3] = [
@@ -45,7 +45,7 @@ const ASKS: [Ask; 3] = [
             "Go down the steps with a table of the names that are defined, and by which module.",
             "An `add` fails if any of its names is in the table, and then puts none of them there.",
         ],
-        answer: |outcomes| Some(steps_that_end_in(Outcome::Duplicate, outcomes)),
+        answer: |outcomes| Some(steps_that_end_in(Response::Duplicate, outcomes)),
     },
     Ask {
         id: "not-found",
@@ -54,7 +54,7 @@ const ASKS: [Ask; 3] = [
             "A `remove` takes away every name of its module, and a refused module never had any.",
             "A `call` needs the function's name, and every name that its module refers to.",
         ],
-        answer: |outcomes| Some(steps_that_end_in(Outcome::NotFound, outcomes)),
+        answer: |outcomes| Some(steps_that_end_in(Response::NotFound, outcomes)),
     },
     Ask {
         id: "result",
@@ -64,19 +64,19 @@ const ASKS: [Ask; 3] = [
             "The definition that counts is the first one added after the name was last free.",
         ],
         answer: |outcomes| match outcomes.last()? {
-            Outcome::Returned(value) => Some(Answer::Number(*value as f64)),
+            Response::Returned(value) => Some(Answer::Number(*value as f64)),
             _ => None,
         },
     },
 ];
 
-fn steps_that_end_in(wanted: Outcome, outcomes: &[Outcome]) -> Answer {
+fn steps_that_end_in(wanted: Response, outcomes: &[Response]) -> Answer {
     let steps = (1..).zip(outcomes).filter(|(_, outcome)| **outcome == wanted);
     Answer::set(steps.map(|(step, _): (usize, _)| step.to_string()))
 }
 
 fn exercise(history: &History, observed: &[Observed]) -> Exercise {
-    let outcomes: Vec<Outcome> = observed.iter().map(|step| step.outcome).collect();
+    let outcomes: Vec<Response> = observed.iter().map(|step| step.outcome).collect();
     let agrees = outcomes == history.outcomes(None);
     let reasons = if agrees { history.reasons() } else { vec![String::new(); outcomes.len()] };
     let trace = walkthrough(history, observed, &reasons);
@@ -106,7 +106,7 @@ fn exercise(history: &History, observed: &[Observed]) -> Exercise {
     exercise
 }
 
-fn part(ask: &Ask, history: &History, outcomes: &[Outcome], reasons: &[String]) -> Option<Part> {
+fn part(ask: &Ask, history: &History, outcomes: &[Response], reasons: &[String]) -> Option<Part> {
     let misconception = |belief: Belief| {
         (ask.answer)(&history.outcomes(Some(belief))).map(|answer| belief.misconception(answer))
     };
@@ -132,18 +132,18 @@ fn part(ask: &Ask, history: &History, outcomes: &[Outcome], reasons: &[String]) 
 fn walkthrough(history: &History, observed: &[Observed], reasons: &[String]) -> Trace {
     let step = |((&action, observed), reason): ((&Action, &Observed), &String)| {
         let ending = match observed.outcome {
-            Outcome::Done => String::new(),
-            Outcome::Returned(value) => format!(" = {value}"),
-            Outcome::Duplicate => ": duplicate definition".into(),
-            Outcome::NotFound => ": symbol not found".into(),
+            Response::Done => String::new(),
+            Response::Returned(value) => format!(" = {value}"),
+            Response::Duplicate => ": duplicate definition".into(),
+            Response::NotFound => ": symbol not found".into(),
         };
         let mut why = reason.clone();
         // How far a lookup gets before it fails varies from run to run.
-        if observed.outcome != Outcome::NotFound && !observed.compiled.is_empty() {
+        if observed.outcome != Response::NotFound && !observed.compiled.is_empty() {
             let modules = observed.compiled.iter().map(|module| format!("`{module}`"));
             why = format!("The lookup compiles {}. {why}", list(modules));
         }
-        Step { event: history.spell(action) + &ending, why, ..Step::default() }
+        Moment { event: history.spell(action) + &ending, why, ..Moment::default() }
     };
     let steps = history.actions.iter().zip(observed).zip(reasons).map(step).collect();
     Trace { title: "LLJIT".into(), steps, ..Trace::default() }

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::history::{Action, EXPRESSION, History, ModuleId, Outcome};
+use super::history::{Action, EXPRESSION, History, ModuleId, Response};
 use crate::toy::{Name, Toy};
 
 /// A wrong idea. Each changes one rule.
@@ -42,7 +42,7 @@ pub struct Symbol {
     pub function: Toy,
 }
 
-/// An [`Outcome`] with its grounds.
+/// An [`Response`] with its grounds.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Effect {
     Added,
@@ -56,14 +56,14 @@ pub enum Effect {
 }
 
 impl Effect {
-    pub fn outcome(&self) -> Outcome {
+    pub fn outcome(&self) -> Response {
         match self {
-            Self::Added | Self::Removed(_) => Outcome::Done,
-            Self::Clashed(_) => Outcome::Duplicate,
+            Self::Added | Self::Removed(_) => Response::Done,
+            Self::Clashed(_) => Response::Duplicate,
             Self::Ran(calls) => {
-                Outcome::Returned(calls.iter().map(|it| it.function.constant).sum())
+                Response::Returned(calls.iter().map(|it| it.function.constant).sum())
             }
-            Self::Missed(..) => Outcome::NotFound,
+            Self::Missed(..) => Response::NotFound,
         }
     }
 }
@@ -74,7 +74,7 @@ impl History {
         self.actions.iter().map(|&action| jit.perform(action, &self.modules)).collect()
     }
 
-    pub fn outcomes(&self, belief: Option<Belief>) -> Vec<Outcome> {
+    pub fn outcomes(&self, belief: Option<Belief>) -> Vec<Response> {
         self.effects(belief).iter().map(Effect::outcome).collect()
     }
 }

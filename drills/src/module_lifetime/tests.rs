@@ -22,11 +22,11 @@ fn assert_no_stale_call(history: &History, observed: &[Observed]) {
     for (&action, Observed { outcome, compiled }) in history.actions.iter().zip(observed) {
         bound.extend(compiled.iter().map(|module| (module.clone(), owners.clone())));
         match (action, outcome) {
-            (Action::Add(id), Outcome::Done) => {
+            (Action::Add(id), Response::Done) => {
                 owners.extend(history.modules[id].iter().map(|function| (function.name, id)));
             }
             (Action::Remove(id), _) => owners.retain(|_, owner| *owner != id),
-            (Action::Call(name), Outcome::Returned(_)) => {
+            (Action::Call(name), Response::Returned(_)) => {
                 let mut next = Some((name, owners[name]));
                 while let Some((name, module)) = next {
                     assert_eq!(owners.get(name), Some(&module), "{:#?}", history.listing());
@@ -44,7 +44,7 @@ fn assert_no_stale_call(history: &History, observed: &[Observed]) {
 fn the_model_agrees_with_lljit_and_no_call_goes_through_a_stale_address() {
     for history in Difficulty::ALL.into_iter().flat_map(|level| histories(level, 300)) {
         let observed = observe(&history).unwrap();
-        let outcomes: Vec<Outcome> = observed.iter().map(|step| step.outcome).collect();
+        let outcomes: Vec<Response> = observed.iter().map(|step| step.outcome).collect();
         assert_eq!(history.outcomes(None), outcomes, "{:#?}", history.listing());
         assert_no_stale_call(&history, &observed);
     }
@@ -143,7 +143,7 @@ fn steps_may_be_listed_in_many_ways_but_not_as_a_range() {
 fn the_real_run_decides_when_the_model_is_wrong() {
     let history = histories(Easy, 1).next().unwrap();
     let mut observed = observe(&history).unwrap();
-    observed.last_mut().unwrap().outcome = Outcome::Returned(-1);
+    observed.last_mut().unwrap().outcome = Response::Returned(-1);
     let exercise = exercise(&history, &observed);
     assert_eq!(exercise.parts[2].key, Answer::Number(-1.0));
     assert!(exercise.disagreement.is_some());

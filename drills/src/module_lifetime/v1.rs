@@ -1,11 +1,13 @@
 //! The first generator. It deals each seed some wrong ideas, and plays random REPL sessions until
 //! one refutes them all.
 
-use super::history::{Action, EXPRESSION, History, ModuleId, Outcome};
+use super::history::{Action, EXPRESSION, History, ModuleId, Response};
 use super::rules::Belief::{self, *};
 use super::rules::{Effect, Jit};
 use crate::toy::{Name, Toy};
-use crate::{Dice, Difficulty, Variant, words};
+use support::dice::Dice;
+
+use crate::{Difficulty, Variant, words};
 
 #[derive(Debug, Clone, Copy)]
 enum Move {
@@ -88,7 +90,7 @@ impl Level {
 }
 
 pub fn generate(variant: Variant) -> History {
-    let (level, mut dice) = (Level::of(variant.difficulty), variant.dice());
+    let (level, mut dice) = (Level::of(variant.difficulty), variant.own_dice());
     let lessons: Vec<Belief> = level.decks.iter().map(|deck| dice.pick(deck)).collect();
     let names: Vec<Name> = words::distinct(&mut dice).take(level.names).collect();
     let mut player = Player { level, names, dice };
@@ -198,8 +200,8 @@ impl Repl {
     /// Whether it makes one call twice running, or fails twice over one name.
     fn is_dull(&self) -> bool {
         let cause = |effect: &Effect| match effect {
-            Effect::Clashed(rival) => Some((Outcome::Duplicate, rival.function.name)),
-            Effect::Missed(name, _) => Some((Outcome::NotFound, *name)),
+            Effect::Clashed(rival) => Some((Response::Duplicate, rival.function.name)),
+            Effect::Missed(name, _) => Some((Response::NotFound, *name)),
             _ => None,
         };
         self.history.actions.split(|action| !matches!(action, Action::Call(_))).any(has_repeats)
@@ -216,10 +218,10 @@ impl Repl {
     }
 
     fn teaches(&self, lessons: &[Belief]) -> bool {
-        let outcomes: Vec<Outcome> = self.effects.iter().map(Effect::outcome).collect();
-        outcomes.contains(&Outcome::Duplicate)
-            && outcomes.contains(&Outcome::NotFound)
-            && outcomes.iter().filter(|it| matches!(it, Outcome::Returned(_))).count() > 1
+        let outcomes: Vec<Response> = self.effects.iter().map(Effect::outcome).collect();
+        outcomes.contains(&Response::Duplicate)
+            && outcomes.contains(&Response::NotFound)
+            && outcomes.iter().filter(|it| matches!(it, Response::Returned(_))).count() > 1
             && lessons.iter().all(|&belief| self.history.outcomes(Some(belief)) != outcomes)
     }
 }

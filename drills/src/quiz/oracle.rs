@@ -2,19 +2,19 @@
 
 use std::process::Stdio;
 
-use engines::isolated::{self, Job, Outcome, Worker};
+use engines::isolated::{self, Execution, Job, Worker};
 use engines::{Call, Engine, Event};
 use support::{Context, Problem, Result, text};
 use toolchain::Llvm;
 
 use super::format::{Kind, Question, Source};
-use crate::{Group, Step};
+use crate::{Group, Moment};
 
 /// An answer, spelled as a student would, and how it was found.
 #[derive(Debug, Default)]
 pub struct Finding {
     pub answer: String,
-    pub steps: Vec<Step>,
+    pub steps: Vec<Moment>,
     /// The functions to choose among, by module, if it is a choice among functions.
     pub functions: Vec<Group>,
 }
@@ -78,7 +78,7 @@ impl Oracle<'_> {
                     return Err(Problem::input(format!("{engine}: `{call}` {failure}")));
                 }
             };
-            steps.push(Step { event: call.to_string(), why, ..Step::default() });
+            steps.push(Moment { event: call.to_string(), why, ..Moment::default() });
         }
         let members = calls.iter().map(|call| call.function.clone()).collect();
         Ok(Finding {
@@ -100,7 +100,8 @@ impl Oracle<'_> {
                 .help("give the right option one of those words as its `when`"));
         }
         let event = format!("llvm-config {}", arguments.join(" "));
-        let step = Step { event, why: format!("Prints {}.", text::list(words)), ..Step::default() };
+        let step =
+            Moment { event, why: format!("Prints {}.", text::list(words)), ..Moment::default() };
         Ok(Finding { answer: spell(&names), steps: vec![step], ..Finding::default() })
     }
 
@@ -112,7 +113,7 @@ impl Oracle<'_> {
         self.question.calls.iter().map(parse).collect()
     }
 
-    fn run(&self, engine: Engine, calls: Vec<Call>) -> Result<Outcome> {
+    fn run(&self, engine: Engine, calls: Vec<Call>) -> Result<Execution> {
         let modules = self.question.modules.iter();
         let sources = modules.map(|it| isolated::Source::new(&it.name, it.ir.as_str())).collect();
         self.worker.run(engine, &Job { sources, calls, ..Job::default() }, Stdio::null())
@@ -132,7 +133,7 @@ fn crossover(compile_ms: f64, interpreted_ns: f64, native_ns: f64) -> Result<Fin
     let compile_ns = (compile_ms * 1e6).round();
     let instructions = (compile_ns / (interpreted_ns - native_ns)).round();
     let why = format!("{compile_ns} ns / ({interpreted_ns} ns - {native_ns} ns) = {instructions}");
-    let step = Step { event: "K / (ti - tc)".into(), why, ..Step::default() };
+    let step = Moment { event: "K / (ti - tc)".into(), why, ..Moment::default() };
     Ok(Finding { answer: instructions.to_string(), steps: vec![step], ..Finding::default() })
 }
 
@@ -149,7 +150,7 @@ fn sort_compilations(events: &mut [Event]) {
     events.split_mut(|event| module(event).is_none()).for_each(|run| run.sort_by_key(module));
 }
 
-fn step(event: &Event) -> Option<Step> {
+fn step(event: &Event) -> Option<Moment> {
     let event = match event {
         Event::Lookup { function } => format!("lookup {function}"),
         Event::Compiled(unit) if !unit.functions.is_empty() => {
@@ -159,5 +160,5 @@ fn step(event: &Event) -> Option<Step> {
         Event::Result { value: Some(value) } => format!("result {value}"),
         _ => return None,
     };
-    Some(Step { event, ..Step::default() })
+    Some(Moment { event, ..Moment::default() })
 }

@@ -7,8 +7,8 @@ use support::{Problem, Result};
 
 use super::format;
 use super::oracle::llvm_config;
-use crate::Dice;
 use crate::answer::unknown;
+use support::dice::Dice;
 
 #[derive(Deserialize)]
 struct Declarations {

@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 
 use askama::Template;
 
-use crate::{Edge, EdgeKind, Picture, Step, Trace};
+use crate::{Edge, EdgeKind, Moment, Picture, Trace};
 
 const ROW: i32 = 25;
 const GAP: i32 = 9;
@@ -52,7 +52,7 @@ impl<'a> Drawing<'a> {
         trace.picture.as_ref().map(|picture| Self::new(picture, &trace.steps))
     }
 
-    fn new(picture: &'a Picture, steps: &[Step]) -> Self {
+    fn new(picture: &'a Picture, steps: &[Moment]) -> Self {
         let (mut boxes, mut nodes, mut top) = (Vec::new(), Vec::new(), 1);
         for group in &picture.boxes {
             let height = ROW * (group.members.len() as i32 + 1);
@@ -74,7 +74,7 @@ impl<'a> Drawing<'a> {
         drawing
     }
 
-    fn arrow(&self, Edge { from, to, kind }: &Edge, steps: &[Step]) -> Option<Arrow> {
+    fn arrow(&self, Edge { from, to, kind }: &Edge, steps: &[Moment]) -> Option<Arrow> {
         // An arrow leaves below the middle of a row and arrives above it, so the two never meet.
         let (start, end) = (self.row(from)? + ROW / 2 + 3, self.row(to)? + ROW / 2 - 6);
         let home = |y| self.boxes.iter().position(|placed| y < placed.top + placed.height);
@@ -104,7 +104,7 @@ impl<'a> Drawing<'a> {
 }
 
 /// Its number, from 1.
-fn first_step(steps: &[Step], is_it: impl Fn(&Step) -> bool) -> Option<usize> {
+fn first_step(steps: &[Moment], is_it: impl Fn(&Moment) -> bool) -> Option<usize> {
     steps.iter().position(is_it).map(|index| index + 1)
 }
 

@@ -6,6 +6,7 @@
 
 #![forbid(unsafe_code)]
 
+mod deprecated;
 mod download;
 mod gradebook;
 pub mod intake;
@@ -18,9 +19,12 @@ mod summary;
 mod terminal;
 mod tree;
 
+#[allow(deprecated)]
+pub use deprecated::Outcome;
 pub use download::{Download, Student, Upload};
 pub use gradebook::{Filled, Gradebook};
-pub use record::{Outcome, Record, Standing};
+pub use page::publish;
+pub use record::{Grading, Record, Standing};
 pub use run::{Run, Work};
 pub use shard::Shard;
 pub use store::Store;

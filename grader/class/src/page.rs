@@ -5,7 +5,7 @@ use grader::report::Status;
 use support::Result;
 use support::text::{one_line, spans};
 
-use crate::store::PAGE;
+use crate::store::{GRADES, PAGE};
 use crate::summary::{Cause, Row, Summary};
 use crate::{Standing, Store};
 
@@ -36,7 +36,14 @@ struct Group {
     members: Vec<usize>,
 }
 
-pub fn write(summary: &Summary<'_>, store: &Store) -> Result<()> {
+/// Writes `grades.csv` and `index.html`.
+pub fn publish(summary: &Summary<'_>, store: &Store) -> Result<()> {
+    store.write(GRADES, summary.csv().as_bytes())?;
+    write(summary, store)?;
+    store.report(summary.rows.iter().map(|row| (row.student.id.clone(), row.standing)).collect())
+}
+
+fn write(summary: &Summary<'_>, store: &Store) -> Result<()> {
     let group = |id: String, label: &str, test: &dyn Fn(&Row) -> bool| {
         let members = (0..summary.rows.len()).filter(|index| test(&summary.rows[*index])).collect();
         Group { id, label: label.to_owned(), help: String::new(), members }
@@ -66,7 +73,7 @@ pub fn write(summary: &Summary<'_>, store: &Store) -> Result<()> {
     });
     let mut others = vec![
         group("troubled".into(), "needs attention", &|row| row.trouble.is_some()),
-        group("moved".into(), "score moved", &|row| row.was.is_some()),
+        group("moved".into(), "score moved", &|row| earlier(row).is_some()),
         group("late".into(), "late", &|row| row.student.late),
         group("noted".into(), "with notes", &|row| !row.notes.is_empty()),
     ];
@@ -75,6 +82,11 @@ pub fn write(summary: &Summary<'_>, store: &Store) -> Result<()> {
     let (bins, causes, tests) = (bins.collect(), causes.collect(), tests.collect());
     let page = Page { summary, store, bins, causes, tests, others, graded };
     store.stream(PAGE, |file| Template::write_into(&page, file))
+}
+
+/// An error was never a score, and leaves no mark once it is mended.
+fn earlier(row: &Row) -> Option<Standing> {
+    row.was.filter(|was| *was != Standing::Error)
 }
 
 fn bin(row: &Row) -> Option<usize> {

@@ -18,7 +18,7 @@ pub struct Record {
     #[serde(flatten)]
     pub student: Student,
     #[serde(flatten)]
-    pub outcome: Outcome,
+    pub outcome: Grading,
     pub notes: Vec<String>,
     /// Why the last attempt to grade it again failed, which left the outcome as it was.
     pub failed_regrade: Option<String>,
@@ -36,7 +36,7 @@ pub struct Basis {
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(tag = "status", rename_all = "lowercase")]
-pub enum Outcome {
+pub enum Grading {
     Graded {
         score: u32,
         max_score: u32,
@@ -64,7 +64,7 @@ pub enum Standing {
 }
 
 impl Record {
-    pub fn new(student: &Student, outcome: Outcome) -> Self {
+    pub fn new(student: &Student, outcome: Grading) -> Self {
         let student = student.clone();
         Self {
             version: VERSION,
@@ -80,14 +80,14 @@ impl Record {
     pub fn feedback(&self) -> String {
         let prose = |prose: &str| text::wrap("", &text::printable(prose)) + "\n";
         let verdict = match &self.outcome {
-            Outcome::Graded { report, .. } => {
+            Grading::Graded { report, .. } => {
                 style::plain(&render::terminal(report, &Audience::Feedback))
             }
-            Outcome::Flagged { flag, .. } => prose(&format!(
+            Grading::Flagged { flag, .. } => prose(&format!(
                 "Not graded, because the upload is {flag}.\n\n\
                  `course pack` makes a zip of your work and tests it as it will be graded."
             )),
-            Outcome::Error { .. } => {
+            Grading::Error { .. } => {
                 prose("Not graded yet. The grader failed, through no fault of this upload.")
             }
         };
@@ -97,7 +97,7 @@ impl Record {
     }
 }
 
-impl Outcome {
+impl Grading {
     pub fn graded(report: Report) -> Self {
         Self::Graded { score: report.score, max_score: report.max_score, report: report.into() }
     }

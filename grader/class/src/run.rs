@@ -1,10 +1,10 @@
 //! Brings each upload's record up to date.
 
-use grader::{Grader, Lab, pool};
-use support::{Problem, Result};
+use grader::{Grader, Lab};
+use support::{Problem, Result, parallel};
 
 use crate::intake::{Flag, Intake, Refusal};
-use crate::record::{Basis, Outcome, Record};
+use crate::record::{Basis, Grading, Record};
 use crate::{Store, Upload};
 
 #[derive(Debug)]
@@ -37,7 +37,7 @@ impl Run<'_> {
     ) -> Result<Vec<Work>> {
         let fingerprint = self.grader.fingerprint();
         // One more than the cores keeps them busy while a thread reads or writes.
-        let works = pool::map(jobs + 1, uploads, |upload| {
+        let works = parallel::map(jobs + 1, uploads, |upload| {
             let (record, work) =
                 self.decide(upload, self.store.load(&upload.student.id)?, &fingerprint);
             self.store.save(&record)?;
@@ -55,7 +55,7 @@ impl Run<'_> {
     ) -> (Record, Work) {
         let student = &upload.student;
         let earlier_score = earlier.as_ref().and_then(|record| record.outcome.last_score());
-        let flagged = |flag: Flag| (Outcome::Flagged { flag, earlier_score }, Work::Flagged);
+        let flagged = |flag: Flag| (Grading::Flagged { flag, earlier_score }, Work::Flagged);
         let Intake { submission, notes, doubt } = match upload.read(self.lab) {
             Ok(intake) => intake,
             Err(Refusal::Failed(problem)) => return failure(upload, earlier, &problem),
@@ -66,12 +66,12 @@ impl Run<'_> {
         let basis = Some(Basis { submission: submission.digest(), grader: fingerprint.to_owned() });
         let (outcome, work) = match earlier {
             Some(earlier) if earlier.basis == basis && !self.regrade => match earlier.outcome {
-                Outcome::Flagged { flag, .. } => flagged(flag),
+                Grading::Flagged { flag, .. } => flagged(flag),
                 outcome => (outcome, Work::Unchanged),
             },
             _ => match (self.grader.grade(&submission), doubt) {
                 (Ok(report), Some(flag)) if !report.built => flagged(flag),
-                (Ok(report), _) => (Outcome::graded(report), Work::Graded),
+                (Ok(report), _) => (Grading::graded(report), Work::Graded),
                 (Err(problem), _) => return failure(upload, earlier, &problem),
             },
         };
@@ -84,7 +84,7 @@ fn failure(upload: &Upload, earlier: Option<Record>, problem: &Problem) -> (Reco
     let reason = problem.to_string();
     let record = match earlier.filter(|earlier| earlier.outcome.last_score().is_some()) {
         Some(earlier) => Record { failed_regrade: Some(reason), ..earlier },
-        None => Record::new(&upload.student, Outcome::Error { reason }),
+        None => Record::new(&upload.student, Grading::Error { reason }),
     };
     (record, Work::Failed)
 }

@@ -34,10 +34,7 @@ impl Summary<'_> {
         if let Some(all) = self.statistics() {
             text += &format!(
                 "Mean {:.1} and median {} of {}; {} with full marks\n",
-                all.mean,
-                all.median,
-                self.max_score(),
-                all.full_marks
+                all.mean, all.median, self.max_score, all.full_marks
             );
         }
         let moved = |row: &Row| {

@@ -3,18 +3,30 @@
 use std::ffi::OsString;
 use std::fs::File;
 use std::io::{self, Write};
-use std::os::fd::{AsRawFd, IntoRawFd, OwnedFd, RawFd};
+use std::os::fd::{AsRawFd, FromRawFd, IntoRawFd, OwnedFd, RawFd};
 use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::process::Command;
 
 use rustix::io::fcntl_dupfd_cloexec;
-use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 use support::{Context, Result};
 
 use crate::platform::{self, Confinement};
 use crate::wire::{FIRST_LENT_FD, Order};
-use crate::{Entry, Isolation, Limits, Program, signals};
+use crate::{Entry, Isolation, Program, resources, signals};
+
+/// The descriptor that a job writes its report to.
+pub const REPORT_FD: RawFd = 3;
+
+/// A copy of the descriptor `number` that this process was started with, if that is open.
+pub fn inherited(number: RawFd) -> io::Result<File> {
+    // SAFETY: `fcntl` takes any number, and leaves what it names as it is.
+    match unsafe { libc::fcntl(number, libc::F_DUPFD_CLOEXEC, REPORT_FD) } {
+        -1 => Err(io::Error::last_os_error()),
+        // SAFETY: the copy is new, so nothing else owns it.
+        copy => Ok(unsafe { File::from_raw_fd(copy) }),
+    }
+}
 
 /// Confines this process and runs the job. A failure to start is written to `complaints`, which
 /// is closed before the job could forge one.
@@ -70,7 +82,7 @@ fn prepare(
         fds.push(open(path)?);
     }
     keep_only(fds, complaints).or_machine("pass descriptors to the job")?;
-    set_limits(&order.limits).or_machine("set the job's limits")?;
+    resources::set_for_job(&order.limits).or_machine("set the job's limits")?;
     confinement.enter(order)
 }
 
@@ -114,19 +126,4 @@ fn keep_only(fds: Vec<OwnedFd>, spared: RawFd) -> io::Result<()> {
         unsafe { libc::close(fd) };
     }
     Ok(())
-}
-
-/// The warden enforces the limits. These stand behind it, between two of its readings.
-fn set_limits(limits: &Limits) -> io::Result<()> {
-    lower(Resource::Cpu, limits.cpu.as_secs().saturating_add(2))?;
-    lower(Resource::Fsize, limits.file_size.saturating_add(1))?;
-    lower(Resource::Nofile, 1024)?;
-    // Linux still pipes a core to a crash reporter at 0, but not at 1.
-    lower(Resource::Core, 1)
-}
-
-/// Sets a limit for good, unless it is lower already.
-pub fn lower(resource: Resource, limit: u64) -> io::Result<()> {
-    let limit = Some(getrlimit(resource).maximum.map_or(limit, |most| most.min(limit)));
-    Ok(setrlimit(resource, Rlimit { current: limit, maximum: limit })?)
 }

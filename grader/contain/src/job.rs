@@ -65,6 +65,16 @@ pub struct Input {
     pub content: Content,
 }
 
+impl Input {
+    pub fn bytes(name: &str, bytes: impl Into<Vec<u8>>) -> Self {
+        Self { name: name.into(), content: Content::Bytes(bytes.into()) }
+    }
+
+    pub fn lent(name: &str, file: impl Into<PathBuf>) -> Self {
+        Self { name: name.into(), content: Content::File(file.into()) }
+    }
+}
+
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Content {
     Bytes(Vec<u8>),

@@ -6,14 +6,20 @@
 //! - The warden, a fresh copy of `course`, forks the job, watches it and kills what it leaves.
 //!   The job inherits its memory, so it never sees an expected value or an input's text.
 //! - The job confines itself before any untrusted code runs.
+//!
+//! How a job went is an [`Outcome`]. Trouble that says nothing of the job is a [`MachineFault`].
 
+pub mod attended;
 mod capture;
 mod child;
+mod fault;
 mod folder;
 mod group;
 mod job;
 mod outcome;
+mod pool;
 mod protections;
+mod resources;
 mod serve;
 mod signals;
 mod supervise;
@@ -24,8 +30,12 @@ mod wire;
 #[cfg_attr(not(target_os = "linux"), path = "portable.rs")]
 mod platform;
 
+pub use child::{REPORT_FD, inherited};
+pub use fault::MachineFault;
 pub use job::{Content, Input, Isolation, Job, Limits, Output, Program};
 pub use outcome::{End, Limit, Outcome, Signal};
+pub use pool::{Pool, Runner};
 pub use protections::Protections;
+pub use resources::Shortage;
 pub use serve::{Entry, serve};
 pub use warden::{NO_LANDLOCK, Warden};

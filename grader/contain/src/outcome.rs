@@ -1,6 +1,8 @@
 //! How a job went.
 
 use std::fmt::{self, Display};
+use std::os::unix::process::ExitStatusExt;
+use std::process::ExitStatus;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
@@ -23,6 +25,38 @@ pub enum End {
     Exceeded(Limit),
 }
 
+impl End {
+    pub fn is_timeout(self) -> bool {
+        matches!(self, Self::Exceeded(Limit::Cpu | Limit::Wall))
+    }
+}
+
+impl From<ExitStatus> for End {
+    fn from(status: ExitStatus) -> Self {
+        match status.signal() {
+            Some(libc::SIGXFSZ) => Self::Exceeded(Limit::FileSize),
+            Some(signal) => Self::Signalled(Signal(signal)),
+            None => Self::Exited(status.code().unwrap_or_default() as u8),
+        }
+    }
+}
+
+/// The rest of a sentence that starts "it". Labs' hints match these words.
+impl Display for End {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Exited(status) => return write!(f, "exited with status {status}"),
+            Self::Signalled(signal) => return write!(f, "crashed with {signal}"),
+            Self::Exceeded(Limit::Cpu) => "ran out of CPU time",
+            Self::Exceeded(Limit::Wall) => "ran out of time while waiting",
+            Self::Exceeded(Limit::Memory) => "went over the memory limit",
+            Self::Exceeded(Limit::Processes) => "went over the limit on processes and threads",
+            Self::Exceeded(Limit::FileSize) => "went over the limit on file size",
+            Self::Exceeded(Limit::Output) => "went over the limit on output",
+        })
+    }
+}
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Limit {
     Cpu,
@@ -38,7 +72,14 @@ pub enum Limit {
 pub struct Signal(pub i32);
 
 impl Signal {
+    pub const KILL: Self = Self(libc::SIGKILL);
     pub const SEGV: Self = Self(libc::SIGSEGV);
+
+    /// Whether it is one that people and systems send to end a process, and not a crash.
+    pub fn is_termination(self) -> bool {
+        use libc::{SIGHUP, SIGINT, SIGKILL, SIGQUIT, SIGTERM, SIGXCPU};
+        [SIGHUP, SIGINT, SIGKILL, SIGQUIT, SIGTERM, SIGXCPU].contains(&self.0)
+    }
 }
 
 impl Display for Signal {

@@ -29,6 +29,10 @@ impl Confinement {
     }
 }
 
+pub fn die_with_parent() -> io::Result<()> {
+    Ok(())
+}
+
 pub fn folder_as_seen_by_job(folder: &Path) -> &Path {
     folder
 }

@@ -2,8 +2,6 @@
 
 use std::io::{self, ErrorKind};
 use std::os::fd::BorrowedFd;
-use std::os::unix::process::ExitStatusExt;
-use std::process::ExitStatus;
 use std::time::{Duration, Instant};
 
 use crate::capture::Capture;
@@ -11,14 +9,16 @@ use crate::group::{Group, Usage};
 use crate::platform::{self, Confinement};
 use crate::signals::Signals;
 use crate::wire::{Order, Summary};
-use crate::{End, Entry, Limit, Limits, Signal, child, folder};
+use crate::{End, Entry, Limit, Limits, child, folder};
 
 /// When a job's usage is first read. Most tests are over by then.
 const FIRST_SAMPLE: Duration = Duration::from_millis(75);
 const SAMPLE_EVERY: Duration = Duration::from_millis(25);
 
-/// Waiting for a busy machine is not held against a job, up to this many times its wall limit.
-const MOST_EXCUSED: u32 = 9;
+/// Waiting for a busy machine is not held against a job, until this much time has passed.
+pub fn most_wall(limit: Duration) -> Duration {
+    limit.saturating_mul(10).max(Duration::from_secs(10))
+}
 
 #[derive(Debug)]
 pub struct Supervisor<'a> {
@@ -55,7 +55,7 @@ impl Supervisor<'_> {
         }
         let flooded = drain(&mut streams)?;
         let exceeded = stopped_for.or(flooded).or_else(|| meter.exceeded(usage));
-        let end = exceeded.map_or_else(|| end_of(status), End::Exceeded);
+        let end = exceeded.map_or_else(|| status.into(), End::Exceeded);
         let lengths = streams.each_ref().map(|stream| stream.bytes().len());
         Ok(Ok((Summary { end, cpu: usage.cpu, wall, lengths }, streams)))
     }
@@ -115,21 +115,13 @@ impl<'a> Meter<'a> {
     }
 
     fn overdue(&self, usage: Usage) -> Option<Limit> {
-        let wall = self.order.limits.wall;
-        let excused = usage.queued.min(wall.saturating_mul(MOST_EXCUSED));
-        (self.started.elapsed().saturating_sub(excused) > wall).then_some(Limit::Wall)
+        let (wall, elapsed) = (self.order.limits.wall, self.started.elapsed());
+        let is_over = elapsed.saturating_sub(usage.queued) > wall || elapsed > most_wall(wall);
+        is_over.then_some(Limit::Wall)
     }
 }
 
 fn drain(streams: &mut Streams) -> io::Result<Option<Limit>> {
     streams.iter_mut().try_for_each(Capture::drain)?;
     Ok(streams.iter().any(Capture::overflowed).then_some(Limit::Output))
-}
-
-fn end_of(status: ExitStatus) -> End {
-    match status.signal() {
-        Some(libc::SIGXFSZ) => End::Exceeded(Limit::FileSize),
-        Some(signal) => End::Signalled(Signal(signal)),
-        None => End::Exited(status.code().unwrap_or_default() as u8),
-    }
 }

@@ -66,6 +66,10 @@ impl Warden {
         Ok(*self.protections.insert(protections))
     }
 
+    pub(crate) fn if_alive(mut self) -> Option<Self> {
+        matches!(self.process.try_wait(), Ok(None)).then_some(self)
+    }
+
     /// Runs `job` to its end. An error is never the job's own doing.
     pub fn run(&mut self, job: &Job) -> Result<Outcome> {
         let folder = Folder::fill(self.home.path(), job).or_machine("prepare a job's folder")?;

@@ -46,7 +46,7 @@ impl Snapshot {
     }
 
     /// Reads a file whose line ends are `\n`, or says how it is damaged.
-    pub(crate) fn parse(name: &str, file: &str) -> Result<Self, String> {
+    pub fn parse(name: &str, file: &str) -> Result<Self, String> {
         let is_conflict = |line: &str| line.starts_with("<<<<<<< ") || line.starts_with(">>>>>>> ");
         if let Some(index) = file.lines().position(is_conflict) {
             return Err(format!("line {} marks a merge conflict", index + 1));

@@ -5,19 +5,20 @@ mod locate;
 pub mod manifest;
 mod specimen;
 mod syntax;
+pub(crate) mod transcript;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use serde_yaml::Value;
+use support::cache::Key;
 use support::{Context, Problem, Result};
 
-use self::manifest::{Manifest, Recipe, Test};
+use self::manifest::{Manifest, Precompile, Recipe, Test};
 pub use self::specimen::{Role, Specimen};
 pub use self::syntax::{Command, Pattern, Step};
-use crate::Files;
-use crate::cache::Key;
-use crate::transcript::Transcript;
+use self::transcript::Transcript;
+use crate::{Files, Layout, Rubric};
 
 /// The folders of a lab that students never get.
 pub const PRIVATE_FOLDERS: [&str; 2] = ["solutions", "mutants"];
@@ -106,7 +107,7 @@ impl Lab {
             transcripts.insert(test.name.clone(), transcript);
         }
         let Source { name, course, files, .. } = source;
-        Ok(Self { manifest, name, course, files: files.decoded(), code, transcripts })
+        Ok(Self { manifest, name, course, files: files.text_decoded(), code, transcripts })
     }
 
     /// The name of the lab's folder below `labs/` and below `snapshots/labs/`.
@@ -123,10 +124,29 @@ impl Lab {
         self.code
     }
 
-    /// The arguments of `course` that, followed by a library and a command, run that command.
-    pub(crate) fn host_arguments(&self) -> Vec<String> {
-        let code = self.code.map(|code| format!("--code={}", code.name));
-        ["lab", "host"].map(String::from).into_iter().chain(code).chain(["--".into()]).collect()
+    pub fn layout(&self) -> Layout {
+        Layout::Cxx
+    }
+
+    pub fn rubric(&self) -> Rubric<'_> {
+        Rubric(&self.manifest.requirements)
+    }
+
+    /// What is built beside every submission, and how.
+    pub(crate) fn project(&self) -> cxx::Project {
+        let header_set = |entry: &Precompile| cxx::HeaderSet {
+            headers: entry.headers.clone(),
+            warm_up: entry.warm_up.iter().filter_map(|name| self.files.text(name)).collect(),
+        };
+        cxx::Project {
+            contract: self.headers().inside("include").into_iter().collect(),
+            harness: self.harness().inside("harness").into_iter().collect(),
+            precompile: self.manifest.build.precompile.iter().map(header_set).collect(),
+        }
+    }
+
+    pub fn compiler(&self) -> Result<cxx::Compiler> {
+        cxx::Compiler::find(&self.manifest.build.compiler, &self.manifest.build.flags)
     }
 
     /// All of the lab's files but its private folders.
@@ -143,7 +163,7 @@ impl Lab {
         self.files.below("inputs")
     }
 
-    /// What is built beside every submission.
+    /// The sources that are linked with every submission.
     pub fn harness(&self) -> Files {
         let from_code = self.code.into_iter().flat_map(|code| code.harness).copied();
         self.files.below("harness").and(from_code.collect())

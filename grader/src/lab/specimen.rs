@@ -1,6 +1,6 @@
 //! Submissions whose verdict is known: the starter, the right solutions and the mutants.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 use support::{Context, Problem, Result, text};
@@ -33,6 +33,12 @@ pub enum Role {
 impl Lab {
     pub fn starter(&self) -> Result<Submission> {
         Submission::new(self.files.below("starter"), self)
+    }
+
+    /// Whether the lab came with its solutions, readable or not.
+    pub fn has_solutions(&self) -> bool {
+        let folder = |course: &Path| course.join("labs").join(&self.name).join("solutions");
+        self.course().is_some_and(|course| folder(course).symlink_metadata().is_ok())
     }
 
     pub fn reference(&self) -> Result<Submission> {

@@ -1,13 +1,14 @@
 //! JUnit XML, with one test case for each row of the matrix.
 
 use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
+use support::text::printable;
 use support::{Context, Result};
 
 use super::failure;
 use crate::report::{Report, Status};
 
 pub fn junit(report: &Report) -> Result<String> {
-    let name = format!("lab {}", report.lab);
+    let name = format!("lab {}", printable(&report.lab));
     let mut suite = TestSuite::new(&name);
     let facts = [
         ("seed", report.seed),
@@ -24,7 +25,7 @@ pub fn junit(report: &Report) -> Result<String> {
             Status::Failed => TestCaseStatus::non_success(NonSuccessKind::Failure),
         };
         if let Some((label, details)) = failure::of_test(report, test) {
-            status.set_message(label).set_description(details);
+            status.set_message(&*printable(&label)).set_description(&*printable(&details));
         }
         let mut case = TestCase::new(&test.name, status);
         case.set_classname(&name);

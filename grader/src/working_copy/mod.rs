@@ -6,14 +6,12 @@ mod watch;
 
 use std::path::{Path, PathBuf};
 
-use serde_json::json;
 use support::{Context, Problem, Result};
 
 pub use self::products::products_folder;
 pub use self::replay::Replay;
 pub use self::watch::Watcher;
 use crate::Lab;
-use crate::build::{Compiler, SEARCH_PATH};
 
 /// Where `course start` puts a working copy unless it is told otherwise.
 pub fn default_folder(lab: &Lab) -> PathBuf {
@@ -49,7 +47,9 @@ pub fn start(lab: &Lab, folder: &Path) -> Result<()> {
     files.extend(given.into_iter().filter(|(name, _)| {
         name.starts_with("include/") || name.starts_with("inputs/") || name == "README.md"
     }));
-    files.insert("compile_commands.json".into(), compile_commands(lab, folder)?.into());
+    let whole = std::path::absolute(folder).or_input(format_args!("find {}", folder.display()))?;
+    let database = lab.compiler()?.database(&whole, lab.starter()?.sources());
+    files.insert("compile_commands.json".into(), database.into());
 
     let mut names = ["src"].into_iter().chain(files.keys().map(String::as_str));
     if let Some(taken) = names.find(|name| folder.join(name).symlink_metadata().is_ok()) {
@@ -60,20 +60,4 @@ pub fn start(lab: &Lab, folder: &Path) -> Result<()> {
             )));
     }
     files.write(folder)
-}
-
-/// Editors give a new file the command of the nearest file that has one.
-fn compile_commands(lab: &Lab, folder: &Path) -> Result<String> {
-    let compiler = Compiler::find(&lab.manifest.build)?;
-    let folder = std::path::absolute(folder).or_input(format_args!("find {}", folder.display()))?;
-    let path = compiler.path.to_string_lossy();
-    let starter = lab.starter()?;
-    let commands = starter.sources().map(|source| {
-        let flags = compiler.flags.iter().map(String::as_str).chain(SEARCH_PATH);
-        let arguments: Vec<_> =
-            [&*path].into_iter().chain(flags).chain(["-Wall", "-c", source]).collect();
-        json!({ "directory": folder.to_string_lossy(), "file": source, "arguments": arguments })
-    });
-    let commands: Vec<_> = commands.collect();
-    Ok(serde_json::to_string_pretty(&commands).or_machine("write JSON")? + "\n")
 }

@@ -9,7 +9,7 @@ use std::{fs, io};
 
 use support::{Context, Result};
 
-use crate::build::LIBRARY;
+use crate::artifact::LIBRARY;
 use crate::{Files, Grader};
 
 const REPLAY: &str = "replay";
@@ -40,17 +40,15 @@ impl Grader<'_> {
             let command = [vec![self.settings.exe.clone().into()], words].concat();
             let files =
                 [("Stub.cpp", include_str!("Stub.cpp").into()), ("Command.h", header(&command))];
-            let built = self.builder(&drop).executable("Stub.cpp", files.into_iter().collect())?;
+            let files = files.map(|(name, text)| (name.to_owned(), text.into_bytes()));
+            let built = self.builder.executable("Stub.cpp", files.into())?;
             install(&built, &folder.join(name)).or_input(action())
         };
         for program in &self.lab.manifest.build.programs {
-            let host = self.lab.host_arguments().into_iter().map(OsString::from);
+            let host = self.caller.host(self.lab).into_iter().map(OsString::from);
             stub(program, host.chain([whole_path.clone().into(), program.into()]).collect())?;
         }
-        let course = self.lab.course().map(Path::canonicalize).transpose().or_input(action())?;
-        let course = course.into_iter().flat_map(|course| ["--course".into(), course.into()]);
-        let replay = ["lab", REPLAY, &self.lab.manifest.id].map(OsString::from);
-        stub(REPLAY, course.chain(replay).chain([whole_path.into()]).collect())?;
+        stub(REPLAY, [self.caller.replay(self.lab)?, vec![whole_path.into()]].concat())?;
         Ok(folder.join(REPLAY))
     }
 }

@@ -2,8 +2,7 @@
 
 use grader::lab::manifest::Recipe;
 use grader::lab::{Code, Generated, Step};
-use rand::{RngExt, SeedableRng};
-use rand_chacha::ChaCha8Rng;
+use support::dice::LabDiceV1;
 
 pub const CODE: Code = Code {
     name: "engines",
@@ -24,14 +23,14 @@ const MAX_ARGUMENTS: usize = 4;
 
 /// A call of each arity, whose result depends on every bit of every argument, and on their order.
 fn calls(seed: u64, mode: &str) -> Generated {
-    let mut rng = ChaCha8Rng::seed_from_u64(seed);
+    let mut dice = LabDiceV1::new(seed);
     let (mut module, mut steps) = (String::new(), Vec::new());
     for arity in 0..=MAX_ARGUMENTS {
-        let name = format!("mix{arity}_{:04x}", rng.random::<u16>());
-        let (start, factor) = (rng.random::<i64>(), rng.random::<i64>() | 1);
+        let name = format!("mix{arity}_{:04x}", dice.bits32() as u16);
+        let (start, factor) = (dice.bits64(), dice.bits64() | 1);
         module += &horner(&name, arity, start, factor);
 
-        let arguments: Vec<i64> = (0..arity).map(|_| rng.random()).collect();
+        let arguments: Vec<i64> = (0..arity).map(|_| dice.bits64()).collect();
         let result =
             arguments.iter().fold(start, |sum, &x| sum.wrapping_mul(factor).wrapping_add(x));
         let spelled: String = arguments.iter().map(|argument| format!(" {argument}")).collect();

@@ -2,8 +2,7 @@
 
 use grader::lab::manifest::{Expect, Recipe};
 use grader::lab::{Generated, Step};
-use rand::{RngExt, SeedableRng};
-use rand_chacha::ChaCha8Rng;
+use support::dice::LabDiceV1;
 
 use super::program::Program;
 
@@ -11,9 +10,9 @@ const RUNS: usize = 24;
 
 /// Two programs in one traced session, eager and lazy, and the first again optimized.
 pub fn programs(seed: u64) -> Generated {
-    let mut rng = ChaCha8Rng::seed_from_u64(seed);
+    let mut dice = LabDiceV1::new(seed);
     let programs =
-        ["first", "second"].map(|name| (format!("{name}.pbl"), Program::generate(&mut rng)));
+        ["first", "second"].map(|name| (format!("{name}.pbl"), Program::generate(&mut dice)));
 
     let traced = |mode: &str, lazy| {
         let mut steps = vec![Step::new("create traced", "ok")];
@@ -49,9 +48,9 @@ pub fn programs(seed: u64) -> Generated {
 
 /// Enough runs for a session that removes its dylibs wrongly to meet one of them again.
 pub fn many_runs(seed: u64) -> Generated {
-    let mut rng = ChaCha8Rng::seed_from_u64(seed);
-    let results = (0..RUNS).map(|_| rng.random_range(1..1000));
-    let runs = results.map(|n: i64| Step::new(format!("run-constant {n}"), format!("result {n}")));
+    let mut dice = LabDiceV1::new(seed);
+    let results = (0..RUNS).map(|_| dice.between64(1..=999));
+    let runs = results.map(|n| Step::new(format!("run-constant {n}"), format!("result {n}")));
     let steps = [Step::new("create", "ok")].into_iter().chain(runs).collect();
     Generated { cases: vec![session(&["-O0"], steps, Expect::default())], ..Generated::default() }
 }

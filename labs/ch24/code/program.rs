@@ -2,9 +2,7 @@
 
 use std::fmt::{self, Display};
 
-use rand::RngExt;
-use rand::seq::SliceRandom;
-use rand_chacha::ChaCha8Rng;
+use support::dice::LabDiceV1;
 
 const NAMES: [&str; 24] = [
     "agate", "basalt", "chalk", "chert", "dolomite", "flint", "gabbro", "garnet", "gneiss",
@@ -42,33 +40,33 @@ pub struct Run {
 
 impl Program {
     /// One on which reading the code, without running it, gives the wrong count and order.
-    pub fn generate(rng: &mut ChaCha8Rng) -> Self {
-        let mut drafts = std::iter::repeat_with(|| Self::draft(rng));
+    pub fn generate(dice: &mut LabDiceV1) -> Self {
+        let mut drafts = std::iter::repeat_with(|| Self::draft(dice));
         drafts.find(Self::is_telling).expect("the drafts never end")
     }
 
-    fn draft(rng: &mut ChaCha8Rng) -> Self {
+    fn draft(dice: &mut LabDiceV1) -> Self {
         let mut names = NAMES;
-        names.shuffle(rng);
-        let size = rng.random_range(6..=9u32);
+        dice.shuffle(&mut names);
+        let size = dice.between32(6..=9);
         let mut function = |index: u32| {
-            let callees = |rng: &mut ChaCha8Rng| {
-                let calls = if index + 1 < size { rng.random_range(0..=2) } else { 0 };
-                (0..calls).map(|_| rng.random_range(index + 1..size) as usize).collect()
+            let callees = |dice: &mut LabDiceV1| {
+                let calls = if index + 1 < size { dice.between32(0..=2) } else { 0 };
+                (0..calls).map(|_| dice.between32(index + 1..=size - 1) as usize).collect()
             };
             Function {
                 name: names[index as usize],
-                divisor: rng.random_range(2..=3),
-                if_divisible: callees(rng),
-                otherwise: callees(rng),
-                factor: rng.random_range(2..1000),
-                offset: rng.random_range(1..1000),
+                divisor: dice.between64(2..=3),
+                if_divisible: callees(dice),
+                otherwise: callees(dice),
+                factor: dice.between64(2..=999),
+                offset: dice.between64(1..=999),
             }
         };
         let functions: Vec<_> = (0..size).map(&mut function).collect();
         let mut source_order: Vec<_> = (0..functions.len()).collect();
-        source_order.shuffle(rng);
-        Self { functions, source_order, argument: rng.random_range(1..1000) }
+        dice.shuffle(&mut source_order);
+        Self { functions, source_order, argument: dice.between64(1..=999) }
     }
 
     fn is_telling(&self) -> bool {

@@ -10,9 +10,7 @@
 //! | `destroy` | `ok` |
 
 use std::collections::BTreeMap;
-use std::fs::File;
 use std::io::Write;
-use std::os::fd::FromRawFd;
 use std::path::Path;
 
 use inkwell::attributes::{Attribute, AttributeLoc};
@@ -36,8 +34,7 @@ pub struct Args {
 }
 
 pub fn follow(adapter: Adapter, args: &Args) -> Result<u8> {
-    // SAFETY: the warden and the stubs both open this descriptor for us, and nothing else owns it.
-    let mut answers = unsafe { File::from_raw_fd(3) };
+    let mut answers = contain::inherited(contain::REPORT_FD).or_machine("open descriptor 3")?;
     let mut script = Script { adapter, args, current: String::new(), sessions: BTreeMap::new() };
     for line in std::io::stdin().lines() {
         let line = line.or_input("read a step")?;

@@ -102,8 +102,12 @@ impl Ir {
         (this.module.as_mut_ptr(), this.context.raw())
     }
 
-    /// Vouches that this module may run in this process. See [`Trusted`].
-    pub fn trust(self) -> Trusted {
+    /// Vouches that this module may run in this process.
+    ///
+    /// # Safety
+    ///
+    /// Its code must touch only memory of its own, and keep to the signatures that it is called with.
+    pub unsafe fn assume_trusted(self) -> Trusted {
         Trusted(self)
     }
 }

@@ -7,6 +7,7 @@
 //! | [`isolated::Worker`] | Any file, on any [`Engine`] | A child process |
 
 mod call;
+mod deprecated;
 mod error;
 mod event;
 mod host;

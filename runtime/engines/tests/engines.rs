@@ -7,7 +7,8 @@ use engines::{
 };
 
 fn module(name: &str, text: &str) -> Trusted {
-    Ir::parse(name, text.as_bytes()).unwrap().trust()
+    // SAFETY: every module here is written for these tests.
+    unsafe { Ir::parse(name, text.as_bytes()).unwrap().assume_trusted() }
 }
 
 fn constant(function: &str, value: i64) -> Trusted {

@@ -1,7 +1,5 @@
 //! `pebble-jit`: runs a Pebble program, or a REPL, on any [`Session`], ours or a student's.
 
-#![forbid(unsafe_code)]
-
 mod input;
 mod repl;
 mod session;

@@ -59,7 +59,9 @@ impl EngineSession {
         self.runs += 1;
         let dylib = self.jit.create_dylib(&format!("pebble.{}", self.runs))?;
         self.jit.add_to_link_order(dylib, self.jit.main());
-        self.jit.add(dylib, module.trust())?;
+        // SAFETY: the driver passes only what the Pebble compiler made. An `extern` in it is the
+        // user's own word, as in C.
+        self.jit.add(dylib, unsafe { module.assume_trusted() })?;
         self.jit.lookup(dylib, entry)?.call(&[])
     }
 }

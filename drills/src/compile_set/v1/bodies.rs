@@ -2,7 +2,9 @@
 
 use super::wiring::{Node, SecondCall, Wiring};
 use crate::compile_set::program::{Body, Call, Function, FunctionId, Module, Program, Sum, Test};
-use crate::{Dice, Difficulty};
+use support::dice::Dice;
+
+use crate::Difficulty;
 
 pub fn write(wiring: &Wiring, level: Difficulty, dice: &mut Dice) -> Program {
     let first_argument = dice.between(10..=24);

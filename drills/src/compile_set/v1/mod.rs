@@ -9,7 +9,9 @@ mod wiring;
 
 use super::model::{Run, firsts};
 use super::program::{Body, Program};
-use crate::{Dice, Difficulty, Variant, words};
+use support::dice::Dice;
+
+use crate::{Difficulty, Variant, words};
 
 /// How many modules meet each fate under LLJIT.
 #[derive(Debug, Clone, Copy)]
@@ -48,7 +50,7 @@ fn deck(level: Difficulty) -> Vec<Fates> {
 pub fn generate(variant: Variant) -> (Program, Run) {
     let level = variant.difficulty;
     let fates = variant.deal(&deck(level));
-    let mut dice = variant.dice();
+    let mut dice = variant.own_dice();
     loop {
         if let Some(found) = attempt(level, fates, &mut dice) {
             return found;

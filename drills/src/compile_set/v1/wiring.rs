@@ -3,7 +3,9 @@
 use super::Fates;
 use crate::compile_set::model::reachable;
 use crate::compile_set::program::{FunctionId, ModuleId, Program};
-use crate::{Dice, Difficulty};
+use support::dice::Dice;
+
+use crate::Difficulty;
 
 /// More calls than this would not fit on a line beside a branch.
 const MAX_CALLS: usize = 2;

@@ -7,6 +7,7 @@ use std::collections::BTreeMap;
 use std::io;
 use std::path::Path;
 
+use grader::Layout;
 use serde::{Deserialize, Serialize};
 use support::{Context, Problem, Result, text};
 
@@ -45,7 +46,7 @@ pub struct Download {
 
 impl Download {
     /// Lists the folder or the zip at `path`, leaving out the folder `except`.
-    pub fn open(path: &Path, except: &Path) -> Result<Self> {
+    pub fn read(path: &Path, except: &Path, layout: Layout) -> Result<Self> {
         let shown = path.display();
         let root = if path.is_file() { Entry::zip(path) } else { Entry::at(path) };
         let mut entries = root
@@ -60,7 +61,7 @@ impl Download {
             return Err(Problem::input(format_args!("{shown} is one submission, not a class"))
                 .help("name the folder above it, or use `course test`"));
         }
-        let download = Self::sort(entries)?;
+        let download = Self::sort(entries, layout)?;
         if download.uploads.is_empty() {
             return Err(Problem::input(format_args!("{shown} holds no uploads")).help(
                 "it should have a folder or an archive for each student, or be an LMS's download",
@@ -69,7 +70,7 @@ impl Download {
         Ok(download)
     }
 
-    fn sort(entries: Vec<Entry>) -> Result<Self> {
+    fn sort(entries: Vec<Entry>, layout: Layout) -> Result<Self> {
         let submitters = Submitters::among(&entries)?;
         let files = entries.iter().filter(|entry| !entry.is_folder());
         let files = files.map(|entry| entry.name.as_str());
@@ -87,7 +88,9 @@ impl Download {
                     label.filter(|label| !false_ids.contains(&label.student.id))
                 };
                 labels.extend(
-                    names::moodle(&entry.name).or_else(from_canvas).or_else(|| plain(&entry)),
+                    names::moodle(&entry.name)
+                        .or_else(from_canvas)
+                        .or_else(|| plain(&entry, layout)),
                 );
             }
             if labels.is_empty() {
@@ -156,12 +159,12 @@ impl Student {
 }
 
 /// A folder, an archive or a source file that is named after its student.
-fn plain(entry: &Entry) -> Option<Label> {
+fn plain(entry: &Entry, layout: Layout) -> Option<Label> {
     let name = entry.name.as_str();
     if entry.is_folder() {
         return Some(Label::new(name, "", ""));
     }
-    let source = || name.rsplit_once('.').filter(|_| grader::is_source(name)).map(|(stem, _)| stem);
+    let source = || name.rsplit_once('.').filter(|_| layout.is_source(name)).map(|(stem, _)| stem);
     Some(Label::new(archive_stem(name).or_else(source)?, "", name))
 }
 

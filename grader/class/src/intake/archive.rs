@@ -13,21 +13,11 @@ use zip::write::SimpleFileOptions;
 use zip::{ZipArchive, ZipWriter};
 
 use super::gather::{self, Gathered, MAX_UNPACKED_MIB, MIB};
-use super::{Fault, Flag};
+use super::{FOREIGN, Fault, Flag};
 use crate::tree::{Kind, tidy};
-
-const READABLE: [&str; 8] = ["zip", "tar", "gz", "tgz", "bz2", "tbz2", "xz", "txz"];
-const FOREIGN: [&str; 4] = ["7z", "rar", "zst", "lz"];
 
 /// Enough to read what `xz -9` writes. An archive can ask for any amount.
 const XZ_KIB: u32 = 80 << 10;
-
-/// The name without `.zip` or `.tar.gz`, if it is an archive's.
-pub fn stem(name: &str) -> Option<&str> {
-    let (stem, extension) = name.rsplit_once('.')?;
-    let known = READABLE.iter().chain(&FOREIGN).any(|known| extension.eq_ignore_ascii_case(known));
-    known.then(|| stem.strip_suffix(".tar").unwrap_or(stem))
-}
 
 /// A zip of `submission` inside `folder`, whose bytes depend on nothing else.
 pub fn pack(submission: &Submission, folder: &str) -> Result<Vec<u8>> {

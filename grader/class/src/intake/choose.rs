@@ -2,50 +2,36 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use grader::{Files, Lab, Submission, is_source};
+use grader::{Files, Lab, Layout, Submission};
 
 use super::gather::Gathered;
-use super::{Fault, Flag, Intake, Refusal, archive, file_name, is_code, some_of};
+use super::{Fault, Flag, Intake, Refusal, archive_stem, file_name, some_of, versions};
 
-pub fn submission(gathered: Gathered, lab: &Lab) -> Result<Intake, Refusal> {
-    let Gathered { mut files, seen, mut notes, mut doubt, .. } = gathered;
-    drop_build_trees(&mut files, &seen);
-    if sources(&files).next().is_none() {
-        return Err(empty(&seen).into());
+pub fn submission(mut gathered: Gathered, lab: &Lab) -> Result<Intake, Refusal> {
+    drop_build_trees(&mut gathered);
+    let (mut notes, mut doubt) = (gathered.notes.clone(), gathered.doubt.take());
+    let (files, roots) = (&gathered.files, gathered.roots());
+    if gathered.sources().next().is_none() {
+        return Err(empty(&gathered).into());
     }
-    let roots = roots(&files);
     let chosen = match roots.first() {
         Some(root) => {
-            check_for_rivals(&files, &roots, lab)?;
+            check_for_rivals(files, &roots, lab)?;
             let unbuilt = |path: &&str| {
                 path.starts_with(root) && !roots.iter().any(|root| in_src(path, root))
             };
-            let unbuilt: Vec<_> = sources(&files).filter(unbuilt).collect();
+            let unbuilt: Vec<_> = gathered.sources().filter(unbuilt).collect();
             if !unbuilt.is_empty() {
                 notes.push(format!("only src/ is built, which leaves out {}", some_of(unbuilt)));
             }
-            below(&files, root)
+            below(files, root)
         }
         None => {
-            doubt = doubt.or_else(|| possible_versions(&files));
-            loose(&files)
+            doubt = doubt.or_else(|| possible_versions(&gathered));
+            loose(files, lab.layout())
         }
     };
     Ok(Intake { submission: buildable(chosen, lab)?, notes, doubt })
-}
-
-/// The folders that hold a `src/` with sources in it. Each is empty or ends in `/`.
-pub fn roots(files: &Files) -> BTreeSet<String> {
-    let root = |path: &str| {
-        // The innermost of `src/src/`, like any folder below `src/`, is the student's own affair.
-        let end = format!("/{path}").find("/src/")?;
-        Some(path[..end].to_owned())
-    };
-    sources(files).filter_map(root).collect()
-}
-
-fn sources(files: &Files) -> impl Iterator<Item = &str> {
-    files.keys().map(String::as_str).filter(|path| is_source(path))
 }
 
 fn in_src(path: &str, root: &str) -> bool {
@@ -60,8 +46,9 @@ fn below(files: &Files, folder: &str) -> Files {
 }
 
 /// Build folders hold generated and fetched sources. One that is also the project's folder stays.
-fn drop_build_trees(files: &mut Files, seen: &BTreeSet<String>) {
-    let roots = roots(files);
+fn drop_build_trees(gathered: &mut Gathered) {
+    let roots = gathered.roots();
+    let Gathered { files, seen, .. } = gathered;
     let by_cmake = seen.iter().filter_map(|path| path.strip_suffix("CMakeCache.txt"));
     let mut trees: Vec<String> = by_cmake.map(str::to_owned).collect();
     trees.retain(|tree| {
@@ -72,7 +59,7 @@ fn drop_build_trees(files: &mut Files, seen: &BTreeSet<String>) {
     files.retain(|path, _| !trees.iter().any(|tree| path.starts_with(tree)));
 }
 
-fn empty(seen: &BTreeSet<String>) -> Flag {
+fn empty(Gathered { seen, layout, .. }: &Gathered) -> Flag {
     if seen.is_empty() {
         return Fault::Empty.because("it holds no files");
     }
@@ -81,7 +68,11 @@ fn empty(seen: &BTreeSet<String>) -> Flag {
         let inside = format!("{path}/");
         !seen.range(inside.clone()..).next().is_some_and(|next| next.starts_with(&inside))
     });
-    Fault::Empty.because(format_args!("it holds no C++ source, only {}", some_of(leaves)))
+    Fault::Empty.because(format_args!(
+        "it holds no {}, only {}",
+        layout.source_noun(),
+        some_of(leaves)
+    ))
 }
 
 /// Refuses to choose between two `src/` folders, or between one and sources far from it.
@@ -94,7 +85,7 @@ fn check_for_rivals(files: &Files, roots: &BTreeSet<String>, lab: &Lab) -> Resul
     }
     let (near, far): (Vec<_>, Vec<_>) = files
         .iter()
-        .filter(|(path, _)| is_code(path))
+        .filter(|(path, _)| lab.layout().is_code(path))
         .partition(|(path, _)| roots.iter().any(|root| path.starts_with(root)));
     let is_copy = |content| near.iter().any(|(_, own)| *own == content);
     match (far.iter().find(|(_, content)| !is_copy(*content)), roots.first()) {
@@ -105,8 +96,8 @@ fn check_for_rivals(files: &Files, roots: &BTreeSet<String>, lab: &Lab) -> Resul
 }
 
 /// With no `src/`, the folder that holds all the code takes its place.
-fn loose(files: &Files) -> Files {
-    let code = files.keys().filter(|path| is_code(path));
+fn loose(files: &Files, layout: Layout) -> Files {
+    let code = files.keys().filter(|path| layout.is_code(path));
     let folder = code.map(|path| folder_of(path)).reduce(|mut shared, other| {
         while !other.starts_with(shared) {
             shared = folder_of(shared.trim_end_matches('/'));
@@ -122,23 +113,22 @@ fn folder_of(path: &str) -> &str {
 }
 
 /// Loose sources may be rivals if they have one name, or came in different archives.
-fn possible_versions(files: &Files) -> Option<Flag> {
+fn possible_versions(gathered: &Gathered) -> Option<Flag> {
     let mut by_name = BTreeMap::new();
     let same_name =
-        sources(files).find_map(|path| Some((by_name.insert(file_name(path), path)?, path)));
+        gathered.sources().find_map(|path| Some((by_name.insert(file_name(path), path)?, path)));
     let packed_apart = || {
-        let first = sources(files).next()?;
-        Some((first, sources(files).find(|path| archives_around(path) != archives_around(first))?))
+        let first = gathered.sources().next()?;
+        Some((
+            first,
+            gathered.sources().find(|path| archives_around(path) != archives_around(first))?,
+        ))
     };
     same_name.or_else(packed_apart).map(|(one, other)| versions(one, other))
 }
 
 fn archives_around(path: &str) -> Vec<&str> {
-    path.split('/').filter(|part| archive::stem(part).is_some()).collect()
-}
-
-pub fn versions(one: &str, other: &str) -> Flag {
-    Fault::Ambiguous.because(format_args!("{one} and {other} may be two versions of one file"))
+    path.split('/').filter(|part| archive_stem(part).is_some()).collect()
 }
 
 fn buildable(files: Files, lab: &Lab) -> Result<Submission, Flag> {

@@ -4,11 +4,10 @@ use std::collections::BTreeSet;
 use std::fmt::Display;
 use std::io::{self, Read};
 
-use grader::Files;
-use support::Problem;
+use grader::{Files, Layout};
 
-use super::{Fault, Flag, Refusal, archive, choose, is_code};
-use crate::tree::{Entry, Kind, is_litter};
+use super::{Fault, Flag, archive_stem};
+use crate::tree::is_litter;
 
 pub const MIB: u64 = 1 << 20;
 
@@ -19,9 +18,8 @@ pub const MAX_UNPACKED_MIB: u64 = 256;
 /// What is read into memory: the archives, and the files that a build might need.
 const MAX_READ_MIB: u64 = 64;
 const MAX_CODE_MIB: u64 = 8;
-/// A larger file that is not named like C++ is taken for build output, and not read.
+/// A larger file that is not named like code is taken for build output, and not read.
 const MAX_OTHER_MIB: u64 = 1;
-const MAX_ARCHIVE_DEPTH: usize = 3;
 const MAX_PATH_BYTES: usize = 1000;
 const MAX_NAME_BYTES: usize = 255;
 
@@ -33,62 +31,30 @@ pub struct Gathered {
     pub seen: BTreeSet<String>,
     pub notes: Vec<String>,
     pub doubt: Option<Flag>,
-    unopened: Files,
+    pub layout: Layout,
+    pub unopened: Files,
     entries: usize,
     unpacked: u64,
     read: u64,
 }
 
 impl Gathered {
-    pub fn from_entries(entries: &[Entry]) -> Result<Self, Refusal> {
-        let mut gathered = Self::default();
-        entries.iter().try_for_each(|entry| gathered.walk(entry, &entry.name))?;
-        for _ in 0..MAX_ARCHIVE_DEPTH {
-            gathered.open_archives()?;
-        }
-        if let Some(path) = gathered.unopened.keys().next() {
-            return Err(
-                refused(format_args!("{path} lies inside {MAX_ARCHIVE_DEPTH} archives")).into()
-            );
-        }
-        Ok(gathered)
+    pub fn new(layout: Layout) -> Self {
+        Self { layout, ..Self::default() }
     }
 
-    fn walk(&mut self, entry: &Entry, path: &str) -> Result<(), Refusal> {
-        let failed = |error: io::Error| -> Refusal {
-            if entry.is_zipped() {
-                Fault::Damaged.because(format_args!("{path} in the download: {error}")).into()
-            } else {
-                let place = entry.path().unwrap_or(path.as_ref()).display();
-                Problem::machine(format_args!("cannot read {place}: {error}")).into()
-            }
+    /// The folders that hold a `src/` with sources in it. Each is empty or ends in `/`.
+    pub fn roots(&self) -> BTreeSet<String> {
+        let root = |path: &str| {
+            // The innermost of `src/src/`, like any folder below `src/`, is the student's own affair.
+            let end = format!("/{path}").find("/src/")?;
+            Some(path[..end].to_owned())
         };
-        self.count(1)?;
-        let Some(path) = admit(path)? else { return Ok(()) };
-        match entry.kind().map_err(failed)? {
-            Kind::Folder => entry.children().map_err(failed)?.iter().try_for_each(|child| {
-                self.walk(child, format!("{path}/{}", child.name).trim_start_matches('/'))
-            }),
-            Kind::Link => Ok(self.add_link(&path)?),
-            Kind::File { size } if self.wants(&path, size)? => {
-                let content = entry.read(|reader| read_exactly(reader, size)).flatten();
-                Ok(self.keep(path, content.map_err(failed)?)?)
-            }
-            Kind::File { .. } => Ok(()),
-        }
+        self.sources().filter_map(root).collect()
     }
 
-    fn open_archives(&mut self) -> Result<(), Flag> {
-        let working_copies = choose::roots(&self.files);
-        for (path, content) in std::mem::take(&mut self.unopened) {
-            // `course pack` leaves its zip in the working copy, where it grows old.
-            if working_copies.iter().any(|root| path.starts_with(root)) {
-                self.notes.push(format!("{path} was not opened, because src/ is beside it"));
-            } else {
-                archive::unpack(&path, &content, self)?;
-            }
-        }
-        Ok(())
+    pub fn sources(&self) -> impl Iterator<Item = &str> {
+        self.files.keys().map(String::as_str).filter(|path| self.layout.is_source(path))
     }
 
     pub fn count(&mut self, entries: usize) -> Result<(), Flag> {
@@ -112,10 +78,11 @@ impl Gathered {
     /// Takes note of a file, and says whether to read it and [`Self::keep`] it.
     pub fn wants(&mut self, path: &str, size: u64) -> Result<bool, Flag> {
         self.seen.insert(path.to_owned());
-        if is_code(path) && size > MAX_CODE_MIB * MIB {
+        if self.layout.is_code(path) && size > MAX_CODE_MIB * MIB {
             return Err(refused(format_args!("{path} is over the limit of {MAX_CODE_MIB} MiB")));
         }
-        if !is_code(path) && archive::stem(path).is_none() && size > MAX_OTHER_MIB * MIB {
+        if !self.layout.is_code(path) && archive_stem(path).is_none() && size > MAX_OTHER_MIB * MIB
+        {
             return Ok(false);
         }
         self.read = self.read.saturating_add(size);
@@ -129,7 +96,7 @@ impl Gathered {
 
     pub fn keep(&mut self, path: String, content: Vec<u8>) -> Result<(), Flag> {
         let shelf =
-            if archive::stem(&path).is_some() { &mut self.unopened } else { &mut self.files };
+            if archive_stem(&path).is_some() { &mut self.unopened } else { &mut self.files };
         if shelf.get(&path).is_some_and(|earlier| *earlier != content) {
             return Err(
                 Fault::Ambiguous.because(format_args!("two different files are named {path}"))
@@ -141,7 +108,7 @@ impl Gathered {
 
     /// Other links are common in a working copy, and harmless.
     pub fn add_link(&mut self, path: &str) -> Result<(), Flag> {
-        if is_code(path) && !path.split('/').any(|part| part == "include") {
+        if self.layout.is_code(path) && !path.split('/').any(|part| part == "include") {
             return Err(refused(format_args!("{path} is a link, not a file")));
         }
         self.seen.insert(format!("{path} (a link)"));
@@ -181,6 +148,6 @@ pub fn read_exactly(reader: &mut dyn Read, size: u64) -> io::Result<Vec<u8>> {
     Ok(content)
 }
 
-fn refused(reason: impl Display) -> Flag {
+pub fn refused(reason: impl Display) -> Flag {
     Fault::Refused.because(reason)
 }

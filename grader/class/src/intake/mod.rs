@@ -6,6 +6,7 @@ mod archive;
 mod choose;
 mod gather;
 mod renames;
+mod walk;
 
 use std::fmt::{self, Display};
 use std::path::Path;
@@ -15,10 +16,11 @@ use serde::{Deserialize, Serialize};
 use support::{Context, Problem};
 
 pub use self::archive::pack;
-pub(crate) use self::archive::stem as archive_stem;
-use self::gather::Gathered;
 use crate::Upload;
 use crate::tree::Entry;
+
+const READABLE: [&str; 8] = ["zip", "tar", "gz", "tgz", "bz2", "tbz2", "xz", "txz"];
+const FOREIGN: [&str; 4] = ["7z", "rar", "zst", "lz"];
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Intake {
@@ -57,12 +59,12 @@ pub enum Refusal {
 pub fn read(path: &Path, lab: &Lab) -> Result<Intake, Refusal> {
     let entry = Entry::at(path).or_input(format_args!("read {}", path.display()))?;
     let entry = if entry.is_folder() { entry.named("") } else { entry };
-    choose::submission(Gathered::from_entries(&[entry])?, lab)
+    choose::submission(walk::gather(&[entry], lab.layout())?, lab)
 }
 
 impl Upload {
     pub fn read(&self, lab: &Lab) -> Result<Intake, Refusal> {
-        let mut gathered = Gathered::from_entries(&self.entries)?;
+        let mut gathered = walk::gather(&self.entries, lab.layout())?;
         if self.from_canvas {
             renames::undo(&mut gathered)?;
         }
@@ -75,6 +77,10 @@ impl Fault {
     fn because(self, reason: impl Display) -> Flag {
         Flag { fault: self, reason: reason.to_string() }
     }
+}
+
+fn versions(one: &str, other: &str) -> Flag {
+    Fault::Ambiguous.because(format_args!("{one} and {other} may be two versions of one file"))
 }
 
 impl Display for Flag {
@@ -112,15 +118,13 @@ fn some_of(names: impl IntoIterator<Item = impl Display>) -> String {
     support::text::list(names)
 }
 
+/// The name without `.zip` or `.tar.gz`, if it is an archive's.
+pub(crate) fn archive_stem(name: &str) -> Option<&str> {
+    let (stem, extension) = name.rsplit_once('.')?;
+    let known = READABLE.iter().chain(&FOREIGN).any(|known| extension.eq_ignore_ascii_case(known));
+    known.then(|| stem.strip_suffix(".tar").unwrap_or(stem))
+}
+
 fn file_name(path: &str) -> &str {
     path.rsplit('/').next().unwrap_or(path)
-}
-
-fn is_header(path: &str) -> bool {
-    let extension = path.rsplit_once('.').map_or(String::new(), |(_, end)| end.to_lowercase());
-    ["h", "hh", "hpp", "hxx", "h++", "inc", "inl", "def", "ipp", "tpp"].contains(&&*extension)
-}
-
-fn is_code(path: &str) -> bool {
-    grader::is_source(path) || is_header(path)
 }

@@ -2,16 +2,15 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use grader::{Files, is_source};
-
 use super::gather::Gathered;
-use super::{Flag, choose, file_name};
+use super::{Flag, file_name, versions};
 
 const UUID_LENGTH: usize = 36;
 
 pub fn undo(gathered: &mut Gathered) -> Result<(), Flag> {
-    let Gathered { files, notes, doubt, .. } = gathered;
-    let included = included(files);
+    let Gathered { files, notes, doubt, layout, .. } = gathered;
+    let included: BTreeSet<_> =
+        layout.references(files).iter().map(|path| file_name(path).to_owned()).collect();
     let mut by_original = BTreeMap::<String, Vec<String>>::new();
     for name in files.keys().filter(|path| !path.contains('/')) {
         // A name that the student includes is the student's own.
@@ -21,9 +20,9 @@ pub fn undo(gathered: &mut Gathered) -> Result<(), Flag> {
     for (original, names) in by_original {
         let (first, matters) = (&names[0], included.contains(&original));
         match names.iter().find(|other| files[*other] != files[first]) {
-            Some(other) if matters => return Err(choose::versions(first, other)),
-            Some(other) if is_source(&original) => *doubt = Some(choose::versions(first, other)),
-            None if *first != original && (matters || is_source(&original)) => {
+            Some(other) if matters => return Err(versions(first, other)),
+            Some(other) if layout.is_source(&original) => *doubt = Some(versions(first, other)),
+            None if *first != original && (matters || layout.is_source(&original)) => {
                 notes.push(format!(
                     "{first} was read as {original}, its name before Canvas changed it"
                 ));
@@ -34,16 +33,6 @@ pub fn undo(gathered: &mut Gathered) -> Result<(), Flag> {
         }
     }
     Ok(())
-}
-
-/// The file names in every `#include`.
-fn included(files: &Files) -> BTreeSet<String> {
-    let target = |line: &str| {
-        let rest = line.trim_start().strip_prefix('#')?.trim_start().strip_prefix("include")?;
-        Some(file_name(rest.split(['"', '<', '>']).nth(1)?).to_owned())
-    };
-    let texts = files.keys().filter_map(|path| files.text(path));
-    texts.flat_map(|text| text.lines().filter_map(target).collect::<Vec<_>>()).collect()
 }
 
 /// `name` without the `-1` to `-7`, or the UUID, before its extension.

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use support::text;
 
 use super::Summary;
-use crate::record::{Outcome, Record};
+use crate::record::{Grading, Record};
 use crate::store::GRADES;
 
 /// A trouble that more students share is told once.
@@ -49,12 +49,12 @@ pub(super) fn trouble(record: &Record, fingerprint: &str) -> Option<String> {
     let stale = record.basis.as_ref().is_some_and(|basis| basis.grader != fingerprint);
     match (&record.outcome, &record.failed_regrade) {
         (_, Some(reason)) => Some(format!("the earlier result stands, after an error: {reason}")),
-        (Outcome::Error { reason }, _) => Some(format!("error: {reason}")),
-        (Outcome::Flagged { flag, earlier_score: Some(score) }, _) => {
+        (Grading::Error { reason }, _) => Some(format!("error: {reason}")),
+        (Grading::Flagged { flag, earlier_score: Some(score) }, _) => {
             Some(format!("{flag} (an earlier upload scored {score})"))
         }
-        (Outcome::Flagged { flag, .. }, _) => Some(flag.to_string()),
-        (Outcome::Graded { .. }, _) => stale.then(|| {
+        (Grading::Flagged { flag, .. }, _) => Some(flag.to_string()),
+        (Grading::Graded { .. }, _) => stale.then(|| {
             "graded with another lab, seed, tool or toolchain; a plain run renews it".into()
         }),
     }

@@ -7,7 +7,7 @@ use crate::Standing;
 use crate::store::feedback_path;
 
 impl Summary<'_> {
-    pub(super) fn csv(&self) -> String {
+    pub(crate) fn csv(&self) -> String {
         let requirements =
             self.manifest.requirements.iter().map(|requirement| requirement.id.as_str());
         let header = ["id", "name", "score", "max_score", "status", "late", "reason", "notes"];
@@ -16,7 +16,7 @@ impl Summary<'_> {
         let cells = |row: &Row| {
             let max_score = match row.standing {
                 Standing::Graded { max_score, .. } => max_score,
-                _ => self.max_score(),
+                _ => self.max_score,
             };
             let cells = [
                 row.student.id.clone(),

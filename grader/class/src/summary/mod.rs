@@ -11,13 +11,13 @@ use grader::report::Status;
 use support::Result;
 
 use self::concerns::trouble;
-use crate::record::{Outcome, Record, Standing};
-use crate::store::GRADES;
-use crate::{Download, Run, Store, Student, page};
+use crate::record::{Grading, Record, Standing};
+use crate::{Download, Run, Student};
 
 #[derive(Debug)]
 pub struct Summary<'a> {
     pub(crate) manifest: &'a Manifest,
+    pub(crate) max_score: u32,
     pub(crate) seed: u64,
     pub(crate) rows: Vec<Row>,
     /// The commonest root cause first.
@@ -69,6 +69,7 @@ impl<'a> Summary<'a> {
         }
         let mut summary = Self {
             manifest: &lab.manifest,
+            max_score: lab.rubric().max_score(),
             seed,
             rows: Vec::new(),
             causes: Vec::new(),
@@ -96,13 +97,6 @@ impl<'a> Summary<'a> {
         &self.uncounted
     }
 
-    /// Writes `grades.csv` and `index.html`.
-    pub fn publish(&self, store: &Store) -> Result<()> {
-        store.write(GRADES, self.csv().as_bytes())?;
-        page::write(self, store)?;
-        store.report(self.rows.iter().map(|row| (row.student.id.clone(), row.standing)).collect())
-    }
-
     fn add(&mut self, record: Record, reported: Option<Standing>, fingerprint: &str) {
         let (standing, trouble) = (record.outcome.standing(), trouble(&record, fingerprint));
         let mut row = Row {
@@ -115,7 +109,7 @@ impl<'a> Summary<'a> {
             tests: Vec::new(),
             points: vec![None; self.manifest.requirements.len()],
         };
-        if let Outcome::Graded { report, .. } = record.outcome {
+        if let Grading::Graded { report, .. } = record.outcome {
             let status =
                 |name| report.tests.iter().find(|test| test.name == name).map(|test| test.status);
             let points = |id| report.requirements.iter().find(|it| it.id == id).map(|it| it.score);
@@ -144,10 +138,6 @@ impl<'a> Summary<'a> {
                 self.causes.push_mut(Cause { label: label.to_owned(), help, ..Cause::default() })
             }
         }
-    }
-
-    pub(crate) fn max_score(&self) -> u32 {
-        self.manifest.requirements.iter().map(|requirement| u32::from(requirement.points)).sum()
     }
 
     pub(crate) fn statistics(&self) -> Option<Statistics> {

@@ -14,10 +14,9 @@ use support::{Context, Result};
 
 pub use self::usage::usage;
 use self::user::User;
-use crate::child::lower;
 use crate::group::Group;
 use crate::wire::Order;
-use crate::{Isolation, NO_LANDLOCK, Protections};
+use crate::{Isolation, NO_LANDLOCK, Protections, resources};
 
 pub const OPEN_DESCRIPTORS: &str = "/proc/self/fd";
 
@@ -51,9 +50,9 @@ impl Confinement {
 
     /// Confines this process, whose descriptors are in place, for good.
     pub fn enter(&self, order: &Order) -> Result<()> {
-        lower(Resource::Nproc, self.most_threads(order)).or_machine("limit processes")?;
+        resources::set(Resource::Nproc, self.most_threads(order)).or_machine("limit processes")?;
         if order.isolation == Isolation::LimitsOnly {
-            return follow_the_warden();
+            return die_with_parent().or_machine("follow the warden");
         }
         let rules = self.landlock.then(|| files::Rules::of_job(order)).transpose()?;
         for pipe in [rustix::stdio::stdout(), rustix::stdio::stderr()] {
@@ -65,7 +64,7 @@ impl Confinement {
             None => user::drop_capabilities()?,
         }
         // After the change of user, which would clear it.
-        follow_the_warden()?;
+        die_with_parent().or_machine("follow the warden")?;
         rules.map_or(Ok(()), files::Rules::enforce)?;
         if self.seccomp { syscalls::restrict() } else { Ok(()) }
     }
@@ -80,8 +79,8 @@ impl Confinement {
     }
 }
 
-fn follow_the_warden() -> Result<()> {
-    set_parent_process_death_signal(Some(Signal::KILL)).or_machine("follow the warden")
+pub fn die_with_parent() -> io::Result<()> {
+    Ok(set_parent_process_death_signal(Some(Signal::KILL))?)
 }
 
 fn works(attempt: impl FnOnce() -> Result<()>) -> bool {

@@ -61,8 +61,24 @@ const NEW_NAMESPACES: c_int = CLONE_NEWCGROUP
     | CLONE_NEWUTS;
 
 pub fn restrict() -> Result<()> {
-    let filter = filter(std::process::id().cast_signed()).or_machine("build a seccomp filter")?;
-    seccompiler::apply_filter(&filter).or_machine("use seccomp")
+    let pid = std::process::id().cast_signed();
+    // The second forbids adding another.
+    [own_sigkill(pid), filter(pid)].into_iter().try_for_each(|filter| {
+        seccompiler::apply_filter(&filter.or_machine("build a seccomp filter")?)
+            .or_machine("use seccomp")
+    })
+}
+
+/// A job that sends itself SIGKILL dies of SIGSYS, so that SIGKILL always comes from outside.
+fn own_sigkill(pid: pid_t) -> Result<BpfProgram, BackendError> {
+    let sent_to = |target, signal_argument| {
+        SeccompRule::new(vec![condition(0, Eq, target)?, condition(signal_argument, Eq, SIGKILL)?])
+    };
+    let rules = BTreeMap::from([
+        (SYS_kill, vec![sent_to(pid, 1)?, sent_to(0, 1)?, sent_to(-pid, 1)?]),
+        (SYS_tgkill, vec![sent_to(pid, 2)?]),
+    ]);
+    compile(rules, SeccompAction::Allow, SeccompAction::KillProcess)
 }
 
 fn filter(pid: pid_t) -> Result<BpfProgram, BackendError> {
@@ -82,9 +98,15 @@ fn filter(pid: pid_t) -> Result<BpfProgram, BackendError> {
         #[cfg(target_arch = "x86_64")]
         (SYS_open, opening(1)?),
     ]);
-    let architecture = std::env::consts::ARCH.try_into()?;
-    let refused = SeccompAction::Errno(ENOSYS.cast_unsigned());
-    SeccompFilter::new(rules, refused, SeccompAction::Allow, architecture)?.try_into()
+    compile(rules, SeccompAction::Errno(ENOSYS.cast_unsigned()), SeccompAction::Allow)
+}
+
+fn compile(
+    rules: BTreeMap<c_long, Vec<SeccompRule>>,
+    unlisted: SeccompAction,
+    listed: SeccompAction,
+) -> Result<BpfProgram, BackendError> {
+    SeccompFilter::new(rules, unlisted, listed, std::env::consts::ARCH.try_into()?)?.try_into()
 }
 
 /// Before Linux 6.2, Landlock lets a file that is opened for reading be truncated.
@@ -106,6 +128,13 @@ fn masked(bits: c_int) -> SeccompCmpOp {
 }
 
 fn rule(argument: u8, test: SeccompCmpOp, value: c_int) -> Result<SeccompRule, BackendError> {
-    let value = value.cast_unsigned().into();
-    SeccompRule::new(vec![SeccompCondition::new(argument, SeccompCmpArgLen::Dword, test, value)?])
+    SeccompRule::new(vec![condition(argument, test, value)?])
+}
+
+fn condition(
+    argument: u8,
+    test: SeccompCmpOp,
+    value: c_int,
+) -> Result<SeccompCondition, BackendError> {
+    SeccompCondition::new(argument, SeccompCmpArgLen::Dword, test, value.cast_unsigned().into())
 }

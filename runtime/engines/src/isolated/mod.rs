@@ -13,8 +13,10 @@ use serde::{Deserialize, Serialize};
 pub use failure::Failure;
 pub use load::Source;
 pub use parent::Worker;
-pub use worker::serve;
+pub use worker::serve_on;
 
+#[allow(deprecated)]
+pub use crate::deprecated::{Outcome, serve};
 use crate::{Call, Engine, Event, Options, Times, event};
 
 /// The most that a program may write to its output, or to any one file.
@@ -50,7 +52,7 @@ pub enum Ending {
 
 /// What one engine did with a job, up to its end, whatever that was.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Outcome {
+pub struct Execution {
     pub engine: Engine,
     pub modules: Vec<Outline>,
     pub events: Vec<Event>,
@@ -61,7 +63,7 @@ pub struct Outcome {
     pub ending: Ending,
 }
 
-impl Outcome {
+impl Execution {
     pub fn compiled(&self) -> Vec<&str> {
         event::compiled(&self.events)
     }

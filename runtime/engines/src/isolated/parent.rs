@@ -4,20 +4,21 @@ use std::ffi::OsString;
 use std::fs::File;
 use std::io::{self, Read, Seek};
 use std::os::fd::{AsRawFd, BorrowedFd};
-use std::os::unix::process::{CommandExt, ExitStatusExt};
+use std::os::unix::process::CommandExt;
 use std::path::PathBuf;
-use std::process::{Child, Command, ExitStatus, Stdio};
+use std::process::{Command, Stdio};
 use std::thread;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
+use contain::{End, Limit, Signal, attended};
 use rustix::io::{FdFlags, fcntl_setfd};
 use support::{Context, Problem, Result};
 
 use super::protocol::{self, Message};
-use super::{Ending, Failure, Job, Outcome};
+use super::{Ending, Execution, Failure, Job, MEMORY_LIMIT_MIB, OUTPUT_LIMIT_MIB};
 use crate::{Engine, Event};
 
-/// How to start a process that calls [`super::serve`] with its last argument.
+/// How to start a process that calls [`super::serve_on`] with its last argument.
 #[derive(Debug, Clone)]
 pub struct Worker {
     pub program: PathBuf,
@@ -27,23 +28,22 @@ pub struct Worker {
 }
 
 /// All that is left of a worker.
-struct Remains {
+struct WorkerOutput {
     messages: Vec<Message>,
     stdout: Vec<u8>,
     stderr: String,
-    /// `None` if it ran out of time.
-    status: Option<ExitStatus>,
+    end: End,
 }
 
 impl Worker {
-    /// An engine's failure is an [`Outcome`]. A job that no engine could take is a [`Problem`].
-    pub fn run(&self, engine: Engine, job: &Job, stdin: Stdio) -> Result<Outcome> {
-        let remains = self.work(engine, job, stdin).or_machine(format_args!("start {engine}"))?;
-        remains.outcome(engine, self.timeout)
+    /// An engine's failure is an [`Execution`]. A job that no engine could take is a [`Problem`].
+    pub fn run(&self, engine: Engine, job: &Job, stdin: Stdio) -> Result<Execution> {
+        let output = self.work(engine, job, stdin).or_machine(format_args!("start {engine}"))?;
+        output.outcome(engine, self.timeout)
     }
 
     /// Runs `engines` all at once, each with an empty stdin.
-    pub fn run_together(&self, engines: &[Engine], job: &Job) -> Result<Vec<Outcome>> {
+    pub fn run_together(&self, engines: &[Engine], job: &Job) -> Result<Vec<Execution>> {
         thread::scope(|scope| {
             let start = |&engine| scope.spawn(move || self.run(engine, job, Stdio::null()));
             let threads: Vec<_> = engines.iter().map(start).collect();
@@ -52,7 +52,7 @@ impl Worker {
     }
 
     // Files and not pipes: nothing blocks when they fill, or when a grandchild keeps them open.
-    fn work(&self, engine: Engine, job: &Job, stdin: Stdio) -> io::Result<Remains> {
+    fn work(&self, engine: Engine, job: &Job, stdin: Stdio) -> io::Result<WorkerOutput> {
         let (channel, stdout, stderr) =
             (tempfile::tempfile()?, tempfile::tempfile()?, tempfile::tempfile()?);
         let start = protocol::write_job(&channel, engine, job)?;
@@ -66,26 +66,15 @@ impl Worker {
                 Ok(fcntl_setfd(BorrowedFd::borrow_raw(descriptor), FdFlags::empty())?)
             });
         }
-        let status = wait(command.spawn()?, self.timeout)?;
-        Ok(Remains {
+        let (memory, file_size) = (MEMORY_LIMIT_MIB << 20, start + (OUTPUT_LIMIT_MIB << 20));
+        let end = attended::run(command, self.timeout, memory, file_size)?;
+        Ok(WorkerOutput {
             messages: protocol::read_messages(&channel, start)?,
             stdout: contents(stdout)?,
             stderr: String::from_utf8_lossy(&contents(stderr)?).into_owned(),
-            status,
+            end,
         })
     }
-}
-
-fn wait(mut child: Child, timeout: Duration) -> io::Result<Option<ExitStatus>> {
-    let began = Instant::now();
-    while began.elapsed() < timeout {
-        if let Some(status) = child.try_wait()? {
-            return Ok(Some(status));
-        }
-        thread::sleep(Duration::from_millis(2));
-    }
-    child.kill()?;
-    child.wait().map(|_| None)
 }
 
 fn contents(mut file: File) -> io::Result<Vec<u8>> {
@@ -95,8 +84,8 @@ fn contents(mut file: File) -> io::Result<Vec<u8>> {
     Ok(bytes)
 }
 
-impl Remains {
-    fn outcome(mut self, engine: Engine, timeout: Duration) -> Result<Outcome> {
+impl WorkerOutput {
+    fn outcome(mut self, engine: Engine, timeout: Duration) -> Result<Execution> {
         let mut timeline = Timeline { events: Vec::new(), stdout: &self.stdout, shown: 0 };
         let (mut step, mut modules, mut said) = (None, None, None);
         for message in self.messages {
@@ -113,18 +102,12 @@ impl Remains {
             }
         }
         timeline.show_output(u64::MAX);
-        let ending = match (self.status, said) {
-            (None, _) => Ending::Failed(Failure::TimedOut(timeout)),
-            (Some(status), said) => match (status.signal(), said) {
-                (Some(signal), _) => Ending::Failed(Failure::of_signal(
-                    signal,
-                    engine,
-                    &self.stderr,
-                    &timeline.events,
-                )),
-                (None, Some(ending)) => ending,
-                (None, None) => Ending::Exited(status.code().unwrap_or_default()),
-            },
+        let signalled = |signal| Failure::of_signal(signal, engine, &self.stderr, &timeline.events);
+        let ending = match self.end {
+            End::Exited(status) => said.unwrap_or(Ending::Exited(status.into())),
+            End::Signalled(Signal(signal)) => Ending::Failed(signalled(signal)),
+            End::Exceeded(Limit::FileSize) => Ending::Failed(signalled(libc::SIGXFSZ)),
+            End::Exceeded(_) => Ending::Failed(Failure::TimedOut(timeout)),
         };
         let Some(modules) = modules else {
             return Err(died_loading(step, &ending, &self.stderr));
@@ -134,7 +117,7 @@ impl Remains {
             self.stderr.truncate(self.stderr.rfind("\nthread '").unwrap_or(self.stderr.len()));
         }
         let output = String::from_utf8_lossy(&self.stdout).into_owned();
-        Ok(Outcome {
+        Ok(Execution {
             engine,
             modules,
             events: timeline.events,

@@ -2,30 +2,25 @@
 
 use std::ffi::{CStr, c_char};
 use std::fs::File;
-use std::os::fd::{FromRawFd, RawFd};
 use std::process;
 use std::sync::{Arc, OnceLock};
 
 use llvm_sys::error_handling::LLVMInstallFatalErrorHandler;
-use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 use support::{Problem, Result};
 
 use super::protocol::{self, Message};
-use super::{Job, MEMORY_LIMIT_MIB, OUTPUT_LIMIT_MIB, load};
+use super::{Job, load};
 use crate::run::{Program, Run};
-use crate::{Event, Ir, shim};
+use crate::{Event, shim};
 
 /// The channel, and the process that it belongs to. LLVM's fatal error handler has no other way
 /// to find it.
 static CHANNEL: OnceLock<(File, u32)> = OnceLock::new();
 
-/// Turns this process into a worker. `channel` is the argument that [`super::Worker`] adds.
-pub fn serve(channel: RawFd) -> ! {
-    // SAFETY: the parent passed this descriptor for our sole use, and it is never closed.
-    let (channel, _) =
-        CHANNEL.get_or_init(|| (unsafe { File::from_raw_fd(channel) }, process::id()));
+/// Turns this process into a worker. `channel` is the descriptor that [`super::Worker`] names.
+pub fn serve_on(channel: File) -> ! {
+    let (channel, _) = CHANNEL.get_or_init(|| (channel, process::id()));
     let (engine, job) = protocol::read_job(channel).expect("the parent wrote a job");
-    restrain_self(channel);
     // SAFETY: the handler has the right type, and does not return.
     unsafe { LLVMInstallFatalErrorHandler(Some(on_fatal_error)) };
     shim::engines_unbuffer_stdout();
@@ -55,27 +50,11 @@ fn prepare(job: &Job) -> Result<Program> {
         modules.push(ir);
     }
     let outlines = modules.iter().map(load::outline).collect();
-    // This process is there to be lost, so it can trust anything.
-    let program = Program::check(modules.into_iter().map(Ir::trust).collect(), &job.calls)?;
+    // SAFETY: this process is there to be lost, and nothing that it says is relied on for safety.
+    let trusted = modules.into_iter().map(|ir| unsafe { ir.assume_trusted() });
+    let program = Program::check(trusted.collect(), &job.calls)?;
     send(&Message::Loaded(outlines));
     Ok(program)
-}
-
-fn restrain_self(channel: &File) {
-    let job_size = channel.metadata().map_or(0, |metadata| metadata.len());
-    let limits = [
-        (Resource::Core, 0),
-        (Resource::Data, MEMORY_LIMIT_MIB << 20),
-        (Resource::Fsize, job_size + (OUTPUT_LIMIT_MIB << 20)),
-    ];
-    for (resource, bytes) in limits {
-        let Rlimit { current, maximum } = getrlimit(resource);
-        let current = Some(current.map_or(bytes, |lower| lower.min(bytes)));
-        setrlimit(resource, Rlimit { current, maximum }).expect("a process may lower its limits");
-    }
-    #[cfg(target_os = "linux")]
-    rustix::process::set_parent_process_death_signal(Some(rustix::process::Signal::KILL))
-        .expect("a process may ask to end with its parent");
 }
 
 fn send_event(event: Event) {

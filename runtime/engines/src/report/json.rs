@@ -2,8 +2,8 @@
 
 use serde::Serialize;
 
-use super::Report;
-use crate::isolated::{Ending, Outcome, Outline};
+use super::Comparison;
+use crate::isolated::{Ending, Execution, Outline};
 use crate::{Engine, Event};
 
 const VERSION: u32 = 1;
@@ -48,7 +48,7 @@ struct Milliseconds {
     total_ms: f64,
 }
 
-impl<'r> Report<'r> {
+impl<'r> Comparison<'r> {
     pub fn json(&self) -> Json<'r> {
         let all = self.outcomes;
         let main = all.iter().find(|outcome| outcome.engine == Engine::Lljit).unwrap_or(&all[0]);
@@ -60,7 +60,7 @@ impl<'r> Report<'r> {
         }
     }
 
-    fn run(&self, outcome: &'r Outcome) -> Run<'r> {
+    fn run(&self, outcome: &'r Execution) -> Run<'r> {
         let ms = |time: std::time::Duration| time.as_nanos() as f64 / 1e6;
         Run {
             engine: outcome.engine,

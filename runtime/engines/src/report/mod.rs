@@ -11,22 +11,24 @@ use support::text::list;
 pub use json::Json;
 
 use crate::Call;
-use crate::isolated::{Failure, Outcome};
+#[allow(deprecated)]
+pub use crate::deprecated::Report;
+use crate::isolated::{Execution, Failure};
 
 /// What one or more engines did with the same job.
 #[derive(Debug)]
-pub struct Report<'r> {
+pub struct Comparison<'r> {
     /// At least one.
-    pub outcomes: &'r [Outcome],
+    pub outcomes: &'r [Execution],
     pub calls: &'r [Call],
     /// Times differ from run to run, so they are shown only when asked for.
     pub timed: bool,
 }
 
-impl Report<'_> {
+impl Comparison<'_> {
     /// Each engine's timeline, and then a table with a column for each. Styled for a terminal.
     pub fn text(&self) -> String {
-        let section = |outcome: &Outcome| {
+        let section = |outcome: &Execution| {
             format!("{HEADING}{}{HEADING:#}\n{}\n", outcome.engine, timeline::render(outcome))
         };
         self.outcomes.iter().map(section).collect::<String>() + &table::render(self)
@@ -40,7 +42,7 @@ impl Report<'_> {
     /// Each distinct failure once, with the engines that met it.
     pub fn problems(&self) -> Vec<Problem> {
         let mut failures: Vec<&Failure> = Vec::new();
-        for failure in self.outcomes.iter().filter_map(Outcome::failure) {
+        for failure in self.outcomes.iter().filter_map(Execution::failure) {
             if !failures.contains(&failure) {
                 failures.push(failure);
             }

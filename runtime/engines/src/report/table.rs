@@ -7,8 +7,8 @@ use anstyle::Style;
 use support::style::{BAD, FAINT, GOOD, HEADING};
 use support::text::{WIDTH, printable};
 
-use super::Report;
-use crate::isolated::{Ending, Outcome};
+use super::Comparison;
+use crate::isolated::{Ending, Execution};
 use crate::{Event, Times};
 
 const GAP: usize = 2;
@@ -21,9 +21,9 @@ struct Row {
     cells: Vec<Cell>,
 }
 
-pub fn render(report: &Report<'_>) -> String {
+pub fn render(report: &Comparison<'_>) -> String {
     let heading = |label: &str| Row { label: printable(label).into(), cells: Vec::new() };
-    let row = |label: &str, cell: &dyn Fn(&Outcome) -> Cell| Row {
+    let row = |label: &str, cell: &dyn Fn(&Execution) -> Cell| Row {
         label: format!("  {}", printable(label)),
         cells: report.outcomes.iter().map(cell).collect(),
     };
@@ -59,7 +59,7 @@ fn mark(compiled: bool) -> Cell {
     if compiled { (GOOD, "compiled".into()) } else { (FAINT, "not compiled".into()) }
 }
 
-fn result(outcome: &Outcome, call: usize) -> Cell {
+fn result(outcome: &Execution, call: usize) -> Cell {
     let mut returned = outcome.events.iter().filter_map(|event| match event {
         Event::Result { value } => Some(*value),
         _ => None,

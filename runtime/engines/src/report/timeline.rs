@@ -3,14 +3,14 @@
 use support::style::{BAD, CODE, FAINT, GOOD, WARNING};
 use support::text::{count, printable, wrap};
 
-use crate::isolated::{Ending, Outcome};
+use crate::isolated::{Ending, Execution};
 use crate::{Error, Event, Unit};
 
 /// The most lines that are shown of one stretch of output.
 const SHOWN_LINES: usize = 200;
 const SHOWN_COLUMNS: usize = 500;
 
-pub fn render(outcome: &Outcome) -> String {
+pub fn render(outcome: &Execution) -> String {
     let events: String = outcome.events.iter().map(event).collect();
     let ending = match &outcome.ending {
         Ending::Returned(_) => String::new(),

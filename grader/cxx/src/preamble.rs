@@ -6,7 +6,9 @@
 use std::collections::BTreeSet;
 use std::ops::ControlFlow::{self, Break, Continue};
 
-use crate::Files;
+use support::text;
+
+use crate::Tree;
 
 /// These work in any order with LLVM's. Others may not: `<termios.h>` defines `B0`.
 const C_HEADERS: [&str; 12] = [
@@ -37,11 +39,9 @@ pub struct Terms {
     pub to_prove: Option<Vec<String>>,
 }
 
-/// `None` is a refusal.
-pub type Licence = Option<Terms>;
-
 /// `own` is the submission and `contract` the lab's headers, both named from the job's folder.
-pub fn licence(own: &Files, contract: &Files, source: &str, headers: &[String]) -> Licence {
+/// `None` if `source` must not use the headers.
+pub fn terms(own: &Tree, contract: &Tree, source: &str, headers: &[String]) -> Option<Terms> {
     // The header's own includes would find such a file in a plain compile only.
     let shadows_llvm = |name: &String| name.split('/').nth(1).is_some_and(is_llvm_folder);
     if own.keys().any(shadows_llvm) {
@@ -53,8 +53,8 @@ pub fn licence(own: &Files, contract: &Files, source: &str, headers: &[String]) 
 }
 
 struct Scan<'a> {
-    own: &'a Files,
-    contract: &'a Files,
+    own: &'a Tree,
+    contract: &'a Tree,
     /// The precompiled headers that the source has not included yet.
     awaited: BTreeSet<&'a str>,
     seen: Seen,
@@ -70,8 +70,8 @@ struct Seen {
 }
 
 impl Scan<'_> {
-    fn own_file(&mut self, name: &str, is_header: bool) -> ControlFlow<Licence> {
-        let text = self.own.text(name).unwrap_or_default();
+    fn own_file(&mut self, name: &str, is_header: bool) -> ControlFlow<Option<Terms>> {
+        let text = text::decode(&self.own[name]);
         let mut lines = lines(&text);
         let mut may_open_guard = is_header;
         while let Some(line) = lines.next() {
@@ -106,8 +106,8 @@ impl Scan<'_> {
     }
 
     /// The lab's headers are well-behaved, so only the includes at their top matter.
-    fn contract_file(&mut self, name: &str) -> ControlFlow<Licence> {
-        let text = self.contract.text(name).unwrap_or_default();
+    fn contract_file(&mut self, name: &str) -> ControlFlow<Option<Terms>> {
+        let text = text::decode(&self.contract[name]);
         for line in lines(&text) {
             match line {
                 Line::Directive("pragma", "once") => {}
@@ -118,7 +118,7 @@ impl Scan<'_> {
         Continue(())
     }
 
-    fn include(&mut self, from: &str, target: &str) -> ControlFlow<Licence> {
+    fn include(&mut self, from: &str, target: &str) -> ControlFlow<Option<Terms>> {
         let between = |open, close| target.strip_prefix(open)?.strip_suffix(close);
         let quoted = between('"', '"');
         let Some(name) = quoted.or(between('<', '>')) else { return Break(None) };
@@ -140,7 +140,7 @@ impl Scan<'_> {
         }
     }
 
-    fn arrive_at(&mut self, header: &str) -> ControlFlow<Licence> {
+    fn arrive_at(&mut self, header: &str) -> ControlFlow<Option<Terms>> {
         self.awaited.remove(header);
         if !self.awaited.is_empty() {
             return Continue(());
@@ -239,13 +239,17 @@ mod tests {
 
     const BIG: &str = "#include \"llvm/Big.h\"\n";
 
-    /// `BIG` in either text stands for the include of the precompiled header.
-    fn licence_of(source: &str, own_header: &str) -> Licence {
+    /// `BIG` in a text stands for the include of the precompiled header.
+    fn tree(files: &[(&str, &str)]) -> Tree {
+        files.iter().map(|&(name, text)| (name.into(), text.replace("BIG", BIG).into())).collect()
+    }
+
+    fn terms_of(source: &str, own_header: &str) -> Option<Terms> {
         let files = [("src/a.cpp", source), ("src/sub/Own.h", own_header)];
-        let own = files.map(|(name, text)| (name, text.replace("BIG", BIG))).into_iter().collect();
+        let own = tree(&files);
         let contract =
             [("include/lab/A.h", "#pragma once\n#if X\n#endif"), ("include/lab/B.h", BIG)];
-        licence(&own, &contract.into_iter().collect(), "src/a.cpp", &["llvm/Big.h".into()])
+        terms(&own, &tree(&contract), "src/a.cpp", &["llvm/Big.h".into()])
     }
 
     #[test]
@@ -256,7 +260,7 @@ mod tests {
             "# include<llvm/Big.h>",
             "#include \"../include/lab/B.h\"",
         ] {
-            assert_eq!(licence_of(source, ""), Some(Terms::default()), "{source}");
+            assert_eq!(terms_of(source, ""), Some(Terms::default()), "{source}");
         }
     }
 
@@ -264,7 +268,7 @@ mod tests {
     fn the_include_may_be_in_a_header_of_the_students() {
         for header in ["#pragma once\nBIGint a;", "#ifndef OWN_H\n#define OWN_H\nBIG#endif"] {
             assert_eq!(
-                licence_of("#include \"sub/Own.h\"", header),
+                terms_of("#include \"sub/Own.h\"", header),
                 Some(Terms::default()),
                 "{header}"
             );
@@ -283,37 +287,37 @@ mod tests {
             "int a = 1'0; /* it's\nBIG*/",
             "#include <sub/Own.h>",
         ] {
-            assert_eq!(licence_of(source, "BIG"), None, "{source}");
+            assert_eq!(terms_of(source, "BIG"), None, "{source}");
         }
     }
 
     #[test]
     fn every_header_must_be_included() {
-        let contract = Files::from_iter([("include/lab/A.h", "#pragma once")]);
-        let licence_of = |source: String| {
-            let own = Files::from_iter([("src/a.cpp", source)]);
-            licence(&own, &contract, "src/a.cpp", &["llvm/Big.h", "lab/A.h"].map(String::from))
+        let contract = tree(&[("include/lab/A.h", "#pragma once")]);
+        let terms_of = |source: String| {
+            let own = tree(&[("src/a.cpp", &source)]);
+            terms(&own, &contract, "src/a.cpp", &["llvm/Big.h", "lab/A.h"].map(String::from))
         };
-        assert_eq!(licence_of(format!("{BIG}#include <lab/A.h>")), Some(Terms::default()));
-        assert_eq!(licence_of(format!("{BIG}int a;")), None);
+        assert_eq!(terms_of(format!("{BIG}#include <lab/A.h>")), Some(Terms::default()));
+        assert_eq!(terms_of(format!("{BIG}int a;")), None);
     }
 
     #[test]
     fn a_macro_that_comes_first_is_named_or_refused() {
-        let macros = licence_of("#define NDEBUG\n#define F(x) x\nBIG", "").unwrap().macros;
+        let macros = terms_of("#define NDEBUG\n#define F(x) x\nBIG", "").unwrap().macros;
         assert_eq!(Vec::from_iter(macros), ["F", "NDEBUG"]);
         let guarded = "#ifndef OWN_H\n#define OWN_H\nBIG#endif";
-        assert_eq!(licence_of("#define OWN_H\n#include \"sub/Own.h\"", guarded), None);
+        assert_eq!(terms_of("#define OWN_H\n#include \"sub/Own.h\"", guarded), None);
         let header = "#ifndef NDEBUG\n#define NDEBUG\n#endif";
-        assert_eq!(licence_of("#include \"sub/Own.h\"\nBIG", header), None);
+        assert_eq!(terms_of("#include \"sub/Own.h\"\nBIG", header), None);
     }
 
     #[test]
     fn code_that_comes_first_needs_a_proof_that_only_that_code_affects() {
-        let with = |header, rest| licence_of(&format!("#include \"sub/Own.h\"\nBIG{rest}"), header);
+        let with = |header, rest| terms_of(&format!("#include \"sub/Own.h\"\nBIG{rest}"), header);
         assert!(with("int a;", "").unwrap().to_prove.is_some());
         assert_eq!(with("int a;", ""), with("int a; // note", "int b;"));
         assert_ne!(with("int a;", ""), with("Big a;", ""));
-        assert!(licence_of("#include <termios.h>\nBIG", "").unwrap().to_prove.is_some());
+        assert!(terms_of("#include <termios.h>\nBIG", "").unwrap().to_prove.is_some());
     }
 }

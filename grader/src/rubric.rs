@@ -1,10 +1,23 @@
-//! A requirement's points are shared equally by its tests, and a test's by its cases.
+//! From verdicts to points. A requirement's are shared equally by its tests, and a test's by its cases.
 
 use crate::lab::manifest::Requirement;
 use crate::report::{RequirementScore, Status, TestResult};
 
+#[derive(Debug, Clone, Copy)]
+pub struct Rubric<'a>(pub(crate) &'a [Requirement]);
+
+impl Rubric<'_> {
+    pub fn max_score(self) -> u32 {
+        self.0.iter().map(|requirement| u32::from(requirement.points)).sum()
+    }
+
+    pub(crate) fn score(self, tests: &[TestResult]) -> Vec<RequirementScore> {
+        self.0.iter().map(|requirement| score(requirement, tests)).collect()
+    }
+}
+
 /// Rounds down, so that only a requirement with no failure gets all of its points.
-pub fn score(requirement: &Requirement, tests: &[TestResult]) -> RequirementScore {
+fn score(requirement: &Requirement, tests: &[TestResult]) -> RequirementScore {
     let shares: Vec<f64> =
         tests.iter().filter_map(|test| share_passed(test, &requirement.id)).collect();
     let earned =

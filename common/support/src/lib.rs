@@ -1,8 +1,11 @@
-//! Errors, styles and text handling that every crate shares.
+//! Errors, text, files and randomness that every crate shares.
 
 #![forbid(unsafe_code)]
 
+pub mod cache;
+pub mod dice;
 pub mod file;
+pub mod parallel;
 mod problem;
 pub mod program;
 pub mod progress;

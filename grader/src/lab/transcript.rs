@@ -7,12 +7,16 @@
 //! status: 0
 //! ```
 
+use std::collections::BTreeMap;
 use std::fmt::{self, Display};
 use std::str::FromStr;
 
-use crate::lab::Step;
-use crate::observation::{Observation, Streams};
-use crate::plan::Case;
+use snapshots::Snapshot;
+
+use super::Step;
+
+/// Lines by stream: `stdout`, or one of the lab's channels on stderr.
+pub type Streams = BTreeMap<String, Vec<String>>;
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Transcript {
@@ -22,38 +26,33 @@ pub struct Transcript {
 /// One command and its outcome, which several modes may share.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Run {
-    command: String,
-    steps: Vec<String>,
+    pub(crate) command: String,
+    pub(crate) steps: Vec<Step>,
     pub streams: Streams,
     pub status: u8,
 }
 
 impl Transcript {
-    /// Reads a file in insta's format: a header between two `---` lines, then the body.
+    /// Reads the file of a snapshot, or says how it is damaged.
     pub fn from_snapshot(snapshot: &str) -> Result<Self, String> {
-        let parts = snapshot.strip_prefix("---\n").and_then(|rest| rest.split_once("\n---\n"));
-        parts.ok_or("it does not start with a header between two `---` lines")?.1.parse()
+        Snapshot::parse("", snapshot)?.body.parse()
     }
 
-    pub fn find(&self, command: &str, mode: &str) -> Option<&Run> {
-        let mut runs = self.runs.iter();
-        let found =
-            runs.find(|(modes, run)| run.command == command && modes.iter().any(|m| m == mode));
-        found.map(|(_, run)| run)
+    /// What `command` did in `mode`, when it was given the actions of `steps`.
+    pub(crate) fn run_of(&self, command: &str, steps: &[Step], mode: &str) -> Option<&Run> {
+        let actions = || steps.iter().map(|step| &step.action);
+        self.runs_of(command, mode).find(|run| run.steps.iter().map(|s| &s.action).eq(actions()))
     }
 
-    pub(crate) fn record(&mut self, case: &Case, status: u8, observation: &Observation) {
-        let mut streams = observation.streams.clone();
-        for (_, lines) in streams.iter_mut().filter(|(name, _)| case.any_order.contains(name)) {
-            lines.sort();
-        }
-        let steps = case.steps.iter().zip(&observation.answers);
-        let steps =
-            steps.map(|(step, answer)| Step::new(&step.action, Step::gist(answer)).to_string());
-        let run = Run { command: case.recipe.clone(), steps: steps.collect(), streams, status };
+    pub(crate) fn runs_of(&self, command: &str, mode: &str) -> impl Iterator<Item = &Run> {
+        let runs = self.runs.iter().filter(move |(modes, _)| modes.iter().any(|own| own == mode));
+        runs.map(|(_, run)| run).filter(move |run| run.command == command)
+    }
+
+    pub(crate) fn record(&mut self, mode: &str, run: Run) {
         match self.runs.iter_mut().find(|(_, known)| *known == run) {
-            Some((modes, _)) => modes.push(case.mode.clone()),
-            None => self.runs.push((vec![case.mode.clone()], run)),
+            Some((modes, _)) => modes.push(mode.to_owned()),
+            None => self.runs.push((vec![mode.to_owned()], run)),
         }
     }
 }
@@ -88,7 +87,7 @@ impl FromStr for Transcript {
             };
             match line.split_once(": ").ok_or_else(unreadable)? {
                 ("modes", names) => modes.extend(names.split(", ").map(str::to_owned)),
-                ("step", step) => run.steps.push(step.to_owned()),
+                ("step", step) => run.steps.push(step.parse().map_err(|_| unreadable())?),
                 ("status", status) => {
                     run.status = status.parse().map_err(|_| unreadable())?;
                     runs.extend(open.take());

@@ -3,12 +3,11 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use contain::{Content, Input, Job, Limits, Output, Program};
+use contain::{Input, Job, Limits, Output, Program};
+use serde_json::json;
+use support::cache::Key;
 use support::{Context, Problem, Result};
 use toolchain::Llvm;
-
-use crate::cache::Key;
-use crate::lab::manifest::Build;
 
 /// What every job writes.
 const OUTPUT: &str = "output";
@@ -17,7 +16,7 @@ const OUTPUT: &str = "output";
 const EXPORTS_FILE: &str = "exports.map";
 const EXPORTS: &str = include_str!("exports.map");
 
-const LIMITS: Limits = Limits {
+pub const LIMITS: Limits = Limits {
     cpu: Duration::from_secs(60),
     wall: Duration::from_secs(180),
     memory: 1 << 30,
@@ -27,7 +26,7 @@ const LIMITS: Limits = Limits {
 };
 
 /// A header of the student's is found by either kind of include, but never hides the system's.
-pub const SEARCH_PATH: [&str; 8] =
+const SEARCH_PATH: [&str; 8] =
     ["-iquote", "src", "-iquote", "include", "-idirafter", "include", "-idirafter", "src"];
 
 #[derive(Debug)]
@@ -43,9 +42,9 @@ pub struct Compiler {
 }
 
 impl Compiler {
-    pub fn find(build: &Build) -> Result<Self> {
+    /// `name` is one of LLVM's own tools, or else a program on the `PATH`.
+    pub fn find(name: &str, flags: &[String]) -> Result<Self> {
         let llvm = Llvm::find()?;
-        let name = &build.compiler;
         let path = match llvm.tool(name) {
             Err(_) if name != "clang++" => toolchain::on_path(name).ok_or_else(|| {
                 Problem::machine(format!("the lab's compiler, `{name}`, is not installed"))
@@ -55,7 +54,7 @@ impl Compiler {
         };
         let path = std::path::absolute(path).or_machine("find the compiler")?;
         let linker = llvm.tool("ld.lld")?;
-        let flags = [&llvm.cxx_flags[..], &build.flags].concat();
+        let flags = [&llvm.cxx_flags[..], flags].concat();
 
         let llvm_headers = llvm.prefix.join("include/llvm/Config/llvm-config.h");
         let libraries = std::fs::read_dir("/usr/include/c++").into_iter().flatten().flatten();
@@ -76,13 +75,32 @@ impl Compiler {
     pub fn compile_flags(&self) -> Vec<String> {
         let few_errors = if self.is_clang { "-ferror-limit=3" } else { "-fmax-errors=3" };
         // Line tables make a backtrace readable, and cost little. Valgrind cannot read DWARF 5.
-        let ours =
-            ["-fPIC", "-gdwarf-4", "-g1", "-ffile-prefix-map=/proc/self/cwd=.", "-w", few_errors];
+        let ours = [
+            "-fPIC",
+            "-gdwarf-4",
+            "-g1",
+            "-ffile-prefix-map=/proc/self/cwd=.",
+            "-pipe",
+            "-w",
+            few_errors,
+        ];
         self.flags
             .iter()
             .cloned()
             .chain(ours.into_iter().chain(SEARCH_PATH).map(Into::into))
             .collect()
+    }
+
+    /// `compile_commands.json`. Editors give a new file the command of the nearest that has one.
+    pub fn database<'a>(&self, folder: &Path, sources: impl Iterator<Item = &'a str>) -> String {
+        let path = self.path.to_string_lossy();
+        let commands = sources.map(|source| {
+            let flags = self.flags.iter().map(String::as_str).chain(SEARCH_PATH);
+            let arguments: Vec<_> =
+                [&*path].into_iter().chain(flags).chain(["-Wall", "-c", source]).collect();
+            json!({ "directory": folder.to_string_lossy(), "file": source, "arguments": arguments })
+        });
+        format!("{:#}\n", commands.collect::<serde_json::Value>())
     }
 
     pub fn executable_flags(&self) -> Vec<String> {
@@ -111,8 +129,7 @@ impl Compiler {
         let mut job = Job::new(Program::Executable(self.path.clone()), LIMITS);
         job.args = [arguments, &["-o".into(), OUTPUT.into()]].concat();
         job.inputs = inputs;
-        job.inputs
-            .push(Input { name: EXPORTS_FILE.into(), content: Content::Bytes(EXPORTS.into()) });
+        job.inputs.push(Input::bytes(EXPORTS_FILE, EXPORTS));
         job.outputs = vec![Output { name: OUTPUT.into(), to: output.to_owned() }];
         let prefix = |tool: &Path| Some(tool.parent()?.parent()?.to_owned());
         job.readable = [&self.path, &self.linker].into_iter().filter_map(|t| prefix(t)).collect();

@@ -3,6 +3,7 @@
 //! An entry counts only while it matches its seal, which is written last. So whatever an
 //! interrupted run or a power cut leaves behind is simply made again.
 
+use std::collections::BTreeMap;
 use std::convert::Infallible;
 use std::fmt::{self, Display};
 use std::fs::{self, File};
@@ -11,9 +12,9 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 use std::{env, io};
 
-use support::{Context, Problem, Result};
+use rustix::fs::{StatVfsMountFlags, statvfs};
 
-use crate::Files;
+use crate::{Context, Problem, Result};
 
 /// An entry that nothing has used for this long is deleted.
 const KEEP: Duration = Duration::from_hours(14 * 24);
@@ -38,7 +39,7 @@ impl Key {
     }
 
     #[must_use]
-    pub fn files(self, files: &Files) -> Self {
+    pub fn files(self, files: &BTreeMap<String, Vec<u8>>) -> Self {
         self.all(files.iter().flat_map(|(name, content)| [name.as_bytes(), content]))
     }
 
@@ -56,7 +57,7 @@ impl Display for Key {
     }
 }
 
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub struct Cache {
     folder: PathBuf,
 }
@@ -70,7 +71,12 @@ impl Cache {
             .or_else(|| Some(named("XDG_CACHE_HOME")?.join("course")))
             .or_else(|| Some(env::home_dir()?.join(".cache/course")))
             .ok_or_else(|| Problem::machine("there is no home folder for a cache").help(advice))?;
-        Self::at(&folder).map_err(|problem| problem.help(advice))
+        let cache = Self::at(&folder).map_err(|problem| problem.help(advice))?;
+        if statvfs(&folder).is_ok_and(|disk| disk.f_flag.contains(StatVfsMountFlags::NOEXEC)) {
+            let cause = format!("the cache at {} is on a disk that runs no code", folder.display());
+            return Err(Problem::machine(cause).help("set COURSE_CACHE to a folder on another"));
+        }
+        Ok(cache)
     }
 
     pub fn at(folder: &Path) -> Result<Self> {
@@ -98,11 +104,11 @@ impl Cache {
 
     /// The entry for `key`. If there is none, `make` writes it at the path that it is given or
     /// returns why it cannot, while other runs that want the same entry wait.
-    pub fn get_or_make<E>(
+    pub fn get_or_make<Refusal, Fault: From<Problem>>(
         &self,
         key: &Key,
-        make: impl FnOnce(&Path) -> Result<Result<(), E>>,
-    ) -> Result<Result<PathBuf, E>> {
+        make: impl FnOnce(&Path) -> Result<Result<(), Refusal>, Fault>,
+    ) -> Result<Result<PathBuf, Refusal>, Fault> {
         if let Some(path) = self.get(key) {
             return Ok(Ok(path));
         }
@@ -125,7 +131,7 @@ impl Cache {
     /// Records a fact about `key` that [`Self::get`] will find.
     pub fn mark(&self, key: &Key) -> Result<()> {
         let empty = |draft: &Path| fs::write(draft, "").or_machine("write to the cache").map(Ok);
-        self.get_or_make::<Infallible>(key, empty).map(drop)
+        self.get_or_make::<Infallible, _>(key, empty).map(drop)
     }
 
     /// Deletes what has long been unused, at most once a day. A failure costs only disk space.
@@ -195,7 +201,7 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let (cache, key) = (Cache::at(folder.path()).unwrap(), Key::default());
         let cut_short = |draft: &Path| write(draft, "ha").and(Err(Problem::machine("killed")));
-        assert!(cache.get_or_make::<()>(&key, cut_short).is_err());
+        assert!(cache.get_or_make::<(), _>(&key, cut_short).is_err());
         assert_eq!(cache.get(&key), None);
         let entry = cache.get_or_make(&key, |draft| write(draft, "whole")).unwrap().unwrap();
         assert_eq!(fs::read(entry).unwrap(), b"whole");

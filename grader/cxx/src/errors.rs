@@ -1,7 +1,6 @@
 //! Cuts a compiler's or a linker's output down to what a student should read first.
 
-use crate::judge::clip;
-use crate::observation::portable;
+use support::text::clip;
 
 const MOST_ERRORS: usize = 3;
 const MOST_NOTES: usize = 2;
@@ -32,6 +31,19 @@ pub fn shorten(output: &str) -> String {
     }
     kept.truncate(MOST_LINES);
     kept.join("\n")
+}
+
+/// Whether `line` starts with a place, as `a.h:5:2: error` does.
+pub fn has_place(line: &str) -> bool {
+    let parts: Vec<_> = line.split(':').skip(1).take(2).collect();
+    parts.len() == 2 && parts.iter().all(|number| number.parse::<u32>().is_ok())
+}
+
+/// Names each library header as it is included, wherever this machine keeps it.
+pub fn portable(text: &str) -> String {
+    let words = text.split_inclusive(char::is_whitespace);
+    let shorten = |word| Some(str::strip_prefix(word, '/')?.rsplit_once("/include/")?.1);
+    words.map(|word| shorten(word).unwrap_or(word)).collect()
 }
 
 /// A quoted source line, the marks below it, or the linker's list of places.

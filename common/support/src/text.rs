@@ -19,6 +19,13 @@ pub fn decode(bytes: &[u8]) -> String {
     encoding_rs::UTF_8.decode(bytes).0.replace("\r\n", "\n")
 }
 
+/// The same, unless `bytes` are not text at all, as bitcode is not.
+pub fn decode_if_text(bytes: &[u8]) -> Option<String> {
+    let (text, _, is_malformed) = encoding_rs::UTF_8.decode(bytes);
+    let is_binary = |c: char| matches!(c, '\0'..='\x06' | '\x0e'..='\x1a');
+    (!is_malformed && !text.contains(is_binary)).then(|| text.replace("\r\n", "\n"))
+}
+
 /// Reads and [`decode`]s a file of at most `limit_mib` MiB.
 pub fn read(path: &Path, limit_mib: u64) -> Result<String> {
     let file = File::open(path).or_input(format_args!("read {}", path.display()))?;
@@ -37,11 +44,12 @@ pub fn read_bytes(source: impl Read, name: impl Display, limit_mib: u64) -> Resu
     Ok(bytes)
 }
 
-/// `text` with whatever could steer a terminal or reorder a line written out as an escape.
+/// `text` with an escape for whatever could steer a terminal, reorder a line or spoil XML.
 pub fn printable(text: &str) -> Cow<'_, str> {
     let steers = |c: char| {
         let bidirectional = matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-        bidirectional || (c.is_control() && c != '\n' && c != '\t')
+        let barred_from_xml = matches!(c, '\u{fffe}' | '\u{ffff}');
+        bidirectional || barred_from_xml || (c.is_control() && c != '\n' && c != '\t')
     };
     if !text.contains(steers) {
         return text.into();
@@ -53,6 +61,14 @@ pub fn printable(text: &str) -> Cow<'_, str> {
 /// `text` on one line, with nothing in it that a terminal would obey.
 pub fn one_line(text: &str) -> String {
     printable(text).replace('\n', "\\n").replace('\t', "\\t")
+}
+
+/// `line`, cut to a length that a report can carry.
+pub fn clip(line: &str) -> String {
+    match line.char_indices().nth(400) {
+        Some((end, _)) => format!("{}...", &line[..end]),
+        None => line.to_owned(),
+    }
 }
 
 /// The pieces of `prose`, each with whether backticks mark it as code.

@@ -1,0 +1,61 @@
+//! Goes through an upload's folders and archives.
+
+use std::io;
+
+use grader::Layout;
+use support::Problem;
+
+use super::gather::{Gathered, admit, read_exactly, refused};
+use super::{Fault, Flag, Refusal, archive};
+use crate::tree::{Entry, Kind};
+
+const MAX_ARCHIVE_DEPTH: usize = 3;
+
+pub fn gather(entries: &[Entry], layout: Layout) -> Result<Gathered, Refusal> {
+    let mut gathered = Gathered::new(layout);
+    entries.iter().try_for_each(|entry| walk(&mut gathered, entry, &entry.name))?;
+    for _ in 0..MAX_ARCHIVE_DEPTH {
+        open_archives(&mut gathered)?;
+    }
+    if let Some(path) = gathered.unopened.keys().next() {
+        return Err(refused(format_args!("{path} lies inside {MAX_ARCHIVE_DEPTH} archives")).into());
+    }
+    Ok(gathered)
+}
+
+fn walk(into: &mut Gathered, entry: &Entry, path: &str) -> Result<(), Refusal> {
+    let failed = |error: io::Error| -> Refusal {
+        if entry.is_zipped() {
+            Fault::Damaged.because(format_args!("{path} in the download: {error}")).into()
+        } else {
+            let place = entry.path().unwrap_or(path.as_ref()).display();
+            Problem::machine(format_args!("cannot read {place}: {error}")).into()
+        }
+    };
+    into.count(1)?;
+    let Some(path) = admit(path)? else { return Ok(()) };
+    match entry.kind().map_err(failed)? {
+        Kind::Folder => entry.children().map_err(failed)?.iter().try_for_each(|child| {
+            walk(into, child, format!("{path}/{}", child.name).trim_start_matches('/'))
+        }),
+        Kind::Link => Ok(into.add_link(&path)?),
+        Kind::File { size } if into.wants(&path, size)? => {
+            let content = entry.read(|reader| read_exactly(reader, size)).flatten();
+            Ok(into.keep(path, content.map_err(failed)?)?)
+        }
+        Kind::File { .. } => Ok(()),
+    }
+}
+
+fn open_archives(into: &mut Gathered) -> Result<(), Flag> {
+    let working_copies = into.roots();
+    for (path, content) in std::mem::take(&mut into.unopened) {
+        // `course pack` leaves its zip in the working copy, where it grows old.
+        if working_copies.iter().any(|root| path.starts_with(root)) {
+            into.notes.push(format!("{path} was not opened, because src/ is beside it"));
+        } else {
+            archive::unpack(&path, &content, into)?;
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,91 @@
+//! A few wardens, for any number of threads to share.
+
+use std::fmt::Debug;
+use std::path::{Path, PathBuf};
+use std::sync::{Condvar, Mutex, PoisonError, RwLock};
+
+use support::Result;
+
+use crate::supervise::most_wall;
+use crate::{End, Job, Limit, Limits, MachineFault, Outcome, Protections, Shortage, Warden};
+
+/// Shared by the jobs of every pool, so that one job can have the machine to itself.
+static MACHINE: RwLock<()> = RwLock::new(());
+
+/// Whatever runs jobs. Code that meets processes only through this is tested without any.
+pub trait Runner: Debug + Send + Sync {
+    fn run(&self, job: &Job) -> Result<Outcome, MachineFault>;
+
+    /// Runs `job` while no other runs, for a second try.
+    fn run_alone(&self, job: &Job) -> Result<Outcome, MachineFault>;
+
+    /// Fails if the machine cannot give a job all that `limits` allow it.
+    fn affords(&self, limits: &Limits) -> Result<(), MachineFault>;
+}
+
+#[derive(Debug)]
+pub struct Pool {
+    course_exe: PathBuf,
+    /// `None` takes the place of a warden that failed, until a job needs a new one.
+    idle: Mutex<Vec<Option<Warden>>>,
+    returned: Condvar,
+}
+
+impl Pool {
+    pub fn start(course_exe: &Path, size: usize) -> Result<Self> {
+        let wardens = (0..size).map(|_| Warden::start(course_exe).map(Some));
+        let idle = Mutex::new(wardens.collect::<Result<_>>()?);
+        Ok(Self { course_exe: course_exe.into(), idle, returned: Condvar::new() })
+    }
+
+    pub fn protections(&self) -> Result<Protections> {
+        let ask = || self.with_warden(Warden::protections);
+        ask().or_else(|_| ask())
+    }
+
+    fn run_holding<Turn>(
+        &self,
+        job: &Job,
+        take_turn: impl FnOnce() -> Turn,
+    ) -> Result<Outcome, MachineFault> {
+        let outcome = self.with_warden(|warden| {
+            let _turn = take_turn();
+            warden.run(job)
+        })?;
+        let was_starved = outcome.wall > most_wall(job.limits.wall);
+        match outcome.end {
+            End::Exceeded(Limit::Wall) if was_starved => Err(MachineFault::Overloaded),
+            _ => Ok(outcome),
+        }
+    }
+
+    fn with_warden<T>(&self, work: impl FnOnce(&mut Warden) -> Result<T>) -> Result<T> {
+        let lock = || self.idle.lock().unwrap_or_else(PoisonError::into_inner);
+        let waited = self.returned.wait_while(lock(), |idle| idle.is_empty());
+        let mut place = waited.unwrap_or_else(PoisonError::into_inner).pop().flatten();
+        let warden = place.take().and_then(Warden::if_alive);
+        let result =
+            warden.map_or_else(|| Warden::start(&self.course_exe), Ok).and_then(|mut warden| {
+                let done = work(&mut warden)?;
+                place = Some(warden);
+                Ok(done)
+            });
+        lock().push(place);
+        self.returned.notify_one();
+        result
+    }
+}
+
+impl Runner for Pool {
+    fn run(&self, job: &Job) -> Result<Outcome, MachineFault> {
+        self.run_holding(job, || MACHINE.read())
+    }
+
+    fn run_alone(&self, job: &Job) -> Result<Outcome, MachineFault> {
+        self.run_holding(job, || MACHINE.write())
+    }
+
+    fn affords(&self, limits: &Limits) -> Result<(), MachineFault> {
+        Shortage::under(limits).map_or(Ok(()), |shortage| Err(MachineFault::Short(shortage)))
+    }
+}

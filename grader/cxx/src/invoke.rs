@@ -1,0 +1,122 @@
+//! Runs the compiler once, and decides from the evidence whose fault a failure is.
+
+use std::fmt::{self, Display};
+use std::path::{Path, PathBuf};
+
+use contain::{End, Input, Job, Limit, Limits, MachineFault, Outcome};
+use support::Problem;
+
+use crate::compiler::LIMITS;
+use crate::{Builder, Tree, errors};
+
+/// Three results, of which only a [`Rejection`] can cost a point.
+pub(crate) type Made<T> = Result<Result<T, Rejection>, MachineFault>;
+
+/// What an ordinary compile needs. With less, even an error at a line may be the machine's.
+const MODEST: Limits = Limits { file_size: 16 << 20, cpu: std::time::Duration::ZERO, ..LIMITS };
+
+const KNOWN_GOOD: &str = "#include <cstddef>\nstd::size_t known() { return 0; }\n";
+
+/// What the compiler or the linker has against a submission.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Rejection {
+    pub end: End,
+    /// What a student should read first.
+    pub errors: String,
+}
+
+/// One run of the compiler, with all that it reads.
+#[derive(Clone)]
+pub(crate) struct Invocation {
+    pub arguments: Vec<String>,
+    pub files: Tree,
+    /// Entries of the cache, by their names in the job.
+    pub lent: Vec<(String, PathBuf)>,
+}
+
+impl Builder {
+    pub(crate) fn invoke(&self, invocation: &Invocation, output: &Path) -> Made<()> {
+        let job = self.job(invocation, output);
+        let outcome = match self.runner.run(&job) {
+            Ok(outcome) if is_conclusive(&job, &outcome) => outcome,
+            _ => self.runner.run_alone(&job)?,
+        };
+        let rejection = Rejection::from(&outcome);
+        match outcome.end {
+            End::Exited(0) => return Ok(Ok(())),
+            _ if is_conclusive(&job, &outcome) => self.runner.affords(&MODEST)?,
+            end => {
+                self.runner.affords(&LIMITS)?;
+                match end {
+                    End::Signalled(signal) if signal.is_termination() => {
+                        return Err(MachineFault::Killed(signal));
+                    }
+                    End::Exited(_) => return Err(broken(&rejection)),
+                    // Code can crash a compiler, but so can a broken machine.
+                    _ => self.build_known_good()?,
+                }
+            }
+        }
+        Ok(Err(rejection))
+    }
+
+    pub(crate) fn job(&self, invocation: &Invocation, output: &Path) -> Job {
+        let given = invocation.files.iter().map(|(name, bytes)| Input::bytes(name, &bytes[..]));
+        let lent = invocation.lent.iter().map(|(name, entry)| Input::lent(name, entry));
+        self.compiler.job(&invocation.arguments, given.chain(lent).collect(), output)
+    }
+
+    fn build_known_good(&self) -> Result<(), MachineFault> {
+        let files = Tree::from([("known.cpp".into(), KNOWN_GOOD.into())]);
+        let mut invocation = self.compilation(&["known.cpp"], files);
+        invocation.arguments.extend(self.compiler.library_flags());
+        let job = Job { outputs: Vec::new(), ..self.job(&invocation, Path::new("")) };
+        let outcome = self.runner.run(&job)?;
+        if outcome.end == End::Exited(0) { Ok(()) } else { Err(broken(&(&outcome).into())) }
+    }
+}
+
+/// Whether it succeeded, passed a limit that we measure, or pointed at a place in what it read.
+fn is_conclusive(job: &Job, outcome: &Outcome) -> bool {
+    let said = String::from_utf8_lossy(&outcome.stderr);
+    match outcome.end {
+        End::Exited(0) => true,
+        End::Exited(1) => {
+            let names = |input: &Input| said.contains(&format!("{}:", input.name));
+            job.inputs.iter().any(names) || said.lines().any(errors::has_place)
+        }
+        End::Exited(_) | End::Signalled(_) | End::Exceeded(Limit::Wall | Limit::FileSize) => false,
+        End::Exceeded(_) => true,
+    }
+}
+
+fn broken(rejection: &Rejection) -> MachineFault {
+    let cause = format!("the compiler failed, and blamed nothing in the code:\n{rejection}");
+    Problem::machine(cause).help("run `course doctor`, and try again").into()
+}
+
+impl Invocation {
+    /// Links `objects`, each after the name of its source.
+    pub fn link(objects: Vec<(&String, PathBuf)>, flags: Vec<String>) -> Self {
+        let named = |(source, object)| (format!("{source}.o"), object);
+        let lent: Vec<_> = objects.into_iter().map(named).collect();
+        let arguments = lent.iter().map(|(name, _)| name.clone()).chain(flags).collect();
+        Self { arguments, files: Tree::new(), lent }
+    }
+}
+
+impl From<&Outcome> for Rejection {
+    fn from(outcome: &Outcome) -> Self {
+        let errors = errors::shorten(&String::from_utf8_lossy(&outcome.stderr));
+        Self { end: outcome.end, errors }
+    }
+}
+
+impl Display for Rejection {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.end {
+            End::Exited(_) => f.write_str(&self.errors),
+            end => f.write_str(format!("the compiler {end}\n{}", self.errors).trim_end()),
+        }
+    }
+}

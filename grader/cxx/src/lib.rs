@@ -1,0 +1,23 @@
+//! All that the grader knows of C++: which files are code, how they are built, and what a
+//! compiler's output means. It knows no lab and no score.
+
+#![forbid(unsafe_code)]
+
+mod builder;
+mod compiler;
+mod errors;
+mod invoke;
+mod preamble;
+mod precompiled;
+pub mod sources;
+
+use std::collections::BTreeMap;
+
+pub use builder::{Builder, Progress, Project};
+pub use compiler::Compiler;
+pub use errors::portable;
+pub use invoke::Rejection;
+pub use precompiled::HeaderSet;
+
+/// Contents by relative path, with `/` between folders.
+pub type Tree = BTreeMap<String, Vec<u8>>;

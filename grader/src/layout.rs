@@ -1,0 +1,35 @@
+//! What a lab's submissions consist of.
+
+use std::collections::BTreeSet;
+
+use crate::Files;
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Layout {
+    /// C++ sources below `src/`, and the student's own headers there or below `include/`.
+    #[default]
+    Cxx,
+}
+
+impl Layout {
+    /// What people call a file that [`Self::is_source`] accepts.
+    pub fn source_noun(self) -> &'static str {
+        "C++ source"
+    }
+
+    /// Whether a file of this name is compiled.
+    pub fn is_source(self, name: &str) -> bool {
+        cxx::sources::is_source(name)
+    }
+
+    /// Whether it is compiled, or meant to be read by what is.
+    pub fn is_code(self, name: &str) -> bool {
+        self.is_source(name) || cxx::sources::is_header(name)
+    }
+
+    /// The paths by which `files` refer to other files.
+    pub fn references(self, files: &Files) -> BTreeSet<String> {
+        cxx::sources::included(files)
+    }
+}

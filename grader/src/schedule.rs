@@ -1,0 +1,103 @@
+//! Runs a submission's cases, so that each ends as it would alone on a quiet machine.
+//!
+//! Nothing here depends on the number of threads, or on which job ends first.
+
+#[cfg(test)]
+mod tests;
+
+use std::time::Duration;
+
+use contain::{End, Job, Limit, MachineFault, Outcome, Runner, Signal};
+use support::parallel;
+
+/// The cases that run first may take this long between them.
+const SAMPLE_TIME: Duration = Duration::from_secs(24);
+const SMALLEST_SAMPLE: usize = 4;
+
+/// The share of its limits that a case gets to show that a submission does anything but hang.
+const GLANCE: u32 = 12;
+
+/// So few time-outs may be a stall of the machine's, and are cheap to try again.
+const FEW: usize = 2;
+
+type Outcomes = Result<Vec<Outcome>, MachineFault>;
+
+pub struct Schedule<'a> {
+    pub runner: &'a dyn Runner,
+    pub threads: usize,
+    /// Called once for each job.
+    pub on_done: &'a (dyn Fn() + Sync),
+}
+
+impl Schedule<'_> {
+    /// The outcomes of `jobs`, in their order.
+    pub fn run(&self, jobs: &[Job]) -> Outcomes {
+        let (sample, rest) = split(jobs);
+        let jobs_at = |places: &[usize]| places.iter().map(|&at| &jobs[at]).collect::<Vec<_>>();
+        let mut outcomes = self.run_in_full(&jobs_at(&sample))?;
+        let glances = if all_hang(&outcomes) { self.glance_at(&jobs_at(&rest))? } else { None };
+        outcomes.extend(glances.map_or_else(|| self.run_in_full(&jobs_at(&rest)), Ok)?);
+
+        let mut placed: Vec<_> = sample.into_iter().chain(rest).zip(outcomes).collect();
+        placed.sort_by_key(|(at, _)| *at);
+        let waited = |outcome: &Outcome| outcome.end == End::Exceeded(Limit::Wall);
+        let few_waited = placed.iter().filter(|(_, outcome)| waited(outcome)).count() <= FEW;
+        let confirm = |(at, outcome)| match few_waited && waited(&outcome) {
+            true => self.run_again(&jobs[at]),
+            false => Ok(outcome),
+        };
+        placed.into_iter().map(confirm).collect()
+    }
+
+    fn run_in_full(&self, jobs: &[&Job]) -> Outcomes {
+        let run = |job: &&Job| self.run_one(job).inspect(|_| (self.on_done)());
+        parallel::map(self.threads, jobs, run).into_iter().collect()
+    }
+
+    /// What `jobs` do in a short time, if all of them hang. One that ends earns all their full time.
+    fn glance_at(&self, jobs: &[&Job]) -> Result<Option<Vec<Outcome>>, MachineFault> {
+        let glance = |job: &&Job| {
+            let mut job = (*job).clone();
+            (job.limits.cpu, job.limits.wall) = (job.limits.cpu / GLANCE, job.limits.wall / GLANCE);
+            self.run_one(&job)
+        };
+        let outcomes: Outcomes = parallel::map(self.threads, jobs, glance).into_iter().collect();
+        Ok(Some(outcomes?).filter(|outcomes| all_hang(outcomes)))
+    }
+
+    fn run_one(&self, job: &Job) -> Result<Outcome, MachineFault> {
+        match self.runner.run(job) {
+            Ok(Outcome { end: End::Signalled(signal), .. }) if signal.is_termination() => {
+                self.run_again(job)
+            }
+            Err(_) => self.run_again(job),
+            outcome => outcome,
+        }
+    }
+
+    /// A job can send itself any signal but SIGKILL, so another that comes twice is its own.
+    fn run_again(&self, job: &Job) -> Result<Outcome, MachineFault> {
+        match self.runner.run_alone(job)? {
+            Outcome { end: End::Signalled(Signal::KILL), .. } => {
+                self.runner.affords(&job.limits).and(Err(MachineFault::Killed(Signal::KILL)))
+            }
+            outcome => Ok(outcome),
+        }
+    }
+}
+
+/// The places of a sample, which is spread evenly from the first job to the last, and of the rest.
+fn split(jobs: &[Job]) -> (Vec<usize>, Vec<usize>) {
+    let longest = jobs.iter().map(|job| job.limits.wall.as_millis()).max().unwrap_or(0);
+    let size = ((SAMPLE_TIME.as_millis() / longest.max(1)) as usize).max(SMALLEST_SAMPLE);
+    // Glancing at a few more would save too little.
+    if jobs.len() <= 2 * size {
+        return ((0..jobs.len()).collect(), Vec::new());
+    }
+    let is_sampled = |at: &usize| (0..size).any(|n| n * (jobs.len() - 1) / (size - 1) == *at);
+    (0..jobs.len()).partition(is_sampled)
+}
+
+fn all_hang(outcomes: &[Outcome]) -> bool {
+    outcomes.iter().all(|outcome| outcome.end.is_timeout())
+}
