@@ -20,6 +20,7 @@ set_up() {
     has cargo || PATH=${CARGO_HOME:-${HOME:-}/.cargo}/bin:$PATH
     has cargo || fail "Rust is not installed" "install it from https://rustup.rs"
     find_llvm || install_llvm
+    add_sanitizers
     export "LLVM_SYS_${llvm_sys}_PREFIX=$llvm_prefix"
 }
 
@@ -43,6 +44,15 @@ is_complete() {
     [ -f "$1/include/llvm/IR/Module.h" ] && [ -x "$1/bin/clang++" ] || return 1
     # Homebrew keeps lld apart from LLVM.
     [ -x "$1/bin/ld.lld" ] || has ld.lld
+}
+
+# Debian packages their runtime apart. Without it `course` still works, and says what is missing.
+add_sanitizers() {
+    [ "$llvm_prefix" = "/usr/lib/llvm-$llvm_major" ] || return 0
+    for runtime in "$llvm_prefix"/lib/clang/*/lib/*/libclang_rt.asan*.so; do
+        [ ! -f "$runtime" ] || return 0
+    done
+    apt_install "libclang-rt-$llvm_major-dev" || true
 }
 
 install_commands() {

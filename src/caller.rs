@@ -4,12 +4,32 @@ use std::ffi::OsString;
 use std::path::Path;
 
 use grader::{Caller, Grader, Lab, Settings};
-use support::{Context, Result};
+use support::{Context, Problem, Result};
 
 use crate::output;
 
+/// Warns if the lab's sanitizers cannot run.
 pub fn grader(lab: &Lab, settings: Settings) -> Result<Grader<'_>> {
-    Grader::start(lab, settings, &Course)
+    checked_grader(lab, settings, None)
+}
+
+/// Refuses instead, if there is a `way_on` to suggest.
+pub fn checked_grader<'a>(
+    lab: &'a Lab,
+    settings: Settings,
+    way_on: Option<&str>,
+) -> Result<Grader<'a>> {
+    let grader = Grader::start(lab, settings, &Course)?;
+    if let Some(Problem { cause, help, .. }) = grader.unsanitized() {
+        let help = help.into_iter().chain(way_on.map(str::to_owned)).collect::<Vec<_>>().join("\n");
+        if way_on.is_some() {
+            return Err(Problem::machine(cause).help(help));
+        }
+        output::warn(&format!(
+            "{cause}. A grade may be lower than what you see here. `course doctor` says more"
+        ));
+    }
+    Ok(grader)
 }
 
 /// Spells the hidden subcommands that [`crate::lab`] parses.

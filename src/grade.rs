@@ -46,6 +46,10 @@ pub struct Args {
     #[arg(long)]
     unconfined: bool,
 
+    /// Grade even where the lab's sanitizers cannot run, so that memory errors may pass
+    #[arg(long)]
+    unsanitized: bool,
+
     /// Run this many processes at once [default: one for each core]
     #[arg(long, short, value_name = "N", value_parser = clap::value_parser!(u8).range(1..))]
     jobs: Option<u8>,
@@ -66,7 +70,9 @@ impl Args {
         let defaults = Settings::new(&lab)?;
         let jobs = self.jobs.map_or(defaults.jobs, usize::from);
         let seed = self.seed.or(store.seed()).unwrap_or(defaults.seed);
-        let grader = caller::grader(&lab, Settings { jobs, seed, hidden: true, ..defaults })?;
+        let way_on = (!self.unsanitized).then_some("to grade without them, pass --unsanitized");
+        let settings = Settings { jobs, seed, hidden: true, ..defaults };
+        let grader = caller::checked_grader(&lab, settings, way_on)?;
         self.require_isolation(&grader)?;
 
         let regrade = !self.only.is_empty();

@@ -2,15 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
-use grader::working_copy::Replay;
-use grader::{Settings, verify};
+use grader::{Lab, Settings, survey, verify};
 use serde_json::json;
-use support::style::FAINT;
-use support::{Result, progress, text};
+use support::{Result, progress};
 
 use crate::exit::Exit;
 use crate::output::Format;
-use crate::{bundle, caller, output};
+use crate::{bundle, caller, output, replay};
 
 #[derive(Debug, clap::Subcommand)]
 pub enum Command {
@@ -22,6 +20,10 @@ pub enum Command {
         /// Generate other programs [default: the lab's own seed]
         #[arg(long, value_name = "N")]
         seed: Option<u64>,
+
+        /// Instead, try every small change to the right solutions, or those with TEXT in their name
+        #[arg(long, value_name = "TEXT", num_args = 0..)]
+        mutate: Option<Vec<String>>,
 
         #[arg(long, value_enum, default_value_t = Format::Text)]
         format: Format,
@@ -47,23 +49,23 @@ pub enum Command {
     },
 
     /// Run one case in this process, where a debugger can see it
-    #[command(hide = true, override_usage = "replay [--seed N] CASE")]
-    Replay {
-        #[arg(hide = true)]
-        lab: String,
-        #[arg(hide = true)]
-        library: PathBuf,
-        /// As `course test` names it, such as jit.pbl/1/eager-O0
-        case: String,
-        #[arg(long, value_name = "N")]
-        seed: Option<u64>,
-    },
+    #[command(hide = true, override_usage = "replay [OPTIONS] CASE")]
+    Replay(replay::Args),
 }
 
 impl Command {
     pub fn run(&self, course: Option<&Path>) -> Result<Exit> {
         match self {
-            Self::Verify { lab, seed, format } => verify(&labs::find(course, lab)?, *seed, *format),
+            Self::Verify { lab, seed, mutate, format } => {
+                let lab = labs::find(course, lab)?;
+                let defaults = Settings::new(&lab)?;
+                let settings =
+                    Settings { seed: seed.unwrap_or(defaults.seed), hidden: true, ..defaults };
+                match mutate {
+                    Some(filters) => survey(&lab, settings, filters, *format),
+                    None => verify(&lab, settings, *format),
+                }
+            }
             Self::Bundle(args) => args.run(course),
             Self::FillCache { lab } => {
                 let lab = labs::find(course, lab)?;
@@ -72,25 +74,27 @@ impl Command {
             Self::Host { code, library, command } => {
                 labs::host(code.as_deref(), library, command).map(Exit::Program)
             }
-            Self::Replay { lab, library, case, seed } => {
-                let lab = labs::find(course, lab)?;
-                let seed = seed.unwrap_or(lab.manifest.seed);
-                let replay = Replay::enter(&lab, seed, case, &library.with_file_name("case"))?;
-                output::tell(format_args!(
-                    "{FAINT}{}{FAINT:#}\n\n",
-                    text::printable(&replay.description)
-                ));
-                labs::host(lab.manifest.code.as_deref(), library, &replay.command)
-                    .map(Exit::Program)
-            }
+            Self::Replay(args) => args.run(course),
         }
     }
 }
 
-fn verify(lab: &grader::Lab, seed: Option<u64>, format: Format) -> Result<Exit> {
+fn survey(lab: &Lab, settings: Settings, filters: &[String], format: Format) -> Result<Exit> {
+    let mutants = survey::mutants(lab, filters)?;
+    let bar = progress::bar("Trying mutants", mutants.len());
+    let survey = survey::run(caller::grader(lab, settings)?, mutants, || bar.inc(1))?;
+    drop(bar);
+    match format {
+        Format::Text => output::print(survey.styled()),
+        Format::Json => {
+            output::print_json(&json!({ "version": 1, "lab": lab.manifest.id, "survey": survey }))
+        }
+    }?;
+    Ok(Exit::success_if(survey.survivors().next().is_none()))
+}
+
+fn verify(lab: &Lab, settings: Settings, format: Format) -> Result<Exit> {
     let specimens = lab.specimens()?;
-    let defaults = Settings::new(lab)?;
-    let settings = Settings { seed: seed.unwrap_or(defaults.seed), hidden: true, ..defaults };
     let bar = progress::bar("Grading", specimens.len());
     let proof = verify::grade_all(&caller::grader(lab, settings)?, specimens, || bar.inc(1))?;
     drop(bar);

@@ -18,6 +18,7 @@ mod pack;
 mod paper;
 mod pebble;
 mod quiz;
+mod replay;
 mod snapshots;
 mod start;
 mod test;

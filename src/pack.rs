@@ -51,17 +51,17 @@ impl Args {
                 )));
             }
         };
-        let report = caller::grader(&lab, Settings::new(&lab)?)?.grade(&packed)?;
+        let assessment = caller::grader(&lab, Settings::new(&lab)?)?.assess(&packed)?;
         drop(spinner);
 
         let files = printable(&text::list(packed.files().keys())).into_owned();
-        output::print(render::terminal(&report, &Audience::Student { replay: None }))?;
+        output::print(render::assessed(&assessment, &Audience::Student { replay: None }))?;
         output::print(format_args!(
             "\n{HEADING}Hand in {}{HEADING:#}\n{}\n",
             printable(&zip.to_string_lossy()),
             text::wrap("", &format!("It holds {files}, and the score above is the zip's."))
         ))?;
-        Ok(Exit::success_if(report.passed()))
+        Ok(Exit::success_if(assessment.report.passed()))
     }
 
     fn folder(&self, lab: &Lab) -> Result<PathBuf> {

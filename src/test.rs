@@ -1,15 +1,16 @@
 //! `course test`
 
+use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
+use std::sync::Mutex;
 
 use clap::ValueEnum;
 use class::intake::{self, Refusal};
 use grader::render::{self, Audience};
-use grader::working_copy::{self, Watcher};
-use grader::{Event, Grader, Lab, Report, Selection, Settings, Submission};
+use grader::{Assessment, Event, Grader, Lab, Selection, Settings, Submission, working_copy};
 use support::progress::{self, ProgressBar};
 use support::style::{FAINT, NOTE};
-use support::{Context, Problem, Result, program, text};
+use support::{Context, Problem, Result, parallel, program, text};
 
 use crate::caller;
 use crate::exit::Exit;
@@ -126,12 +127,15 @@ struct Run<'a> {
 impl Run<'_> {
     fn once(&self, subject: &Subject) -> Result<Exit> {
         let spinner = progress::spinner("Testing");
-        let observer = |event| show(&spinner, event);
+        // Only where the report will follow on the same screen, and can then leave them out.
+        let is_on_screen = std::io::stdout().is_terminal() && !spinner.is_hidden();
+        let shown_errors = (is_on_screen && self.args.format == Format::Text).then(Mutex::default);
+        let observer = |event| show(&spinner, shown_errors.as_ref(), event);
         let (submission, products) = match subject {
             Subject::Executable(path) => {
                 let report = self.grader.test_executable(path, &observer)?;
                 drop(spinner);
-                return self.print(&report, None);
+                return self.print(&report.into(), None);
             }
             Subject::Folder(folder) => {
                 (Submission::read(folder, self.lab)?, working_copy::products_folder(folder))
@@ -141,17 +145,30 @@ impl Run<'_> {
             Subject::Starter => (self.lab.starter()?, self.grader.scratch_folder("starter")),
         };
         let built = self.grader.make(&submission, &observer)?;
-        let replay =
-            built.as_ref().ok().map(|built| self.grader.leave_products(built.path(), &products));
-        let report = self.grader.examine(&built, &observer)?;
+        let own_folder = if let Subject::Folder(folder) = subject { Some(&**folder) } else { None };
+        let leave = |built| self.grader.leave_programs(built, own_folder, &products);
+        let (replay, assessment) = std::thread::scope(|scope| {
+            let replay = scope.spawn(|| built.as_ref().ok().map(leave));
+            let assessment = self.grader.examine(&built, &observer);
+            (parallel::join(replay), assessment)
+        });
+        let mut assessment = assessment?;
         drop(spinner);
 
         // A folder that cannot be written to is still tested.
         let replay = replay.and_then(|left| left.inspect_err(|problem| warn(&problem.cause)).ok());
-        if !report.protections.isolates_files() {
-            warn(&format!("the code ran with {}, and could reach your files", report.protections));
+        let updated = own_folder.map(|it| working_copy::update_database(self.lab, it, &submission));
+        updated.and_then(Result::err).inspect(|problem| warn(&problem.cause));
+        let protections = assessment.report.protections;
+        if !protections.isolates_files() {
+            warn(&format!("the code ran with {protections}, and could reach your files"));
         }
-        let exit = self.print(&report, replay.as_deref())?;
+        let shown_errors: Vec<_> =
+            shown_errors.and_then(|it| it.into_inner().ok()).unwrap_or_default();
+        for cause in &mut assessment.report.causes {
+            cause.errors.take_if(|errors| shown_errors.contains(errors));
+        }
+        let exit = self.print(&assessment, replay.as_deref())?;
         if matches!(subject, Subject::Starter) {
             let begin = program::respell(&how_to_begin(self.lab));
             self.aside(&format!("\nThat was the untouched starter.\nTo begin, {begin}.\n"))?;
@@ -180,25 +197,18 @@ impl Run<'_> {
     fn watch(&self, folder: &Path) -> Result<Exit> {
         let read = || Submission::read(folder, self.lab);
         let mut tested = Ok(read()?);
-        let watcher = Watcher::start(folder)?;
         loop {
             if let Err(problem) = self.once(&Subject::Folder(folder.to_owned())) {
                 output::tell(problem.styled());
             }
             output::tell(format_args!("\n{FAINT}Waiting for a change. Ctrl-C stops.{FAINT:#}\n"));
-            // The build writes into the folder too, and so do editors.
-            tested = loop {
-                watcher.wait()?;
-                let saved = read();
-                if saved != tested {
-                    break saved;
-                }
-            };
+            tested = working_copy::next_save(&tested, read);
             output::tell(format_args!("\n{FAINT}{}{FAINT:#}\n", "─".repeat(text::WIDTH)));
         }
     }
 
-    fn print(&self, report: &Report, replay: Option<&Path>) -> Result<Exit> {
+    fn print(&self, assessment: &Assessment, replay: Option<&Path>) -> Result<Exit> {
+        let report = &assessment.report;
         let replay = replay.map(|program| {
             let seed =
                 self.args.seed.into_iter().flat_map(|seed| ["--seed".into(), seed.to_string()]);
@@ -206,10 +216,12 @@ impl Run<'_> {
             [program.display().to_string()].into_iter().chain(seed).collect()
         });
         match self.args.format {
-            Format::Text => output::print(render::terminal(report, &Audience::Student { replay })),
-            Format::Json => output::print_json(report),
+            Format::Text => {
+                output::print(render::assessed(assessment, &Audience::Student { replay }))
+            }
+            Format::Json => output::print_json(assessment),
             Format::Junit => output::print(render::junit(report)?),
-            Format::Gradescope => output::print_json(&render::gradescope(report)),
+            Format::Gradescope => output::print_json(&render::gradescope_with_notes(assessment)),
         }?;
         Ok(Exit::success_if(report.passed()))
     }
@@ -224,7 +236,7 @@ impl Run<'_> {
     }
 }
 
-fn show(spinner: &ProgressBar, event: Event) {
+fn show(spinner: &ProgressBar, shown_errors: Option<&Mutex<Vec<String>>>, event: Event) {
     match event {
         Event::Compiling if spinner.message() != "Testing" => {}
         Event::Compiling => spinner.set_message("Compiling"),
@@ -232,9 +244,12 @@ fn show(spinner: &ProgressBar, event: Event) {
             spinner.set_message("Precompiling LLVM's headers, which happens once");
         }
         Event::FirstErrors(errors) => spinner.suspend(|| {
-            let errors = text::printable(&errors);
+            if let Some(mut shown) = shown_errors.and_then(|shown| shown.lock().ok()) {
+                output::tell(format_args!("{}\n", text::printable(&errors)));
+                shown.push(errors);
+            }
             output::tell(format_args!(
-                "{errors}\n{NOTE}note:{NOTE:#} confirming that with a full compile\n\n"
+                "{NOTE}note:{NOTE:#} a quick compile failed; confirming that with a full compile\n\n"
             ));
         }),
         Event::Ran { of } => {

@@ -4,13 +4,20 @@ use std::path::{Path, PathBuf};
 
 use contain::{Input, Isolation, Job, Program};
 
+use crate::Files;
 use crate::plan::Case;
 
 /// The name of a built library, wherever it is put.
 pub const LIBRARY: &str = "submission.so";
 
 #[derive(Debug, Clone)]
-pub struct Artifact(Kind);
+pub struct Artifact {
+    kind: Kind,
+    /// What it was built from.
+    pub(crate) sources: Files,
+    /// The compiler's, about those.
+    pub(crate) warnings: Vec<String>,
+}
 
 #[derive(Debug, Clone)]
 enum Kind {
@@ -21,16 +28,16 @@ enum Kind {
 }
 
 impl Artifact {
-    pub(crate) fn library(path: PathBuf, host: Vec<String>) -> Self {
-        Self(Kind::Library { path, host })
+    pub(crate) fn library(built: cxx::Library, sources: Files, host: Vec<String>) -> Self {
+        Self { kind: Kind::Library { path: built.path, host }, sources, warnings: built.warnings }
     }
 
     pub(crate) fn own_program(path: PathBuf) -> Self {
-        Self(Kind::OwnProgram(path))
+        Self { kind: Kind::OwnProgram(path), sources: Files::default(), warnings: Vec::new() }
     }
 
     pub fn path(&self) -> &Path {
-        let (Kind::Library { path, .. } | Kind::OwnProgram(path)) = &self.0;
+        let (Kind::Library { path, .. } | Kind::OwnProgram(path)) = &self.kind;
         path
     }
 
@@ -39,7 +46,7 @@ impl Artifact {
         job.stdin.clone_from(&case.stdin);
         job.inputs =
             case.inputs.iter().map(|(name, bytes)| Input::bytes(name, &bytes[..])).collect();
-        match &self.0 {
+        match &self.kind {
             Kind::Library { path, host } => {
                 job.inputs.push(Input::lent(LIBRARY, path));
                 job.args = [host, &[format!("./{LIBRARY}"), case.program.clone()][..]].concat();

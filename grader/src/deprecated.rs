@@ -11,6 +11,7 @@ use support::{Context, Result};
 
 use crate::lab::manifest::Build;
 use crate::lab::transcript::Run;
+use crate::working_copy::Replay;
 use crate::{Artifact, Caller, Grader, Lab, Observer, Report, Settings, Submission, Transcript};
 
 #[deprecated = "`Grader::make` gives an `Artifact` or a `Rejection`"]
@@ -62,9 +63,49 @@ impl<'a> Grader<'a> {
 
     #[deprecated = "use `examine`"]
     pub fn test(&self, built: &Built, observer: &Observer<'_>) -> Result<Report> {
-        let made = built.clone().map(|path| Artifact::library(path, self.caller.host(self.lab)));
-        let made = made.map_err(|errors| cxx::Rejection { end: End::Exited(1), errors });
-        Ok(self.examine(&made, observer)?)
+        let made = built.clone().map(|path| self.bare_artifact(path));
+        let made =
+            made.map_err(|errors| cxx::Rejection { end: End::Exited(1), errors, miscased: None });
+        Ok(self.examine(&made, observer)?.report)
+    }
+
+    #[deprecated = "use `leave_programs`"]
+    pub fn leave_products(&self, library: &Path, folder: &Path) -> Result<PathBuf> {
+        self.leave_programs(&self.bare_artifact(library.into()), None, folder)
+    }
+
+    fn bare_artifact(&self, path: PathBuf) -> Artifact {
+        let library = cxx::Library { path, warnings: Vec::new() };
+        Artifact::library(library, crate::Files::default(), self.caller.host(self.lab))
+    }
+}
+
+impl Replay {
+    #[deprecated = "use `enter_steps`"]
+    pub fn enter(lab: &Lab, seed: u64, id: &str, folder: &Path) -> Result<Self> {
+        Self::enter_steps(lab, seed, id, None, folder)
+    }
+}
+
+#[deprecated = "read the submission again after a pause, as `next_save` does"]
+#[derive(Debug)]
+pub struct Watcher(PathBuf, std::cell::RefCell<Vec<Option<std::time::SystemTime>>>);
+
+impl Watcher {
+    pub fn start(folder: &Path) -> Result<Self> {
+        folder.metadata().or_machine(format!("watch {}", folder.display()))?;
+        Ok(Self(folder.into(), Self::times(folder).into()))
+    }
+
+    pub fn wait(&self) -> Result<()> {
+        let times = crate::working_copy::next_save(&*self.1.borrow(), || Self::times(&self.0));
+        self.1.replace(times);
+        Ok(())
+    }
+
+    fn times(folder: &Path) -> Vec<Option<std::time::SystemTime>> {
+        let entries = walkdir::WalkDir::new(folder).sort_by_file_name().into_iter().flatten();
+        entries.map(|entry| entry.metadata().ok()?.modified().ok()).collect()
     }
 }
 
@@ -87,7 +128,8 @@ pub struct Compiler {
 
 impl Compiler {
     pub fn find(build: &Build) -> Result<Self> {
-        let moved = cxx::Compiler::find(&build.compiler, &build.flags)?;
+        let mut moved = cxx::Compiler::find(&build.compiler, &build.flags)?;
+        moved.sanitizers = None;
         let (path, flags, key) = (moved.path.clone(), moved.flags.clone(), moved.key.clone());
         Ok(Self { path, flags, is_clang: moved.is_clang, key, moved })
     }
@@ -159,7 +201,7 @@ pub mod pool {
 
     impl Pool {
         pub fn start(course_exe: &Path, size: usize) -> Result<Self> {
-            Ok(Self(contain::Pool::start(course_exe, size)?, size))
+            Ok(Self(contain::Pool::start(course_exe, size, Vec::new())?, size))
         }
 
         pub fn size(&self) -> usize {

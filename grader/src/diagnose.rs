@@ -2,51 +2,50 @@
 
 use std::collections::BTreeMap;
 
+use cxx::Rejection;
 use support::text;
 
 use crate::Lab;
-use crate::judge::Difference;
-use crate::lab::manifest::{Clue, Hint, Test};
-use crate::observation::Observation;
-use crate::plan::Case;
+use crate::judge::{Attempt, Difference};
+use crate::lab::manifest::{Clue, Hint};
+use crate::lab::{Pattern, Step};
 use crate::report::Cause;
 
-/// Hints are matched against no more of stderr than this.
+/// Hints are matched against no more than this of each end of stderr.
 const SAID_BYTES: usize = 4000;
 
 type Clues = BTreeMap<Clue, String>;
 
-#[derive(Debug)]
-pub struct Failure<'a> {
-    pub test: &'a Test,
-    pub case: &'a Case,
-    pub seen: &'a Observation,
-    pub differences: &'a [Difference],
-}
-
 /// Why the build failed, and with it all of `cases`.
-pub fn build(lab: &Lab, errors: String, cases: Vec<String>) -> Cause {
+pub fn build(lab: &Lab, rejection: &Rejection, cases: Vec<String>) -> Cause {
+    let errors = rejection.to_string();
     // g++ names the function on a line of its own first.
     let from_first: Vec<_> = errors.lines().skip_while(|line| !line.contains("error")).collect();
-    let hint = find_hint(lab, &Clues::from([(Clue::Build, from_first.join("\n"))]));
-    Cause {
-        label: hint.map_or("the code does not build", |hint| &hint.cause).to_owned(),
-        help: hint
-            .map_or("Start with the first error: later ones often follow from it.", |h| &h.help)
-            .into(),
-        errors: Some(errors),
-        cases,
-        ..Cause::default()
-    }
+    let clues = Clues::from([(Clue::Build, from_first.join("\n"))]);
+    let (label, help) = match (&rejection.miscased, find_hint(lab, &clues, |_| true)) {
+        (Some((typed, real)), _) => (
+            "an include has the wrong letter case",
+            format!("`{typed}` differs only in letter case from `{real}`. Here that matters."),
+        ),
+        (None, Some(hint)) => (&*hint.cause, hint.help.clone()),
+        (None, None) => (
+            "the code does not build",
+            "Start with the first error: later ones often follow from it.".into(),
+        ),
+    };
+    Cause { label: label.into(), help, errors: Some(errors), cases, ..Cause::default() }
 }
 
 /// The causes of `failures`, that of the earliest milestone first.
-pub fn causes(lab: &Lab, mut failures: Vec<Failure<'_>>) -> Vec<Cause> {
+pub fn causes(lab: &Lab, mut failures: Vec<&Attempt<'_>>) -> Vec<Cause> {
     failures.sort_by_key(|failure| failure.case.milestone);
+    let errors: Vec<_> =
+        failures.iter().filter_map(|it| Some((it.unexpected_error()?, *it))).collect();
     let mut groups: Vec<Group<'_>> = Vec::new();
-    for failure in &failures {
-        let hint = find_hint(lab, &failure.clues());
-        let label = hint.map_or_else(|| failure.label(), |hint| hint.cause.clone());
+    for &failure in &failures {
+        // One error has one cause, in however many ways it shows.
+        let first = errors.iter().find(|(error, _)| failure.shows_error(error));
+        let (label, hint) = name(lab, first.map_or(failure, |(_, first)| first));
         match groups.iter_mut().find(|group| group.label == label) {
             Some(group) => group.failures.push(failure),
             None => {
@@ -62,13 +61,30 @@ pub fn causes(lab: &Lab, mut failures: Vec<Failure<'_>>) -> Vec<Cause> {
     groups.iter().map(|group| group.cause(lab)).collect()
 }
 
-fn find_hint<'a>(lab: &'a Lab, clues: &Clues) -> Option<&'a Hint> {
+/// The label of a failure's cause, and the lab's hint on it.
+pub fn name<'a>(lab: &'a Lab, failure: &Attempt<'_>) -> (String, Option<&'a Hint>) {
+    let finding = failure.seen.fatal_finding();
+    // What a sanitizer saw outweighs a guess from the test or the step that it saw it in.
+    let is_admitted = |patterns: &BTreeMap<Clue, Pattern>| {
+        finding.is_none()
+            || patterns.contains_key(&Clue::Said)
+            || patterns.contains_key(&Clue::Ending)
+    };
+    let hint = find_hint(lab, &failure.clues(), is_admitted);
+    let label = hint.map_or_else(|| failure.symptom(), |hint| hint.cause.clone());
+    let by_label = lab.manifest.hints.iter().find(|hint| hint.cause == label);
+    (label, hint.or(by_label))
+}
+
+fn find_hint<'a>(
+    lab: &'a Lab,
+    clues: &Clues,
+    is_admitted: impl Fn(&BTreeMap<Clue, Pattern>) -> bool,
+) -> Option<&'a Hint> {
+    let finds =
+        |(clue, pattern): (_, &Pattern)| clues.get(clue).is_some_and(|it| pattern.occurs_in(it));
     lab.manifest.hints.iter().find(|hint| {
-        hint.when.iter().any(|patterns| {
-            patterns
-                .iter()
-                .all(|(clue, pattern)| clues.get(clue).is_some_and(|c| pattern.occurs_in(c)))
-        })
+        hint.when.iter().any(|patterns| is_admitted(patterns) && patterns.iter().all(finds))
     })
 }
 
@@ -86,17 +102,18 @@ fn find_consequence(groups: &[Group<'_>]) -> Option<(usize, usize)> {
 struct Group<'a> {
     label: String,
     hint: Option<&'a Hint>,
-    failures: Vec<&'a Failure<'a>>,
+    failures: Vec<&'a Attempt<'a>>,
     /// Those of the causes that this one explains.
-    following: Vec<&'a Failure<'a>>,
+    following: Vec<&'a Attempt<'a>>,
 }
 
 impl Group<'_> {
     fn cause(&self, lab: &Lab) -> Cause {
         let all = self.failures.iter().chain(&self.following);
+        let advice = self.failures[0].seen.fatal_finding().map(|finding| finding.advice());
         let cause = Cause {
             label: self.label.clone(),
-            help: self.hint.map(|hint| hint.help.clone()).unwrap_or_default(),
+            help: self.hint.map(|hint| &*hint.help).or(advice).unwrap_or_default().into(),
             cases: all.map(|failure| failure.case.id.clone()).collect(),
             ..Cause::default()
         };
@@ -108,7 +125,7 @@ impl Group<'_> {
             .filter_map(|channel| Some((channel.name.clone(), channel.wording.clone()?)))
             .collect();
         // Names say more than a number does, and a few say it best.
-        let names_listed = |failure: &Failure<'_>| {
+        let names_listed = |failure: &Attempt<'_>| {
             failure.differences.iter().find_map(|difference| match difference {
                 Difference::Lines { stream, expected, actual } if wording.contains_key(stream) => {
                     Some(expected.len() + actual.len())
@@ -118,6 +135,7 @@ impl Group<'_> {
         };
         let naming = self.failures.iter().chain(&self.following);
         let naming = naming.filter_map(|failure| Some((names_listed(failure)?, failure)));
+        let naming = naming.filter(|_| advice.is_none());
         let example =
             naming.min_by_key(|(names, _)| *names).map_or(self.failures[0], |best| best.1);
         let shown = match example.differences[0] {
@@ -135,9 +153,41 @@ impl Group<'_> {
     }
 }
 
-impl Failure<'_> {
+impl Attempt<'_> {
+    /// The step that explained itself where it should have succeeded, and its answer.
+    fn explained_step(&self) -> Option<(&str, &str)> {
+        match self.differences.first()? {
+            Difference::Step { action, actual: Some(actual), .. }
+                if Step::gist(actual) != actual =>
+            {
+                Some((action, actual))
+            }
+            _ => None,
+        }
+    }
+
+    fn unexpected_error(&self) -> Option<String> {
+        let (_, message) = self.explained_step()?.1.split_once(':')?;
+        Some(without_numbers(message.trim())).filter(|message| !message.is_empty())
+    }
+
+    fn shows_error(&self, error: &str) -> bool {
+        match self.unexpected_error() {
+            Some(own) => own == error,
+            None if !self.case.steps.is_empty() || self.seen.fatal_finding().is_some() => false,
+            None => without_numbers(&self.seen.stderr).contains(error),
+        }
+    }
+
     /// For a failure that no hint knows.
-    fn label(&self) -> String {
+    fn symptom(&self) -> String {
+        if let Some(finding) = self.seen.fatal_finding() {
+            return finding.headline().to_owned();
+        }
+        if let Some((action, answer)) = self.explained_step() {
+            let verb = action.split([' ', '-']).next().unwrap_or_default();
+            return format!("`{verb}` answers `{}`", Step::gist(answer));
+        }
         let ending = self.differences.iter().find_map(|difference| match difference {
             Difference::Ending { actual, .. } => Some(format!("the process {actual}")),
             _ => None,
@@ -147,7 +197,11 @@ impl Failure<'_> {
 
     fn clues(&self) -> Clues {
         let mut said = self.seen.answers.join("\n") + "\n" + &self.seen.stderr;
-        said.truncate(said.floor_char_boundary(SAID_BYTES));
+        let middle = said.floor_char_boundary(SAID_BYTES)
+            ..said.floor_char_boundary(said.len().saturating_sub(SAID_BYTES));
+        if !middle.is_empty() {
+            said.replace_range(middle, "\n");
+        }
         let mut clues = Clues::from([
             (Clue::Test, self.test.name.clone()),
             (Clue::Mode, self.case.mode.clone()),
@@ -156,7 +210,7 @@ impl Failure<'_> {
         let mut note = |clue, fact: &str| {
             clues.entry(clue).or_insert_with(|| fact.to_owned());
         };
-        for difference in self.differences {
+        for difference in &self.differences {
             match difference {
                 Difference::Step { action, expected, actual, .. } => {
                     let actual = actual.as_deref().unwrap_or_default();
@@ -179,6 +233,11 @@ impl Failure<'_> {
         }
         clues
     }
+}
+
+/// Messages count runs and name addresses.
+fn without_numbers(text: &str) -> String {
+    text.replace(|c: char| c.is_ascii_digit(), "")
 }
 
 fn listing(input: &[u8]) -> String {

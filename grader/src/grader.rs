@@ -1,21 +1,25 @@
 //! Builds a submission, runs the matrix on it and reports.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::fmt::Debug;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use contain::{End, MachineFault, Pool, Protections, Runner};
+use cxx::sanitizer::Detail;
 use cxx::{Builder, Progress, Rejection};
 use support::cache::Cache;
 use support::{Context, Problem, Result};
 
+use crate::judge::Attempt;
+use crate::lab::manifest::Test;
 use crate::lab::transcript::{Run, Transcript};
 use crate::observation::Observation;
 use crate::plan::{Case, Plan, Row, Selection};
 use crate::schedule::Schedule;
 use crate::verdicts::{Evidence, Verdicts};
-use crate::{Artifact, Lab, Report, Submission, judge};
+use crate::{Artifact, Assessment, Lab, Report, Submission, judge};
 
 /// What the grader needs of the program that it is part of.
 pub trait Caller: Debug + Sync {
@@ -78,18 +82,36 @@ pub struct Grader<'a> {
     pub(crate) cache: Cache,
     pub(crate) builder: Builder,
     plan: Plan<'a>,
-    pool: Arc<Pool>,
+    pub(crate) pool: Arc<Pool>,
 }
 
 impl<'a> Grader<'a> {
     pub fn start(lab: &'a Lab, settings: Settings, caller: &'a dyn Caller) -> Result<Self> {
-        // First, so that the wardens load LLVM while the rest is got ready.
-        let pool = Arc::new(Pool::start(&settings.exe, settings.jobs.max(1))?);
+        let (mut compiler, cache) = (lab.compiler()?, Cache::open()?);
+        let jobs = settings.jobs.max(1);
+        let environment =
+            compiler.active_sanitizers().map(|it| it.environment(Detail::Quick, None));
+        // Early, so that the wardens load LLVM while the plan is made.
+        let mut pool = Pool::start(&settings.exe, jobs, environment.unwrap_or_default())?;
         let plan = Plan::new(lab, settings.seed, settings.hidden);
         settings.selection.check(lab, &plan)?;
-        let (compiler, cache) = (lab.compiler()?, Cache::open()?);
+        if compiler.active_sanitizers().is_some() && pool.protections().is_err() {
+            let problem = Problem::machine("their runtime does not start")
+                .help("it reserves much address space, so it needs `ulimit -v unlimited`");
+            compiler.sanitizers = Some(Err(problem));
+            pool = Pool::start(&settings.exe, jobs, Vec::new())?;
+        }
+        let pool = Arc::new(pool);
         let builder = Builder::new(lab.project(), compiler, cache.clone(), pool.clone());
         Ok(Self { lab, settings, caller, cache, builder, plan, pool })
+    }
+
+    /// Why memory errors go unseen here, if the lab asks for sanitizers and they cannot run.
+    pub fn unsanitized(&self) -> Option<Problem> {
+        let why = self.builder.compiler().sanitizers.clone()?.err()?;
+        let cause =
+            format!("memory errors go unchecked, since the sanitizers cannot run: {}", why.cause);
+        Some(Problem { cause, ..why })
     }
 
     pub fn protections(&self) -> Result<Protections> {
@@ -99,13 +121,19 @@ impl<'a> Grader<'a> {
     /// Changes with the lab, the seed, this program or the toolchain.
     pub fn fingerprint(&self) -> String {
         let Settings { exe, seed, hidden, .. } = &self.settings;
-        let toolchain = self.builder.compiler().key.to_string();
+        let compiler = self.builder.compiler();
+        let toolchain = compiler.key.clone().all(compiler.compile_flags()).to_string();
         self.lab.key().add(format!("{seed} {hidden}")).add(toolchain).stamp(exe).to_string()
     }
 
     /// An error is our own failure or the machine's, never the submission's.
     pub fn grade(&self, submission: &Submission) -> Result<Report> {
-        Ok(self.examine(&self.make(submission, &drop)?, &drop)?)
+        Ok(self.assess(submission)?.report)
+    }
+
+    /// The same, with the notes.
+    pub fn assess(&self, submission: &Submission) -> Result<Assessment, MachineFault> {
+        self.examine(&self.make(submission, &drop)?, &drop)
     }
 
     /// Three results, of which only a [`Rejection`] can cost a point.
@@ -122,11 +150,13 @@ impl<'a> Grader<'a> {
                 self.caller.warn(&format!("building is slower: {problem}"))
             }
         });
-        Ok(library?.map(|path| Artifact::library(path, self.caller.host(self.lab))))
+        let host = self.caller.host(self.lab);
+        Ok(library?.map(|built| Artifact::library(built, submission.files().clone(), host)))
     }
 
     /// Builds all that is not a student's, so that no submission has to wait for it.
     pub fn fill_cache(&self) -> Result<()> {
+        self.unsanitized().map_or(Ok(()), Err)?;
         self.builder.precompile_all()?;
         Ok(self.make(&self.lab.starter()?, &drop).map(drop)?)
     }
@@ -136,10 +166,11 @@ impl<'a> Grader<'a> {
         &self,
         made: &Result<Artifact, Rejection>,
         observer: &Observer<'_>,
-    ) -> Result<Report, MachineFault> {
+    ) -> Result<Assessment, MachineFault> {
+        let cases = self.selected();
         match made {
-            Ok(artifact) => self.run(artifact, self.selected(), observer),
-            Err(rejection) => self.report(self.selected(), &Evidence::NotBuilt(rejection)),
+            Ok(artifact) => self.explain(artifact, self.attempt(artifact, &cases, observer)?),
+            Err(rejection) => Ok(self.report(Evidence::NotBuilt(rejection, &cases))?.into()),
         }
     }
 
@@ -147,12 +178,13 @@ impl<'a> Grader<'a> {
     pub fn test_executable(&self, path: &Path, observer: &Observer<'_>) -> Result<Report> {
         let program = self.lab.manifest.build.programs.first();
         let mut cases = self.selected();
-        cases.retain(|case| Some(&case.program) == program);
+        cases.retain(|(_, case)| Some(&case.program) == program);
         if cases.is_empty() {
             return Err(Problem::input("none of these tests runs a command line")
                 .help("leave out --bin, or select other tests"));
         }
-        Ok(self.run(&Artifact::own_program(path.into()), cases, observer)?)
+        let attempts = self.attempt(&Artifact::own_program(path.into()), &cases, observer)?;
+        Ok(self.report(Evidence::Attempts(&attempts))?)
     }
 
     /// What `reference` does in each test that is graded by a transcript, by the test's name.
@@ -165,16 +197,15 @@ impl<'a> Grader<'a> {
     }
 
     fn transcript(&self, reference: &Artifact, row: &Row<'_>) -> Result<String> {
-        let cases: Vec<&Case> = row.cases.iter().collect();
-        let observations = self.observe(reference, &cases, &drop)?;
+        let observations = self.observe(reference, row.cases.iter(), &drop)?;
         let mut transcript = Transcript::default();
-        for (case, seen) in cases.into_iter().zip(observations) {
+        for (case, seen) in row.cases.iter().zip(observations) {
             let unfit = |how: &str| {
                 Problem::input(format!("in {}, the reference solution {how}", case.id)).help(
                     format!("the command is `{}`; fix it, its input or lab.yaml", case.command),
                 )
             };
-            let End::Exited(status) = seen.end else { return Err(unfit(&seen.end.to_string())) };
+            let End::Exited(status) = seen.end else { return Err(unfit(&seen.ending())) };
             if !judge::judge(case, std::slice::from_ref(&case.fixed), &seen).is_empty() {
                 return Err(unfit("does not do what lab.yaml expects"));
             }
@@ -193,42 +224,45 @@ impl<'a> Grader<'a> {
         Ok(transcript.to_string())
     }
 
-    fn selected(&self) -> Vec<&Case> {
-        let rows = self.plan.rows.iter();
-        let rows = rows.filter(|row| self.settings.selection.takes(self.lab, row.test));
-        rows.flat_map(|row| &row.cases).filter(|case| case.is_ready()).collect()
+    pub(crate) fn selected(&self) -> Vec<(&Test, &Case)> {
+        let is_taken = |(test, case): &(&Test, &Case)| {
+            case.is_ready() && self.settings.selection.takes(self.lab, test)
+        };
+        self.plan.cases_with_tests().filter(is_taken).collect()
     }
 
-    fn run(
+    /// Runs and judges `cases`.
+    pub(crate) fn attempt<'c>(
         &self,
         artifact: &Artifact,
-        cases: Vec<&Case>,
+        cases: &[(&'c Test, &'c Case)],
         observer: &Observer<'_>,
-    ) -> Result<Report, MachineFault> {
-        let observations = self.observe(artifact, &cases, observer)?;
-        let report = self.report(cases, &Evidence::Observed(&observations))?;
-        if !report.passed() {
-            self.pool.affords(&self.lab.manifest.limits.into())?;
+    ) -> Result<Vec<Attempt<'c>>, MachineFault> {
+        let observations = self.observe(artifact, cases.iter().map(|(_, case)| *case), observer)?;
+        let judged = |(&(test, case), seen)| Attempt::judged(test, Cow::Borrowed(case), seen);
+        let attempts: Vec<_> = cases.iter().zip(observations).map(judged).collect();
+        if let Some(failure) = attempts.iter().find(|attempt| attempt.failed()) {
+            self.pool.affords(&failure.case.limits)?;
         }
-        Ok(report)
+        Ok(attempts)
     }
 
-    fn observe(
+    fn observe<'c>(
         &self,
         artifact: &Artifact,
-        cases: &[&Case],
+        cases: impl Iterator<Item = &'c Case>,
         observer: &Observer<'_>,
     ) -> Result<Vec<Observation>, MachineFault> {
-        let jobs: Vec<_> = cases.iter().map(|case| artifact.job(case)).collect();
-        let on_done = || observer(Event::Ran { of: cases.len() });
+        let jobs: Vec<_> = cases.map(|case| artifact.job(case)).collect();
+        let on_done = || observer(Event::Ran { of: jobs.len() });
         let threads = self.settings.jobs.max(1);
         let outcomes = Schedule { runner: &*self.pool, threads, on_done: &on_done }.run(&jobs)?;
         let channels = &self.lab.manifest.stderr;
         Ok(outcomes.iter().map(|outcome| Observation::new(outcome, channels)).collect())
     }
 
-    fn report(&self, cases: Vec<&Case>, evidence: &Evidence<'_>) -> Result<Report, MachineFault> {
-        let verdicts = Verdicts::new(self.lab, &self.plan, cases, evidence);
+    pub(crate) fn report(&self, evidence: Evidence<'_>) -> Result<Report, MachineFault> {
+        let verdicts = Verdicts { lab: self.lab, plan: &self.plan, evidence };
         Ok(verdicts.report(self.settings.seed, self.protections()?))
     }
 }

@@ -1,10 +1,13 @@
 //! Compares what a case did with what it had to do. A case passes only on positive evidence.
 
+use std::borrow::Cow;
+
 use contain::End;
 use serde::{Deserialize, Serialize};
 use support::text::clip;
 
 use crate::lab::Step;
+use crate::lab::manifest::Test;
 use crate::observation::Observation;
 use crate::plan::{Case, Expected};
 
@@ -32,9 +35,31 @@ pub enum Difference {
     },
 }
 
+/// A case and what it did.
+#[derive(Debug, Clone)]
+pub struct Attempt<'a> {
+    pub test: &'a Test,
+    /// The plan's, or a shorter one that stands for it.
+    pub case: Cow<'a, Case>,
+    pub seen: Observation,
+    /// None, if it passed.
+    pub differences: Vec<Difference>,
+}
+
+impl<'a> Attempt<'a> {
+    pub fn judged(test: &'a Test, case: Cow<'a, Case>, seen: Observation) -> Self {
+        let expected = case.expected.as_deref().expect("only ready cases are run");
+        Self { differences: judge(&case, expected, &seen), test, case, seen }
+    }
+
+    pub fn failed(&self) -> bool {
+        !self.differences.is_empty()
+    }
+}
+
 /// What went wrong, the most telling first. Nothing, if the case passed.
 pub fn judge(case: &Case, expected: &[Expected], seen: &Observation) -> Vec<Difference> {
-    let ending = |expected| Difference::Ending { expected, actual: seen.end.to_string() };
+    let ending = |expected| Difference::Ending { expected, actual: seen.ending() };
     let ended_wrongly = |expected: &&Expected| match seen.end {
         End::Exited(status) => expected.status.is_some_and(|wanted| wanted != status),
         End::Signalled(_) | End::Exceeded(_) => true,

@@ -2,7 +2,9 @@
 
 use contain::{End, Outcome};
 use cxx::portable;
+use cxx::sanitizer::Finding;
 
+use crate::artifact::LIBRARY;
 use crate::lab::manifest::Channel;
 use crate::lab::transcript::Streams;
 
@@ -15,8 +17,10 @@ pub struct Observation {
     pub streams: Streams,
     /// One for each step that was finished.
     pub answers: Vec<String>,
-    /// All of it, which is shown and not graded.
+    /// All of it but the findings, which is shown and not graded.
     pub stderr: String,
+    /// The sanitizers'. One that ended the process comes last.
+    pub findings: Vec<Finding>,
 }
 
 impl Observation {
@@ -29,7 +33,9 @@ impl Observation {
             let whole = line.strip_suffix('\n').map(str::to_owned);
             record(STDOUT, whole.unwrap_or_else(|| format!("{line} (no newline)")));
         }
-        let stderr = steady(&portable(&String::from_utf8_lossy(&outcome.stderr)));
+        let stderr = String::from_utf8_lossy(&outcome.stderr);
+        let (stderr, findings) = Finding::take_all(&stderr, outcome.end, LIBRARY);
+        let stderr = steady(&portable(&stderr));
         for line in stderr.lines() {
             let found =
                 channels.iter().find_map(|channel| Some((channel, channel.line.payload(line)?)));
@@ -40,7 +46,20 @@ impl Observation {
             }
         }
         let answers = String::from_utf8_lossy(&outcome.report).lines().map(steady).collect();
-        Self { end: outcome.end, streams, answers, stderr }
+        let end = findings.last().and_then(Finding::signal).map_or(outcome.end, End::Signalled);
+        Self { end, streams, answers, stderr, findings }
+    }
+
+    pub fn fatal_finding(&self) -> Option<&Finding> {
+        self.findings.last().filter(|finding| finding.is_fatal())
+    }
+
+    /// How the process ended, as the rest of a sentence that starts "it".
+    pub fn ending(&self) -> String {
+        match self.fatal_finding().filter(|finding| finding.signal().is_none()) {
+            Some(_) => "was stopped by a sanitizer".to_owned(),
+            None => self.end.to_string(),
+        }
     }
 }
 

@@ -8,6 +8,10 @@ use crate::lab::transcript::{Run, Streams};
 use crate::observation::STDOUT;
 use crate::{Files, Lab};
 
+/// An author cannot know how long a generated case will be, so its time grows with its steps.
+const STEPS_PER_LIMIT: usize = 12;
+const MOST_LIMITS: usize = 8;
+
 #[derive(Debug)]
 pub struct Plan<'a> {
     pub rows: Vec<Row<'a>>,
@@ -20,7 +24,7 @@ pub struct Row<'a> {
 }
 
 /// One process to run and judge.
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub struct Case {
     /// Such as `jit.pbl/2/lazy-O0`: the test, its second command, the mode.
     pub id: String,
@@ -62,8 +66,12 @@ impl<'a> Plan<'a> {
         self.rows.iter().flat_map(|row| &row.cases)
     }
 
-    pub fn case(&self, id: &str) -> Result<&Case> {
-        self.cases().find(|case| case.id == id).ok_or_else(|| {
+    pub fn cases_with_tests(&self) -> impl Iterator<Item = (&Test, &Case)> {
+        self.rows.iter().flat_map(|row| row.cases.iter().map(|case| (row.test, case)))
+    }
+
+    pub fn case(&self, id: &str) -> Result<(&Test, &Case)> {
+        self.cases_with_tests().find(|(_, case)| case.id == id).ok_or_else(|| {
             let problem = Problem::input(format!("there is no case `{id}`"));
             match text::closest(id, self.cases().map(|case| case.id.as_str())) {
                 Some(near) => problem.help(format!("the closest is `{near}`")),
@@ -90,6 +98,16 @@ impl Case {
     /// Whether all that the case expects is known. If not, it has no part in a grade.
     pub fn is_ready(&self) -> bool {
         self.expected.is_some()
+    }
+
+    /// This history with only the steps at `kept`, if the lab's model can say what they must do.
+    pub fn with_steps(&self, lab: &Lab, test: &Test, seed: u64, kept: &[usize]) -> Option<Self> {
+        let actions = kept.iter().map(|&at| Some(&*self.steps.get(at)?.action));
+        let actions: Vec<_> = actions.collect::<Option<_>>()?;
+        let recipe = lab.model()?(test.generate.as_deref()?, seed, &self.mode, &actions)?;
+        let mode = lab.manifest.modes.iter().find(|mode| mode.name == self.mode)?;
+        let shorter = Self::new(lab, test, (0, &recipe), mode, &self.inputs);
+        Some(Self { id: self.id.clone(), ..shorter })
     }
 
     fn new(
@@ -119,6 +137,11 @@ impl Case {
                 recipe.steps.iter().flat_map(|s| format!("{}\n", s.action).into_bytes()).collect()
             }
         };
+        let mut limits = contain::Limits::from(lab.manifest.limits);
+        if test.generate.is_some() {
+            let times = (1 + recipe.steps.len() / STEPS_PER_LIMIT).min(MOST_LIMITS) as u32;
+            (limits.cpu, limits.wall) = (limits.cpu * times, limits.wall * times);
+        }
         Self {
             id: format!("{}/{number}/{}", test.name, mode.name.replace(' ', "")),
             mode: mode.name.clone(),
@@ -131,7 +154,7 @@ impl Case {
             command: command(&mode.flags),
             program: recipe.run.program.clone(),
             arguments: [&mode.flags[..], &recipe.run.arguments].concat(),
-            limits: lab.manifest.limits.into(),
+            limits,
             stdin,
             inputs: recipe.words().filter_map(|w| Some((w, inputs.get(w)?.clone()))).collect(),
             steps: recipe.steps.clone(),

@@ -29,6 +29,25 @@ pub struct Report {
     pub causes: Vec<Cause>,
 }
 
+/// A report, and what goes with it that has no part in the grade.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Assessment {
+    #[serde(flatten)]
+    pub report: Report,
+    /// Leaks, dropped errors and the compiler's warnings, a line each.
+    pub notes: Vec<String>,
+    /// What makes `replay` run a case as it is shown, by the case's id.
+    #[serde(skip)]
+    pub(crate) replay_flags: BTreeMap<String, Vec<String>>,
+}
+
+impl From<Report> for Assessment {
+    fn from(report: Report) -> Self {
+        Self { report, notes: Vec::new(), replay_flags: BTreeMap::new() }
+    }
+}
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Status {
@@ -74,7 +93,7 @@ pub struct CaseResult {
     pub command: String,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub differences: Vec<Difference>,
-    /// The start of what a failed case wrote there.
+    /// What a failed case wrote there, without the middle if that is long.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub stderr: Vec<String>,
 }
@@ -84,7 +103,7 @@ pub struct Cause {
     /// The same for every submission with this mistake.
     pub label: String,
     pub help: String,
-    /// What the compiler or the linker said.
+    /// What the compiler or the linker said, or where the example crashed or was stopped.
     pub errors: Option<String>,
     /// The cases that failed for this reason.
     pub cases: Vec<String>,

@@ -7,7 +7,7 @@ mod tests;
 
 use std::time::Duration;
 
-use contain::{End, Job, Limit, MachineFault, Outcome, Runner, Signal};
+use contain::{End, Job, Limit, Limits, MachineFault, Outcome, Runner, Signal};
 use support::parallel;
 
 /// The cases that run first may take this long between them.
@@ -56,9 +56,12 @@ impl Schedule<'_> {
 
     /// What `jobs` do in a short time, if all of them hang. One that ends earns all their full time.
     fn glance_at(&self, jobs: &[&Job]) -> Result<Option<Vec<Outcome>>, MachineFault> {
+        let least = |limit: fn(&Limits) -> Duration| {
+            jobs.iter().map(|job| limit(&job.limits)).min().unwrap_or_default() / GLANCE
+        };
+        let (cpu, wall) = (least(|limits| limits.cpu), least(|limits| limits.wall));
         let glance = |job: &&Job| {
-            let mut job = (*job).clone();
-            (job.limits.cpu, job.limits.wall) = (job.limits.cpu / GLANCE, job.limits.wall / GLANCE);
+            let job = Job { limits: Limits { cpu, wall, ..job.limits }, ..(*job).clone() };
             self.run_one(&job)
         };
         let outcomes: Outcomes = parallel::map(self.threads, jobs, glance).into_iter().collect();
@@ -86,16 +89,21 @@ impl Schedule<'_> {
     }
 }
 
-/// The places of a sample, which is spread evenly from the first job to the last, and of the rest.
+/// The places of a sample, spread evenly over the jobs that have least time, and of the rest.
 fn split(jobs: &[Job]) -> (Vec<usize>, Vec<usize>) {
-    let longest = jobs.iter().map(|job| job.limits.wall.as_millis()).max().unwrap_or(0);
-    let size = ((SAMPLE_TIME.as_millis() / longest.max(1)) as usize).max(SMALLEST_SAMPLE);
+    let least = jobs.iter().map(|job| job.limits.wall).min().unwrap_or_default();
+    let size = ((SAMPLE_TIME.as_millis() / least.as_millis().max(1)) as usize).max(SMALLEST_SAMPLE);
     // Glancing at a few more would save too little.
     if jobs.len() <= 2 * size {
         return ((0..jobs.len()).collect(), Vec::new());
     }
-    let is_sampled = |at: &usize| (0..size).any(|n| n * (jobs.len() - 1) / (size - 1) == *at);
-    (0..jobs.len()).partition(is_sampled)
+    let short: Vec<_> = (0..jobs.len()).filter(|&at| jobs[at].limits.wall == least).collect();
+    let is_sampled =
+        |at: &usize| (0..size).any(|n| short[n * (short.len() - 1) / (size - 1)] == *at);
+    let (sample, mut rest): (_, Vec<_>) = (0..jobs.len()).partition(is_sampled);
+    // The longest first, so that no thread is left with one at the end.
+    rest.sort_by_key(|&at| std::cmp::Reverse(jobs[at].limits.wall));
+    (sample, rest)
 }
 
 fn all_hang(outcomes: &[Outcome]) -> bool {

@@ -1,64 +1,34 @@
 //! From what the cases did to a report. Values in, values out.
 
-use std::collections::BTreeMap;
-
 use contain::Protections;
 use cxx::Rejection;
 use support::text::clip;
 
-use crate::Lab;
-use crate::diagnose::{self, Failure};
-use crate::judge::{Difference, judge};
-use crate::observation::Observation;
+use crate::judge::Attempt;
+use crate::lab::manifest::Test;
 use crate::plan::{Case, Plan, Row};
 use crate::report::{self, CaseResult, Cause, Milestone, Report, Status, TestResult};
+use crate::{Lab, diagnose};
 
-const STDERR_LINES: usize = 12;
+/// Of a long stderr, the first and the last lines that are kept. The cause is usually at its end.
+const STDERR_LINES: (usize, usize) = (3, 9);
 
 #[derive(Debug, Clone, Copy)]
 pub enum Evidence<'a> {
-    NotBuilt(&'a Rejection),
+    /// With the cases that were selected.
+    NotBuilt(&'a Rejection, &'a [(&'a Test, &'a Case)]),
     /// One for each case that was selected.
-    Observed(&'a [Observation]),
+    Attempts(&'a [Attempt<'a>]),
 }
 
 #[derive(Debug)]
 pub struct Verdicts<'a> {
-    lab: &'a Lab,
-    plan: &'a Plan<'a>,
-    evidence: Evidence<'a>,
-    /// By the id of the case. One that was not selected has none.
-    verdicts: BTreeMap<&'a str, Verdict<'a>>,
+    pub lab: &'a Lab,
+    pub plan: &'a Plan<'a>,
+    pub evidence: Evidence<'a>,
 }
 
-#[derive(Debug)]
-enum Verdict<'a> {
-    Passed,
-    Failed(&'a Observation, Vec<Difference>),
-    NotBuilt,
-}
-
-impl<'a> Verdicts<'a> {
-    pub fn new(
-        lab: &'a Lab,
-        plan: &'a Plan<'a>,
-        cases: Vec<&'a Case>,
-        evidence: &Evidence<'a>,
-    ) -> Self {
-        let verdict = |index: usize, case: &Case| {
-            let Evidence::Observed(observations) = *evidence else { return Verdict::NotBuilt };
-            let (seen, expected) = (&observations[index], case.expected.as_deref());
-            let differences = judge(case, expected.expect("only ready cases are selected"), seen);
-            if differences.is_empty() {
-                Verdict::Passed
-            } else {
-                Verdict::Failed(seen, differences)
-            }
-        };
-        let verdicts = cases.into_iter().enumerate().map(|(n, case)| (&*case.id, verdict(n, case)));
-        Self { lab, plan, evidence: *evidence, verdicts: verdicts.collect() }
-    }
-
+impl Verdicts<'_> {
     pub fn report(&self, seed: u64, protections: Protections) -> Report {
         let manifest = &self.lab.manifest;
         let tests: Vec<_> = self.plan.rows.iter().map(|row| self.test(row)).collect();
@@ -68,7 +38,7 @@ impl<'a> Verdicts<'a> {
             lab: manifest.id.clone(),
             title: manifest.title.clone(),
             seed,
-            built: matches!(self.evidence, Evidence::Observed(_)),
+            built: matches!(self.evidence, Evidence::Attempts(_)),
             score: requirements.iter().map(|requirement| requirement.score).sum(),
             max_score: self.lab.rubric().max_score(),
             protections,
@@ -85,11 +55,19 @@ impl<'a> Verdicts<'a> {
         }
     }
 
+    fn attempt(&self, case: &Case) -> Option<&Attempt<'_>> {
+        let Evidence::Attempts(attempts) = self.evidence else { return None };
+        attempts.iter().find(|attempt| attempt.case.id == case.id)
+    }
+
     fn status(&self, case: &Case) -> Status {
-        match self.verdicts.get(&*case.id) {
-            Some(Verdict::Passed) => Status::Passed,
-            Some(Verdict::Failed(..) | Verdict::NotBuilt) => Status::Failed,
-            None => Status::Skipped,
+        match (self.evidence, self.attempt(case)) {
+            (_, Some(attempt)) if !attempt.failed() => Status::Passed,
+            (_, Some(_)) => Status::Failed,
+            (Evidence::NotBuilt(_, cases), _) if cases.iter().any(|(_, it)| it.id == case.id) => {
+                Status::Failed
+            }
+            _ => Status::Skipped,
         }
     }
 
@@ -107,12 +85,7 @@ impl<'a> Verdicts<'a> {
     }
 
     fn case(&self, case: &Case) -> CaseResult {
-        let (differences, stderr) = match self.verdicts.get(&*case.id) {
-            Some(Verdict::Failed(seen, differences)) => (differences.clone(), &*seen.stderr),
-            _ => (Vec::new(), ""),
-        };
-        let noise = self.lab.manifest.noise.as_ref();
-        let is_noise = |line| noise.is_some_and(|noise| noise.payload(line).is_some());
+        let failed = self.attempt(case).filter(|attempt| attempt.failed());
         CaseResult {
             id: case.id.clone(),
             mode: case.mode.clone(),
@@ -120,14 +93,20 @@ impl<'a> Verdicts<'a> {
             requirements: case.requirements.clone(),
             counted: case.is_ready(),
             command: case.command.clone(),
-            differences,
-            stderr: stderr
-                .lines()
-                .filter(|line| !is_noise(line))
-                .take(STDERR_LINES)
-                .map(clip)
-                .collect(),
+            differences: failed.map(|attempt| attempt.differences.clone()).unwrap_or_default(),
+            stderr: failed.map(|attempt| self.excerpt(&attempt.seen.stderr)).unwrap_or_default(),
         }
+    }
+
+    fn excerpt(&self, stderr: &str) -> Vec<String> {
+        let noise = self.lab.manifest.noise.as_ref();
+        let is_noise = |line| noise.is_some_and(|noise| noise.payload(line).is_some());
+        let mut lines: Vec<_> = stderr.lines().filter(|line| !is_noise(line)).map(clip).collect();
+        let cut = STDERR_LINES.0..lines.len().saturating_sub(STDERR_LINES.1);
+        if cut.len() > 1 {
+            lines.splice(cut.clone(), [format!("[{} lines are left out here]", cut.len())]);
+        }
+        lines
     }
 
     fn milestone(&self, number: usize, title: &str) -> Milestone {
@@ -138,17 +117,14 @@ impl<'a> Verdicts<'a> {
     }
 
     fn causes(&self) -> Vec<Cause> {
-        if let Evidence::NotBuilt(rejection) = self.evidence {
-            let failed = self.plan.cases().filter(|case| self.status(case) == Status::Failed);
-            let ids = failed.map(|case| case.id.clone()).collect();
-            return vec![diagnose::build(self.lab, rejection.to_string(), ids)];
+        match self.evidence {
+            Evidence::NotBuilt(rejection, cases) => {
+                let ids = cases.iter().map(|(_, case)| case.id.clone()).collect();
+                vec![diagnose::build(self.lab, rejection, ids)]
+            }
+            Evidence::Attempts(attempts) => {
+                diagnose::causes(self.lab, attempts.iter().filter(|it| it.failed()).collect())
+            }
         }
-        let cases =
-            self.plan.rows.iter().flat_map(|row| row.cases.iter().map(|case| (row.test, case)));
-        let failures = cases.filter_map(|(test, case)| match self.verdicts.get(&*case.id)? {
-            Verdict::Failed(seen, differences) => Some(Failure { test, case, seen, differences }),
-            Verdict::Passed | Verdict::NotBuilt => None,
-        });
-        diagnose::causes(self.lab, failures.collect())
     }
 }

@@ -9,7 +9,7 @@ seed: 1
 
 build:
   compiler: clang++
-  flags: [-std=c++23, -fno-exceptions]
+  flags: [-std=c++23, -fno-exceptions, "-fsanitize=address,undefined"]
   precompile:
     - headers: [llvm/ExecutionEngine/Orc/LLJIT.h]
     - headers: [llvm/IR/Module.h]
@@ -245,17 +245,11 @@ hints:
 
   - cause: the context died before the engine
     when: [{ said: context was destroyed before its module }]
-    explains: [the interpreter crashed]
+    explains: [memory is used after it was freed, the process crashes]
     help: >-
       The engine owns the module, and the module needs its context until the end. Hold the engine
       in a std::unique_ptr, and leave the context in the Program, which outlives your locals. For
       ORC, move both into the ThreadSafeModule.
-
-  - cause: the interpreter crashed
-    when: [{ mode: interpreter, ending: crashed }]
-    help: >-
-      The interpreter checks nothing, so check the name and the signature first (R3). P.M is null
-      once the EngineBuilder has it. And the context must outlive the engine (R8).
 
   - cause: the program was leaked
     when: [{ said: (module|context) was not destroyed }]
@@ -264,7 +258,7 @@ hints:
       modules only when it is destroyed itself. Make a new engine for each run, and release nothing.
 
   - cause: a link error ended the process
-    when: [{ mode: lljit, step: unlinkable, ending: . }]
+    when: [{ mode: lljit, step: unlinkable, ending: exited|SIGABRT }]
     help: >-
       lookup returns an Expected, which fails when the module cannot be linked. Return its
       takeError(), and use neither cantFail nor ExitOnError.
@@ -284,23 +278,41 @@ hints:
       an error.
 
   - cause: a call that R3 forbids was made
-    when: [{ step: signatures, expected: error }]
+    when: [{ step: signatures, expected: error, actual: ^result }]
     help: >-
       getFunction also finds declarations and internal functions. Types are unique in a context, so
       you can build the FunctionType that the call needs, and compare the pointers.
 
   - cause: an intrinsic was let through
-    when: [{ test: RefusesIntrinsics, expected: error }]
+    when: [{ test: RefusesIntrinsics, expected: error, actual: ^result }]
     help: Look at every function of the module, and not only at those that the call would reach.
 
-  - cause: an ordinary declaration was refused
-    when: [{ mode: interpreter, step: unlinkable|lookalike|fits, expected: result, actual: error }]
+  - cause: a sound call is refused
+    when: [{ expected: ^result, actual: ^error }]
     help: >-
-      Refuse a module only for a function that isIntrinsic(). Any other declaration does no harm
-      until it is called.
+      The message below is yours or LLVM's. Your check of the call may be too strict (R3). Only the
+      interpreter may refuse a module, and only for a function that isIntrinsic() (R4, R5).
 
-  - cause: arguments or results are mangled
-    when: [{ step: generated, actual: result }]
+  - cause: a wrong result
+    when: [{ expected: ^result, actual: ^result }]
     help: >-
-      Keep each value in an int64_t, or in an APInt of 64 bits, and check the order in which you
-      pass them for each number of arguments.
+      A value may pass through something narrower than an int64_t or an APInt of 64 bits, or the
+      arguments may be out of order for one number of them.
+
+  # These add to what the sanitizers say.
+  - cause: memory is used after it was freed
+    when: []
+    help: >-
+      Something still points to an object that its owner has destroyed. The context must outlive
+      the engine (R8), and a JIT must outlive the call of its code.
+
+  - cause: a null pointer is followed
+    when: []
+    help: >-
+      It may be what getFunction gives for a missing name (R3), or P.M once an engine has it.
+
+  - cause: the process crashes
+    when: []
+    help: >-
+      If this step must fail, the call may have been made unchecked (R3), or an Expected that holds
+      an error may have been used as a value, as cantFail does (R7).

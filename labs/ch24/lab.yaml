@@ -9,8 +9,8 @@ seed: 1
 
 build:
   compiler: clang++
-  flags: [-std=c++23, -fno-exceptions]
-  programs: [pebble-jit]
+  flags: [-std=c++23, -fno-exceptions, "-fsanitize=address,undefined"]
+  programs: [pebble-jit, session]
   precompile:
     - headers: [llvm/ExecutionEngine/Orc/LLJIT.h, pebblejit/JIT.h, cmath]
       warm_up: [harness/WarmUp.h, harness/WarmUpSession.h]
@@ -44,7 +44,7 @@ stderr:
     line: '.*pebble: trap: (.*)'
   - name: trace
     # The lazy JIT renames a local function, and a session may or may not undo that.
-    line: 'pebble-jit: compiled (?:__orc_lcl\.(\S+)\.\d+|(\S+))'
+    line: 'pebble-jit: compiled (?:__orc_lcl\.(\S+)\.\d+|(\S+))|.*session: (\(end of run \d+\))'
     # ORC's own, which it compiles for a session that calls deinitialize.
     except: '__lljit.*|atexit|__cxa_atexit'
     wording:
@@ -52,17 +52,28 @@ stderr:
       missing: should have been compiled
 
 # Left out where a student's stderr is shown: prompts, and what the channels above report.
-noise: 'pebble> |   \.\.\.> |pebble-jit: compiled (\S+|\d+ function\(s\))'
+noise: 'pebble> |   \.\.\.> |pebble-jit: compiled (\S+|\d+ function\(s\))|session: \(end of run \d+\)'
 
+# Only R4's cases look at counts and traces, and only R5's at errors and destruction, wherever
+# the test allows. A mistake then costs the points of its own requirement.
 tests:
   - name: ch24.JIT.EagerRunsAndCompilesEverything
     about: An eager session compiles all four functions, called or not.
-    requirements: [R3]
+    requirements: [R3, R4]
     milestone: 2
     cases:
       - run: session
         modes: [eager]
+        requirements: [R4]
         steps: [create, run four.pbl => result 42, count => 4]
+      - run: session
+        modes: [eager -O0]
+        requirements: [R3]
+        steps: [create, run unlinkable.ll => error]
+      - run: session
+        modes: [eager -O0]
+        requirements: [R3]
+        steps: [create, run four.pbl => result 42]
 
   - name: ch24.JIT.LazyCompilesOnlyWhatIsCalled
     about: A lazy session compiles only the two functions that are called.
@@ -71,7 +82,12 @@ tests:
       - run: session
         # Above -O0 the callee is inlined, which jit.pbl covers.
         modes: [lazy -O0]
-        steps: [create, run four.pbl => result 42, count => 2]
+        requirements: [R4]
+        steps: [create, run four.pbl => result 42, count => 2, wait, count => 2]
+      - run: session
+        modes: [lazy -O0]
+        requirements: [R3]
+        steps: [create, run address.ll => result 9]
 
   - name: ch24.JIT.ManyModulesInOneSession
     about: Modules that define the same names live side by side.
@@ -105,16 +121,16 @@ tests:
         expect: { stdout: ["42", "3.5"] }
       - run: pebble-jit --jit-stats jit.pbl
         modes: [eager]
-        requirements: [R3, R4]
+        requirements: [R4]
         milestone: 2
         expect: { stdout: ["42", "3.5"], stderr: { count: ["4"] } }
       - run: pebble-jit --jit-stats --jit-trace jit.pbl
         modes: [lazy -O0]
-        requirements: [R3, R4]
+        requirements: [R4]
         expect: { stdout: ["42", "3.5"], stderr: { count: ["2"], trace: [pebble_main, used] } }
       - run: pebble-jit --jit-stats --jit-trace jit.pbl
         modes: [lazy -O1, lazy -O2]
-        requirements: [R3, R4]
+        requirements: [R4]
         expect: { status: 0, stdout: ["42", "3.5"] }
         # What is left to compile depends on the optimizer.
         transcript: true
@@ -124,6 +140,10 @@ tests:
           status: 101
           stdout: ["5"]
           stderr: { trap: ["division by zero at trap.pbl:2:57"] }
+      - run: pebble-jit jit.pbl
+        modes: [lazy -O0]
+        requirements: [R3]
+        expect: { stdout: ["42", "3.5"] }
 
   - name: repl.test
     about: The REPL evaluates each line of session.txt in one session.
@@ -140,7 +160,7 @@ tests:
     cases:
       - run: session
         modes: [-O0]
-        steps: [create, destroy, create, run slice.ll => result 0, run runtime.pbl => result 0]
+        steps: [create, use B, create, run slice.ll => result 0, run runtime.pbl => result 0]
         expect: { stdout: [sliced, "-9000000000", "0.125", "true", "false", pebble, "3.5"] }
 
   - name: ch24.JIT.EntryHasAnyName
@@ -177,7 +197,7 @@ tests:
 
   - name: ch24.JIT.InternalFunctionsRunAndCount
     about: Internal and private functions run, and count like any other.
-    requirements: [R2, R4]
+    requirements: [R4]
     milestone: 2
     cases:
       - run: session
@@ -190,7 +210,7 @@ tests:
 
   - name: ch24.JIT.ModulesWithData
     about: Each run has its own variables. Data is not a body, and an address is not a call.
-    requirements: [R3, R4]
+    requirements: [R4]
     milestone: 2
     cases:
       - run: session
@@ -204,14 +224,16 @@ tests:
     about: >-
       A function that is never called mentions a symbol that nothing defines. An eager run fails to
       link it and returns the error. A lazy run never touches it.
-    requirements: [R3]
+    requirements: [R3, R5]
     milestone: 1
     cases:
       - run: session
         modes: [eager -O0]
+        requirements: [R5]
         steps: [create, run unlinkable.ll => error, run-constant 8 => result 8]
       - run: session
         modes: [lazy -O0]
+        requirements: [R3]
         steps: [create, run unlinkable.ll => result 7]
 
   - name: ch24.JIT.CountsAccumulate
@@ -254,9 +276,6 @@ tests:
           - count => 4
           - use B
           - count => 0
-          - use A
-          - destroy
-          - use B
           - run four.pbl => result 42
           - count => 2
         expect: { stderr: { trace: [pebble_main, used] } }
@@ -265,7 +284,7 @@ tests:
         steps:
           - create traced
           - run four.pbl => result 42
-          - destroy
+          - use B
           - create other-engine
           - run four.pbl => result 42
           - count => 4
@@ -300,15 +319,56 @@ tests:
           - run declared.ll => error
           - run thirty.pbl => result 30
           - run entries.ll answer => error
-          - destroy
 
   - name: ch24.JIT.GeneratedPrograms
     about: Programs made from the seed give the right results, counts and order.
-    requirements: [R3, R4]
+    requirements: [R4]
     milestone: 2
     generate: programs
 
-# The first hint that fits a failure names its cause.
+  - name: ch24.History.Output
+    about: Each run of each session prints what its module says, before it returns.
+    requirements: [R1]
+    milestone: 1
+    generate: history-of-output
+
+  - name: ch24.History.Results
+    about: Entry may be any name, however long or familiar, and its result is returned.
+    requirements: [R2]
+    milestone: 1
+    generate: history-of-results
+
+  - name: ch24.History.Long
+    about: A session is as good after hundreds of runs as after one.
+    requirements: [R2]
+    milestone: 1
+    generate: long-history
+
+  - name: ch24.History.Laziness
+    about: A lazy session never links a function that is not called.
+    requirements: [R3]
+    generate: history-of-laziness
+
+  - name: ch24.History.Counts
+    about: After each run, and at a trap, the count and the trace are those of what was compiled.
+    requirements: [R4]
+    milestone: 3
+    generate: history-of-counts
+
+  - name: ch24.History.Errors
+    about: A failed run is an error and spoils nothing, and a session can be destroyed at any time.
+    requirements: [R5]
+    milestone: 1
+    generate: history-of-errors
+
+  - name: ch24.History.Everything
+    about: Counts and traces stay right among failures, output and destroyed sessions.
+    requirements: [R4]
+    milestone: 3
+    generate: history-of-everything
+
+# The first hint that fits a failure names its cause. A label says only what its clues prove, and
+# the help offers what may lie behind that.
 hints:
   - cause: not started
     when: [{ said: 'TODO\(ch24\)' }]
@@ -375,10 +435,10 @@ hints:
     when: [{ build: '^.*error: .*(exceptions|exception handling) disabled' }]
     help: LLVM is built without them. Return failures in std::expected.
 
-  - cause: it hangs
+  - cause: it does not finish in time
     when: [{ ending: ran out of }]
     help: >-
-      Replay the case under gdb and interrupt it. ORC waits for ever if a transform looks up a
+      Replay the case under gdb and interrupt it. ORC may wait for ever if a transform looks up a
       symbol of the unit that it holds, or if a ResourceTracker outlives its JIT.
   - cause: no target is initialized
     when: [{ said: no targets are registered }]
@@ -390,15 +450,15 @@ hints:
     help: >-
       Call llvm::InitializeNativeTargetAsmPrinter() too, or LLVM cannot emit machine code. The lazy
       JIT finds that out inside a call, where it can only crash.
-  - cause: main is not linked, or holds no runtime
-    when: [{ said: 'Symbols not found: \[ [^\]]*pebble_print_int, pebble_print_newline' }]
+  - cause: the runtime is out of the module's reach
+    when: [{ said: 'session error: Symbols not found: \[ (fmod, )?pebble_\w+, pebble_(print|trap)' }]
     help: >-
-      None of the runtime is within the module's reach (R1, R2). Define it in getMainJITDylib() with
-      absoluteSymbols and the flag Exported, and call addToLinkOrder(Main) on every run's dylib.
-      Searching the process cannot find it. In lazy mode the same mistake is a SIGSEGV.
-    explains: [a runtime function is not published]
-  - cause: a runtime function is not published
-    when: [{ said: 'Symbols not found: \[ (pebble_(print|trap)|fmod)' }]
+      Several of its functions are not found (R1, R2). They may not be defined in this session's
+      getMainJITDylib(), with absoluteSymbols and the flag Exported, or this run's dylib may lack
+      addToLinkOrder(Main). Searching the process cannot find them. In lazy mode this is a SIGSEGV.
+    explains: [a runtime function is not found]
+  - cause: a runtime function is not found
+    when: [{ said: 'session error: Symbols not found: \[ (pebble_(print|trap)|fmod)' }]
     help: >-
       `Symbols not found` below names it. Each session must publish all of pebble/runtime.h and
       fmod (R1). An eager lookup returns this as an error. A lazy call has no way to, so there it is
@@ -406,9 +466,9 @@ hints:
   - cause: a run's symbols are defined already
     when: [{ said: '(?i)duplicate definition of symbol' }]
     help: >-
-      Every module defines pebble_main, so every run needs a new JITDylib (R2), also after a run
-      that failed. To free a finished run, clear its dylib: in lazy mode removeJITDylib makes a
-      later run fail in this way.
+      Every run needs a new JITDylib that holds only its module (R2). This one may have served an
+      earlier run, perhaps one that failed, or hold the runtime. If you free finished runs, clear
+      their dylibs: in lazy mode removeJITDylib makes a later run fail in this way.
   - cause: Entry is read past its end
     when: [{ said: 'beyond_the_view', expected: result }]
     help: >-
@@ -416,132 +476,140 @@ hints:
       itself, or std::string(Entry).
   - cause: the entry is not found
     when:
-      - { actual: '^error.*Symbols not found: \[ pebble_main' }
+      - { expected: ^result, actual: '^error.*Symbols not found' }
       - { said: 'pebble-jit: error: .*Symbols not found: \[ pebble_main' }
     help: >-
-      lookup(Name) searches only the main dylib. Look in this run's: lookup(Dylib, Entry) (R2).
-
+      Compare the name in the message with the step's (R2). If it differs, Entry has been cut or
+      changed. If not, the module may be missing from the dylib that is searched: lookup(Name)
+      searches only main, and lookup(Dylib, Name) only Dylib.
   - cause: an error ends the process
     when:
       - { expected: ^error$, ending: exited|SIGABRT }
       - { said: 'cantFail|Cannot get value when an error exists' }
     help: >-
-      lookup returns an Expected, which can hold an error. Test it before you use it, and return
-      std::unexpected(pebble::Error{...}). cantFail and ExitOnError end the process (R5).
-  - cause: the lazy JIT compiles what is not called
+      This run must fail by returning std::unexpected(pebble::Error{...}) (R5). Look for abort,
+      exit, report_fatal_error, ExitOnError, or value() on a failed result.
+
+  - cause: the lazy JIT links what is not called
     when:
-      - { test: OnlyEagerLinks, mode: lazy, said: defined_nowhere }
-      - { test: 'LazyCompiles', actual: '^4$' }
-      - { mode: lazy, stream: trace, actual: unused, amount: more, test: jit.pbl }
+      - { test: OnlyEagerLinks|LazyCompiles|Laziness, mode: lazy, said: defined_nowhere }
     help: >-
-      Create an LLLazyJIT and add with addLazyIRModule. Its addIRModule is eager, and so is a
-      partition of the whole module (R3).
+      Only a function that never runs mentions defined_nowhere (R3). The module may have been added
+      with addIRModule, which is eager on an LLLazyJIT too. A partition of several functions, and
+      speculation that is always on, do the same.
     explains: [the count is too high, the trace is wrong]
-  - cause: an ordinary run crashes
-    when: [{ test: ManyModules, step: ^run, ending: crashed }]
-    help: >-
-      Replay the case under gdb and ask for a backtrace. The usual cause is a transform that
-      captures a local of create by reference, as [&] does. Others are a JIT that was destroyed or
-      moved from, and the use of M after std::move.
-    explains: [a context is destroyed before its module, a crash]
-  - cause: a context is destroyed before its module
-    when:
-      - { expected: ^error$, ending: SIGSEGV|SIGBUS }
-      - { step: ^destroy, ending: crashed, test: MissingEntry|GoesOn }
-    help: >-
-      A module must die before its context (R5). Make ThreadSafeModule(std::move(M),
-      std::move(Ctx)) the first line of run. If run returns while M is still its own, the two
-      parameters may be destroyed in the wrong order. If Ctx is not in that pair, it dies when run
-      returns, while ORC still holds the module. If all that is in order, look for a null pointer,
-      such as getFunction gives for a missing name.
-    explains: [a crash]
   - cause: a missing entry is not an error
     when: [{ step: no_such_function, actual: ^result }]
     help: >-
       Look up the name in Entry, and return std::unexpected(pebble::Error{...}) if that fails (R5).
       Any number is a valid result, so none can stand for an error.
-    explains: [an earlier run is reached, the eager JIT leaves functions out]
+    explains:
+      - an earlier run is reached
+      - the eager JIT leaves functions out
+      - a run that must fail gives a result
   - cause: an earlier run is reached
     when:
-      - { test: GoesOn, expected: ^error$, actual: ^result }
+      - { test: GoesOn, expected: ^error$, actual: '^result [123]0$' }
       - { test: ManyModules, actual: '^result (10|20)$' }
     help: >-
-      Look the entry up anew at each run, and only in that run's dylib (R2, R5).
-    explains: [the output is wrong, a result is changed, the count is too low, a wrong result]
-  - cause: the wrong function runs
-    when: [{ test: EntryHasAnyName, actual: . }]
-    follows_others: true
-    help: Call the function that Entry names. It is not always pebble_main (R2).
-  - cause: a result is changed
-    when: [{ test: AnyResult, actual: . }]
+      That result is an earlier module's. Look the entry up anew at each run, and only in that
+      run's dylib (R2, R5).
+    explains:
+      - the output is wrong
+      - the count is too low
+      - the trace is wrong
+      - the eager JIT leaves functions out
+      - a run that must fail gives a result
+  - cause: the eager JIT leaves functions out
+    when: [{ mode: eager, step: unlinkable, expected: ^error$, actual: ^result 7$ }]
     help: >-
-      Call the entry as int64_t (*)(), and return what it returns. Only lookup and add can fail.
+      This module has a function that cannot be linked, and it ran. Without Options::Lazy, add all
+      of it with addIRModule, so that the lookup compiles and links every function (R3).
+    explains: [the count is too low, the trace is wrong, a run that must fail gives a result]
+  - cause: a run that must fail gives a result
+    when: [{ expected: ^error$, actual: ^result }]
+    help: >-
+      Either the module does not define this entry, or it cannot be linked (R5). The lookup may
+      have gone beyond this run's dylib, to the runtime, the C library or an earlier module.
 
+  - cause: the counter has no initial value
+    when:
+      - { step: ^count, actual: '^(320017|286331)\d{4}$' }
+      - { stream: count, actual: '^(320017|286331)\d{4}$' }
+    help: >-
+      That number is the filling of fresh memory, plus what you counted. Start the count at 0 (R4).
   - cause: ORC's own functions are counted
     when: [{ amount: more, said: 'compiled __lljit' }]
     help: >-
       initialize and deinitialize make ORC compile helpers of its own, in a module named
       __standard_lib. Pebble needs neither call. If you keep them, skip that module (R4).
     explains: [the count is too high, the trace is wrong]
-  - cause: nothing is counted
-    when: [{ step: ^count, actual: ^0$ }, { stream: count, actual: ^0$ }]
+  - cause: the count stays at 0
+    when: [{ test: EagerRuns|LazyCompiles, step: ^count, actual: ^0$ }]
     help: >-
-      Count the bodies in a transform, installed with getIRTransformLayer().setTransform (R4). It
-      must add to the session's own counter: capture `this`, or a pointer to it.
+      The transform may not be installed, with getIRTransformLayer().setTransform, or it may add to
+      a copy of the counter and not to the session's own (R4).
     explains: [the trace is wrong, the count is too low]
   - cause: the trace goes to stdout
     when: [{ stream: stdout, actual: 'pebble-jit: compiled' }]
     help: Write it to stderr, with llvm::errs() or std::cerr (R4). stdout is the program's.
     explains: [the trace is wrong]
-  - cause: the trace cannot be switched off
+  - cause: there is a trace that was not asked for
     when: [{ test: TraceOnly, stream: trace, expected: ^$ }]
     help: Print it only if Options::Trace is set (R4).
-  - cause: sessions share state
-    when: [{ test: SessionsAreIndependent }]
-    follows_others: true
-    help: >-
-      Keep the count, the JIT and a copy of the Options in the session. A static is shared with
-      other sessions, and a reference to create's argument dangles once create returns.
-  - cause: the eager JIT leaves functions out
-    when:
-      - { test: EagerRuns, step: ^count, actual: '^[23]$' }
-      - { test: OnlyEagerLinks, mode: eager, expected: ^error$, actual: ^result }
-    help: >-
-      Without Options::Lazy, add with addIRModule, so that the lookup compiles and links the whole
-      module (R3). Count every body in it.
-    explains: [the count is too low, the trace is wrong]
+    explains: [the trace is wrong]
   - cause: the count is too high
     when: [{ step: ^count, amount: more }, { stream: count, amount: more }]
     help: >-
-      Count in the transform layer, when a body is really compiled, and skip each function that
-      isDeclaration(). Count bodies and not units: a lazy unit may hold none, or several (R4).
+      It must be the number of bodies that have passed this session's transform layer (R4). Yours
+      may include declarations, units with no body, functions that were only added, or another
+      session's, through a static. Or the session may be eager when it should be lazy.
     explains: [the trace is wrong]
   - cause: the count is too low
     when: [{ step: ^count, amount: fewer }, { stream: count, amount: fewer }]
     help: >-
-      Add one for every body that reaches the transform layer, internal ones and names seen before
-      included, and never reset the count (R4).
+      It must be the number of bodies that have passed this session's transform layer (R4). Yours
+      may leave out internal functions, names seen before, or all but one body of a unit. It may be
+      reset, or too narrow. Or the session may be lazy when it should be eager.
     explains: [the trace is wrong]
   - cause: the trace is wrong
     when: [{ stream: ^trace$ }]
     help: >-
       For each body, as the transform layer meets it, write exactly `pebble-jit: compiled NAME` and
-      a newline to stderr (R4).
-  - cause: a trap is not the runtime's
-    when: [{ stream: ^trap$ }, { test: jit.pbl, ending: exited, said: trap }]
+      a newline to stderr (R4). Yours may change or cut a name, hold lines back until later, or
+      follow Options that are not this session's own copy.
+  - cause: a trap ends wrongly
+    when: [{ stream: ^trap$ }, { test: jit.pbl|Counts, ending: exited, said: trap }]
     help: >-
-      Publish the runtime's own pebble_trap, which prints the message and exits with 101 (R5).
+      The runtime's own pebble_trap prints the message and exits with 101 (R5). Another function
+      may be published under that name.
   - cause: a wrong result
     when: [{ expected: ^result, actual: ^result }]
     follows_others: true
-    help: Each run must call the entry of its own module once, and return what that returns (R2).
+    help: >-
+      Each run must call the function that Entry names in its own module, once, as int64_t (*)(),
+      and return what that returns (R2). Another function of that name, a second call or a narrower
+      type may be behind this.
   - cause: the output is wrong
     when: [{ stream: stdout }]
     help: >-
-      Check that each runtime function is published under its own name (R1), that the entry is
-      called once, and that your own messages go to stderr.
-  - cause: a crash
-    when: [{ ending: crashed }]
+      A runtime function may be published under another's name (R1), the entry may be called twice,
+      or a message of yours may have gone to stdout.
+
+  # These add to what the sanitizers say.
+  - cause: memory is used after it was freed
+    when: []
     help: >-
-      Replay the case under gdb and ask for a backtrace. Look for a JIT or a context that is
-      destroyed while it is still needed, and for an object that is used after std::move.
+      Something still points to an object that its owner has destroyed. If that is a context, see
+      that M and Ctx go into one ThreadSafeModule before run can return. If it is a member, mind
+      that members die in the reverse order of their declarations, and that the JIT must die first.
+  - cause: a null pointer is followed
+    when: []
+    help: >-
+      It may be M or the JIT after std::move, what getFunction gives for a missing name, or an
+      address that was never looked up.
+  - cause: the process crashes
+    when: []
+    help: >-
+      If this step must fail, an Expected that holds an error may have been used as a value, as
+      cantFail does. Otherwise the JIT or a context may have been destroyed too early.

@@ -10,6 +10,7 @@ mod sources;
 use std::path::Path;
 
 use grader::Lab;
+use grader::lab::manifest::Manifest;
 use grader::lab::{Code, Source};
 use support::{Problem, Result, text};
 
@@ -31,7 +32,7 @@ pub fn find(course: Option<&Path>, name: &str) -> Result<Lab> {
         // A mistake in one lab does not stand in the way of another.
         match source.manifest() {
             Ok(manifest) if source.name.eq_ignore_ascii_case(name) || manifest.is_called(name) => {
-                return Lab::new(source, manifest, &CODES);
+                return load(source, manifest);
             }
             Ok(manifest) => ids.push(manifest.id),
             Err(problem) => unreadable = unreadable.or(Some(problem)),
@@ -44,9 +45,13 @@ pub fn find(course: Option<&Path>, name: &str) -> Result<Lab> {
 /// Every lab of the course folder, or with none every built-in lab.
 pub fn all(course: Option<&Path>) -> Result<Vec<Lab>> {
     let sources = course.map_or_else(|| Ok(sources::built_in()), sources::in_course)?;
-    let load =
-        |source: Source| source.manifest().and_then(|manifest| Lab::new(source, manifest, &CODES));
-    sources.into_iter().map(load).collect()
+    sources.into_iter().map(|source| source.manifest().and_then(|it| load(source, it))).collect()
+}
+
+fn load(source: Source, manifest: Manifest) -> Result<Lab> {
+    let has_histories = manifest.code.as_deref() == Some(ch24::CODE.name);
+    let lab = Lab::new(source, manifest, &CODES)?;
+    Ok(if has_histories { lab.with_model(ch24::MODEL) } else { lab })
 }
 
 /// Runs `command` on a built submission, in this process, and returns its exit status.

@@ -18,7 +18,7 @@ fi
 conda_install() { micromamba create --yes --quiet --channel conda-forge --prefix "$@"; }
 # Students' code is compiled by another user, who must be able to reach it.
 llvm=/opt/course-llvm
-conda_install $llvm {llvmdev,clangxx,lld}="${llvm_major:?}" libffi sysroot_linux-64=2.28
+conda_install $llvm {llvmdev,clangxx,lld,compiler-rt}="${llvm_major:?}" libffi sysroot_linux-64=2.28
 conda_install "$work/rust" "rust>=${rust_version:?}"
 
 PATH=$llvm/bin:$work/rust/bin:$PATH CC=clang CXX=clang++ RUSTFLAGS=-Clinker=clang \

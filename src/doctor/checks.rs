@@ -5,11 +5,14 @@ use std::path::Path;
 
 use contain::{End, Input, Job, Outcome, Program, Warden};
 use cxx::Compiler;
-use grader::Lab;
+use grader::lab::Source;
 use grader::lab::manifest::{Build, Limits};
+use grader::{Files, Lab, Settings};
 use support::cache::Cache;
 use support::{Context, Problem, Result, text};
 use toolchain::{Llvm, install_advice};
+
+use crate::caller;
 
 #[derive(Debug)]
 pub enum Finding {
@@ -35,14 +38,21 @@ pub fn examine(labs: &[Lab], mut report: impl FnMut(&str, Finding) -> Result<()>
     report("LLVM", llvm.clone().into())?;
 
     let builds = labs.iter().map(|lab| (&lab.manifest.build.compiler, &lab.manifest.build));
+    let mut can_build = true;
     for build in builds.collect::<BTreeMap<_, _>>().into_values() {
         let findings = match llvm {
             Ok(_) => try_building(warden, build),
             Err(_) => std::array::from_fn(|_| Finding::Skipped { needs: "LLVM" }),
         };
+        can_build &= matches!(findings[2], Finding::Fine(_));
         let names = ["compiler", "std::expected", "linker"];
         names.into_iter().zip(findings).try_for_each(|(name, finding)| report(name, finding))?;
     }
+    let checked = match can_build {
+        true => sanitizers().map_or_else(Finding::Weak, Finding::Fine),
+        false => Finding::Skipped { needs: "the linker" },
+    };
+    report("sanitizers", checked)?;
     report("eager JIT", jit(warden, &[], true).into())?;
     report("lazy JIT", jit(warden, &["--lazy"], false).into())?;
     report("cache", cache().into())?;
@@ -98,6 +108,30 @@ fn jit(warden: &mut Warden, flags: &[&str], compiles_all: bool) -> Result<String
         return Err(Problem::machine(cause).help(install_advice()));
     }
     Ok(format!("ran a program, and compiled {compiled}"))
+}
+
+/// Grades a use after free, in a lab that is there only for that.
+fn sanitizers() -> Result<String> {
+    let files = [
+        ("lab.yaml", include_str!("probe.yaml")),
+        ("starter/src/freed.cpp", include_str!("freed.cpp")),
+    ];
+    let source = Source {
+        name: "probe".into(),
+        course: None,
+        files: files.into_iter().collect(),
+        transcripts: Files::default(),
+    };
+    let manifest = source.manifest()?;
+    let lab = Lab::new(source, manifest, &[])?;
+    let settings = Settings { jobs: 1, ..Settings::new(&lab)? };
+    let way_on = "`course test` carries on without them";
+    let report = caller::checked_grader(&lab, settings, Some(way_on))?.grade(&lab.starter()?)?;
+    let told = report.causes.first().and_then(|cause| cause.errors.clone()).unwrap_or_default();
+    if !report.built || !told.contains("src/freed.cpp:") {
+        return Err(Problem::machine("a use after free was not located").help(install_advice()));
+    }
+    Ok("caught and located a use after free".into())
 }
 
 fn cache() -> Result<String> {

@@ -130,8 +130,13 @@ impl Cache {
 
     /// Records a fact about `key` that [`Self::get`] will find.
     pub fn mark(&self, key: &Key) -> Result<()> {
-        let empty = |draft: &Path| fs::write(draft, "").or_machine("write to the cache").map(Ok);
-        self.get_or_make::<Infallible, _>(key, empty).map(drop)
+        self.put(key, "")
+    }
+
+    /// Makes `text` the entry for `key`, unless it has one.
+    pub fn put(&self, key: &Key, text: &str) -> Result<()> {
+        let write = |draft: &Path| fs::write(draft, text).or_machine("write to the cache").map(Ok);
+        self.get_or_make::<Infallible, _>(key, write).map(drop)
     }
 
     /// Deletes what has long been unused, at most once a day. A failure costs only disk space.

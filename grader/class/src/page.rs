@@ -120,7 +120,11 @@ impl Page<'_> {
 
     /// Read as it is needed, so that the class's reports are never all in memory.
     fn feedback(&self, row: &Row) -> Result<String> {
-        Ok(self.store.load(&row.student.id)?.map(|record| record.feedback()).unwrap_or_default())
+        Ok(self
+            .store
+            .load_whole(&row.student.id)?
+            .map(|stored| stored.feedback())
+            .unwrap_or_default())
     }
 }
 

@@ -26,6 +26,30 @@ pub struct Record {
     pub basis: Option<Basis>,
 }
 
+/// A record as it is kept.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct Stored {
+    #[serde(flatten)]
+    pub record: Record,
+    /// What the student is told of their code at no cost. The record's own are about the upload.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub code_notes: Vec<String>,
+}
+
+impl Stored {
+    pub fn feedback(&self) -> String {
+        let notes = style::plain(&render::notes(&self.code_notes));
+        let gap = if notes.is_empty() { "" } else { "\n" };
+        format!("{}{gap}{notes}", self.record.feedback())
+    }
+}
+
+impl From<Record> for Stored {
+    fn from(record: Record) -> Self {
+        Self { record, code_notes: Vec::new() }
+    }
+}
+
 /// Digests of all that an outcome depends on.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Basis {

@@ -4,7 +4,7 @@ use grader::{Grader, Lab};
 use support::{Problem, Result, parallel};
 
 use crate::intake::{Flag, Intake, Refusal};
-use crate::record::{Basis, Grading, Record};
+use crate::record::{Basis, Grading, Record, Stored};
 use crate::{Store, Upload};
 
 #[derive(Debug)]
@@ -38,9 +38,9 @@ impl Run<'_> {
         let fingerprint = self.grader.fingerprint();
         // One more than the cores keeps them busy while a thread reads or writes.
         let works = parallel::map(jobs + 1, uploads, |upload| {
-            let (record, work) =
-                self.decide(upload, self.store.load(&upload.student.id)?, &fingerprint);
-            self.store.save(&record)?;
+            let (stored, work) =
+                self.decide(upload, self.store.load_whole(&upload.student.id)?, &fingerprint);
+            self.store.save_whole(&stored)?;
             done();
             Ok(work)
         });
@@ -50,41 +50,48 @@ impl Run<'_> {
     fn decide(
         &self,
         upload: &Upload,
-        earlier: Option<Record>,
+        earlier: Option<Stored>,
         fingerprint: &str,
-    ) -> (Record, Work) {
+    ) -> (Stored, Work) {
         let student = &upload.student;
-        let earlier_score = earlier.as_ref().and_then(|record| record.outcome.last_score());
+        let earlier_score = earlier.as_ref().and_then(|it| it.record.outcome.last_score());
         let flagged = |flag: Flag| (Grading::Flagged { flag, earlier_score }, Work::Flagged);
         let Intake { submission, notes, doubt } = match upload.read(self.lab) {
             Ok(intake) => intake,
             Err(Refusal::Failed(problem)) => return failure(upload, earlier, &problem),
             Err(Refusal::Flagged(flag)) => {
-                return (Record::new(student, flagged(flag).0), Work::Flagged);
+                return (Record::new(student, flagged(flag).0).into(), Work::Flagged);
             }
         };
         let basis = Some(Basis { submission: submission.digest(), grader: fingerprint.to_owned() });
-        let (outcome, work) = match earlier {
-            Some(earlier) if earlier.basis == basis && !self.regrade => match earlier.outcome {
-                Grading::Flagged { flag, .. } => flagged(flag),
-                outcome => (outcome, Work::Unchanged),
-            },
-            _ => match (self.grader.grade(&submission), doubt) {
-                (Ok(report), Some(flag)) if !report.built => flagged(flag),
-                (Ok(report), _) => (Grading::graded(report), Work::Graded),
-                (Err(problem), _) => return failure(upload, earlier, &problem),
+        let ((outcome, work), code_notes) = match earlier {
+            Some(Stored { record, code_notes }) if record.basis == basis && !self.regrade => {
+                match record.outcome {
+                    Grading::Flagged { flag, .. } => (flagged(flag), code_notes),
+                    outcome => ((outcome, Work::Unchanged), code_notes),
+                }
+            }
+            _ => match (self.grader.assess(&submission), doubt) {
+                (Ok(it), Some(flag)) if !it.report.built => (flagged(flag), it.notes),
+                (Ok(it), _) => ((Grading::graded(it.report), Work::Graded), it.notes),
+                (Err(fault), _) => return failure(upload, earlier, &fault.into()),
             },
         };
-        (Record { notes, basis, ..Record::new(student, outcome) }, work)
+        (
+            Stored { record: Record { notes, basis, ..Record::new(student, outcome) }, code_notes },
+            work,
+        )
     }
 }
 
 /// Our own failure never replaces a grade.
-fn failure(upload: &Upload, earlier: Option<Record>, problem: &Problem) -> (Record, Work) {
+fn failure(upload: &Upload, earlier: Option<Stored>, problem: &Problem) -> (Stored, Work) {
     let reason = problem.to_string();
-    let record = match earlier.filter(|earlier| earlier.outcome.last_score().is_some()) {
-        Some(earlier) => Record { failed_regrade: Some(reason), ..earlier },
-        None => Record::new(&upload.student, Grading::Error { reason }),
+    let stored = match earlier.filter(|earlier| earlier.record.outcome.last_score().is_some()) {
+        Some(Stored { record, code_notes }) => {
+            Stored { record: Record { failed_regrade: Some(reason), ..record }, code_notes }
+        }
+        None => Record::new(&upload.student, Grading::Error { reason }).into(),
     };
-    (record, Work::Failed)
+    (stored, Work::Failed)
 }

@@ -10,7 +10,7 @@ use grader::{Files, Lab};
 use serde::{Deserialize, Serialize};
 use support::{Context, Problem, Result, file};
 
-use crate::record::{Record, Standing, VERSION};
+use crate::record::{Record, Standing, Stored, VERSION};
 
 pub const GRADES: &str = "grades.csv";
 pub const PAGE: &str = "index.html";
@@ -95,6 +95,10 @@ impl Store {
 
     /// A damaged result counts as none, and so is made again.
     pub fn load(&self, id: &str) -> Result<Option<Record>> {
+        Ok(self.load_whole(id)?.map(|stored| stored.record))
+    }
+
+    pub(crate) fn load_whole(&self, id: &str) -> Result<Option<Stored>> {
         let path = self.folder.join(result_path(id));
         match fs::read(&path) {
             Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
@@ -106,9 +110,13 @@ impl Store {
     }
 
     pub fn save(&self, record: &Record) -> Result<()> {
-        let id = &record.student.id;
-        self.write(&feedback_path(id), record.feedback().as_bytes())?;
-        self.write_json(&result_path(id), record)
+        self.save_whole(&record.clone().into())
+    }
+
+    pub(crate) fn save_whole(&self, stored: &Stored) -> Result<()> {
+        let id = &stored.record.student.id;
+        self.write(&feedback_path(id), stored.feedback().as_bytes())?;
+        self.write_json(&result_path(id), stored)
     }
 
     fn write_json(&self, name: &str, value: &impl Serialize) -> Result<()> {

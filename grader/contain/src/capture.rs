@@ -1,28 +1,28 @@
 //! One of a job's output streams.
 
-use std::io::{self, PipeReader, PipeWriter};
+use std::io::{self, ErrorKind, PipeReader, PipeWriter, Read};
 use std::os::fd::{AsFd, BorrowedFd};
 
-use rustix::buffer::spare_capacity;
-use rustix::io::Errno;
+use memmap2::MmapMut;
 
 /// No limit is taken to be higher than this, because the room is reserved at once.
 const MOST_BYTES: u64 = 256 << 20;
 
-/// The next job is a fork of this process, so the bytes never move and are wiped after use.
 #[derive(Debug)]
 pub struct Capture {
     pipe: Option<PipeReader>,
-    bytes: Vec<u8>,
-    limit: usize,
+    /// One byte more than the limit. The next job is a fork of this process, so this is kept out
+    /// of the heap, where a trace of it would stay and a sanitizer would fill all of it.
+    room: MmapMut,
+    length: usize,
 }
 
 impl Capture {
     pub fn new(limit: u64) -> io::Result<(Self, PipeWriter)> {
         let (reader, writer) = io::pipe()?;
         rustix::io::ioctl_fionbio(&reader, true)?;
-        let limit = limit.min(MOST_BYTES) as usize;
-        Ok((Self { pipe: Some(reader), bytes: Vec::with_capacity(limit + 1), limit }, writer))
+        let room = MmapMut::map_anon(limit.min(MOST_BYTES) as usize + 1)?;
+        Ok((Self { pipe: Some(reader), room, length: 0 }, writer))
     }
 
     /// The pipe, while more may come from it.
@@ -32,29 +32,23 @@ impl Capture {
 
     /// Reads what has arrived, without waiting.
     pub fn drain(&mut self) -> io::Result<()> {
-        while let Some(pipe) = self.pipe.as_ref().filter(|_| !self.overflowed()) {
-            match rustix::io::read(pipe, spare_capacity(&mut self.bytes)) {
+        while let Some(mut pipe) = self.pipe.as_ref().filter(|_| !self.overflowed()) {
+            match pipe.read(&mut self.room[self.length..]) {
                 Ok(0) => self.pipe = None,
-                Ok(_) | Err(Errno::INTR) => {}
-                Err(Errno::AGAIN) => break,
-                Err(error) => return Err(error.into()),
+                Ok(read) => self.length += read,
+                Err(error) if error.kind() == ErrorKind::Interrupted => {}
+                Err(error) if error.kind() == ErrorKind::WouldBlock => break,
+                Err(error) => return Err(error),
             }
         }
         Ok(())
     }
 
     pub fn overflowed(&self) -> bool {
-        self.bytes.len() > self.limit
+        self.length == self.room.len()
     }
 
     pub fn bytes(&self) -> &[u8] {
-        &self.bytes[..self.bytes.len().min(self.limit)]
-    }
-}
-
-impl Drop for Capture {
-    fn drop(&mut self) {
-        self.bytes.fill(0);
-        std::hint::black_box(&self.bytes);
+        &self.room[..self.length.min(self.room.len() - 1)]
     }
 }

@@ -30,7 +30,7 @@ impl Group {
     /// Runs `body` in a fork, which exits with the code that it returns.
     pub fn fork(body: impl FnOnce() -> u8) -> io::Result<Self> {
         // SAFETY: the warden has one thread, so its fork may do all that it could.
-        match unsafe { libc::fork() } {
+        match unsafe { bare_fork()() } {
             0 => {
                 // A panic must not unwind into the warden's frames, whose drops clean up.
                 let code = std::panic::catch_unwind(std::panic::AssertUnwindSafe(body));
@@ -78,6 +78,15 @@ impl Drop for Group {
             let _ = self.kill();
         }
     }
+}
+
+/// glibc's `_Fork`, if there is one. It skips the handlers that only threads need, and
+/// AddressSanitizer's walks four megabytes.
+fn bare_fork() -> unsafe extern "C" fn() -> libc::pid_t {
+    // SAFETY: the name is a C string, and the function that has it has this type.
+    let found: Option<unsafe extern "C" fn() -> libc::pid_t> =
+        unsafe { std::mem::transmute(libc::dlsym(libc::RTLD_DEFAULT, c"_Fork".as_ptr())) };
+    found.unwrap_or(libc::fork)
 }
 
 fn reap(selector: libc::pid_t, total: &mut Usage) -> io::Result<ExitStatus> {

@@ -6,6 +6,7 @@ use std::process::ExitStatus;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
+use signal_hook::low_level::signal_name;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Outcome {
@@ -72,8 +73,13 @@ pub enum Limit {
 pub struct Signal(pub i32);
 
 impl Signal {
+    pub const ABRT: Self = Self(libc::SIGABRT);
     pub const KILL: Self = Self(libc::SIGKILL);
     pub const SEGV: Self = Self(libc::SIGSEGV);
+
+    pub fn named(name: &str) -> Option<Self> {
+        (1..32).find(|&number| signal_name(number) == Some(name)).map(Self)
+    }
 
     /// Whether it is one that people and systems send to end a process, and not a crash.
     pub fn is_termination(self) -> bool {
@@ -84,22 +90,9 @@ impl Signal {
 
 impl Display for Signal {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self.0 {
-            libc::SIGABRT => "SIGABRT",
-            libc::SIGALRM => "SIGALRM",
-            libc::SIGBUS => "SIGBUS",
-            libc::SIGFPE => "SIGFPE",
-            libc::SIGHUP => "SIGHUP",
-            libc::SIGILL => "SIGILL",
-            libc::SIGINT => "SIGINT",
-            libc::SIGKILL => "SIGKILL",
-            libc::SIGPIPE => "SIGPIPE",
-            libc::SIGQUIT => "SIGQUIT",
-            libc::SIGSEGV => "SIGSEGV",
-            libc::SIGSYS => "SIGSYS",
-            libc::SIGTERM => "SIGTERM",
-            libc::SIGTRAP => "SIGTRAP",
-            number => return write!(f, "signal {number}"),
-        })
+        match signal_name(self.0) {
+            Some(name) => f.write_str(name),
+            None => write!(f, "signal {}", self.0),
+        }
     }
 }

@@ -26,16 +26,18 @@ pub trait Runner: Debug + Send + Sync {
 #[derive(Debug)]
 pub struct Pool {
     course_exe: PathBuf,
+    env: Vec<(String, String)>,
     /// `None` takes the place of a warden that failed, until a job needs a new one.
     idle: Mutex<Vec<Option<Warden>>>,
     returned: Condvar,
 }
 
 impl Pool {
-    pub fn start(course_exe: &Path, size: usize) -> Result<Self> {
-        let wardens = (0..size).map(|_| Warden::start(course_exe).map(Some));
+    /// The wardens start with `env`, which their jobs do not see.
+    pub fn start(course_exe: &Path, size: usize, env: Vec<(String, String)>) -> Result<Self> {
+        let wardens = (0..size).map(|_| Warden::start_with(course_exe, &env).map(Some));
         let idle = Mutex::new(wardens.collect::<Result<_>>()?);
-        Ok(Self { course_exe: course_exe.into(), idle, returned: Condvar::new() })
+        Ok(Self { course_exe: course_exe.into(), env, idle, returned: Condvar::new() })
     }
 
     pub fn protections(&self) -> Result<Protections> {
@@ -64,8 +66,9 @@ impl Pool {
         let waited = self.returned.wait_while(lock(), |idle| idle.is_empty());
         let mut place = waited.unwrap_or_else(PoisonError::into_inner).pop().flatten();
         let warden = place.take().and_then(Warden::if_alive);
-        let result =
-            warden.map_or_else(|| Warden::start(&self.course_exe), Ok).and_then(|mut warden| {
+        let result = warden
+            .map_or_else(|| Warden::start_with(&self.course_exe, &self.env), Ok)
+            .and_then(|mut warden| {
                 let done = work(&mut warden)?;
                 place = Some(warden);
                 Ok(done)

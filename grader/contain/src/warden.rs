@@ -36,6 +36,11 @@ pub struct Warden {
 impl Warden {
     /// Starts `course_exe`, which must call [`serve`](crate::serve), and does not wait for it.
     pub fn start(course_exe: &Path) -> Result<Self> {
+        Self::start_with(course_exe, &[])
+    }
+
+    /// What `env` preloads is there for the jobs that are forks, and not for other programs.
+    pub(crate) fn start_with(course_exe: &Path, env: &[(String, String)]) -> Result<Self> {
         let home = tempfile::Builder::new()
             .prefix("course-")
             .permissions(Permissions::from_mode(0o700))
@@ -47,6 +52,7 @@ impl Warden {
             .arg(home.path())
             .env_clear()
             .envs(INHERITED.iter().filter_map(|name| Some((name, std::env::var_os(name)?))))
+            .envs(env.iter().cloned())
             // Symbols are then bound once, and not again by every job that is forked.
             .env("LD_BIND_NOW", "1")
             .stdin(OwnedFd::from(theirs))

@@ -8,12 +8,13 @@ use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 
 use contain::{MachineFault, Runner};
+use memchr::memmem;
 use support::cache::{Cache, Key};
 use support::{Context, Problem, parallel};
 
 use crate::invoke::{Invocation, Made};
-use crate::sources::is_source;
-use crate::{Compiler, HeaderSet, Tree};
+use crate::sources::{self, is_source};
+use crate::{Compiler, HeaderSet, Rejection, Tree, sanitizer};
 
 /// What a host looks for in a library has a name that starts so.
 const ENTRY_PREFIX: &str = "course_lab_";
@@ -27,6 +28,13 @@ pub struct Project {
     pub harness: Tree,
     /// The most useful first.
     pub precompile: Vec<HeaderSet>,
+}
+
+#[derive(Debug, Clone)]
+pub struct Library {
+    pub path: PathBuf,
+    /// The compiler's, about the student's own files, one line each.
+    pub warnings: Vec<String>,
 }
 
 #[derive(Debug)]
@@ -47,6 +55,8 @@ pub struct Builder {
     pub(crate) compiler: Compiler,
     pub(crate) cache: Cache,
     pub(crate) runner: Arc<dyn Runner>,
+    /// Whether an error through a precompiled header is confirmed by a plain compile.
+    pub confirms_errors: bool,
     /// The sets of headers that could not be precompiled, so that each is tried once.
     pub(crate) given_up: Mutex<BTreeSet<Vec<String>>>,
 }
@@ -58,7 +68,7 @@ impl Builder {
         cache: Cache,
         runner: Arc<dyn Runner>,
     ) -> Self {
-        Self { project, compiler, cache, runner, given_up: Mutex::default() }
+        Self { project, compiler, cache, runner, confirms_errors: true, given_up: Mutex::default() }
     }
 
     pub fn compiler(&self) -> &Compiler {
@@ -66,28 +76,45 @@ impl Builder {
     }
 
     /// The harness and the sources below `src/` in `submission`, linked.
-    pub fn library(&self, submission: &Tree, observer: &Observer<'_>) -> Made<PathBuf> {
+    pub fn library(&self, submission: &Tree, observer: &Observer<'_>) -> Made<Library> {
+        let mut ours = self.project.harness.clone();
+        let mut link_flags = self.compiler.library_flags();
+        if self.compiler.active_sanitizers().is_some() {
+            ours.insert(sanitizer::CHECKS.0.into(), sanitizer::CHECKS.1.into());
+            link_flags.push(sanitizer::CHECKS_LINK_FLAG.into());
+        }
         let own = submission.keys().filter(|name| name.starts_with("src/"));
-        let sources = own.chain(self.project.harness.keys()).filter(|name| is_source(name));
-        let sources: Vec<_> = sources.collect();
+        let sources: Vec<_> = own.chain(ours.keys()).filter(|name| is_source(name)).collect();
         // The runner bounds the work. A thread that waits for a header leaves its turn to another.
-        let objects = parallel::map(sources.len(), &sources, |source| {
-            match self.project.harness.contains_key(*source) {
-                true => self.harness_object(source).map(Ok),
+        let objects =
+            parallel::map(sources.len(), &sources, |source| match ours.contains_key(*source) {
+                true => self.our_object(source, &ours).map(|object| Ok((object, Vec::new()))),
                 false => self.student_object(source, submission, observer),
-            }
-        });
+            });
         // A fault anywhere outweighs a rejection, which it may have caused.
         let objects = objects.into_iter().collect::<Result<Vec<_>, _>>()?;
-        let objects = match objects.into_iter().collect::<Result<Vec<_>, _>>() {
-            Ok(objects) => sources.into_iter().zip(objects).collect(),
-            Err(rejection) => return Ok(Err(rejection)),
+        let (objects, warnings): (Vec<_>, Vec<_>) = match objects.into_iter().collect() {
+            Ok(compiled) => compiled,
+            Err(rejection) => return Ok(Err(self.explained(rejection, submission))),
         };
-        let library = self.make(&Invocation::link(objects, self.compiler.library_flags()))?;
-        if !submission.values().any(|source| contains(source, ENTRY_PREFIX)) {
+        let link = Invocation::link(sources.into_iter().zip(objects).collect(), link_flags);
+        let linked = self.make(&link)?;
+        if !submission
+            .values()
+            .any(|source| memmem::find(source, ENTRY_PREFIX.as_bytes()).is_some())
+        {
             self.require_entry()?;
         }
-        Ok(library)
+        Ok(linked.map(|path| Library { path, warnings: warnings.concat() }))
+    }
+
+    fn explained(&self, rejection: Rejection, submission: &Tree) -> Rejection {
+        let system = self.compiler.llvm.prefix.join("include");
+        let miscased = sources::miscased(submission, &self.project.contract, &system);
+        Rejection {
+            miscased: miscased.filter(|(typed, _)| rejection.errors.contains(typed)),
+            ..rejection
+        }
     }
 
     /// An executable of our own, from one source that needs nothing of LLVM.
@@ -98,8 +125,9 @@ impl Builder {
 
     /// Without an entry, every submission would fail every case.
     fn require_entry(&self) -> Result<(), MachineFault> {
-        let sources = self.project.harness.keys().filter(|name| is_source(name));
-        let objects = sources.map(|source| Ok((source, self.harness_object(source)?)));
+        let harness = &self.project.harness;
+        let sources = harness.keys().filter(|name| is_source(name));
+        let objects = sources.map(|source| Ok((source, self.our_object(source, harness)?)));
         // Stripped, so that the only names left in it are those that it exports or imports.
         let flags = [self.compiler.executable_flags(), vec!["-shared".into(), "-s".into()]];
         let objects = objects.collect::<Result<Vec<_>, MachineFault>>()?;
@@ -107,7 +135,7 @@ impl Builder {
             let alone =
                 self.make_ours("the harness", &Invocation::link(objects, flags.concat()))?;
             let alone = std::fs::read(alone).or_machine("read the cache")?;
-            if contains(&alone, &format!("\0{ENTRY_PREFIX}")) {
+            if memmem::find(&alone, format!("\0{ENTRY_PREFIX}").as_bytes()).is_some() {
                 return Ok(());
             }
         }
@@ -117,10 +145,13 @@ impl Builder {
         ))
     }
 
-    fn harness_object(&self, source: &str) -> Result<PathBuf, MachineFault> {
+    fn our_object(&self, source: &str, ours: &Tree) -> Result<PathBuf, MachineFault> {
         // Hidden, so that a JIT finds nothing of the harness by searching the process.
-        let arguments = ["-fvisibility=hidden", "-c", source];
-        self.make_ours(source, &self.compilation(&arguments, self.project.harness.clone()))
+        let arguments = ["-fvisibility=hidden", "-w", "-c", source];
+        let folder = source.split_inclusive('/').next().unwrap_or_default();
+        let mut files = ours.clone();
+        files.retain(|name, _| name.starts_with(folder));
+        self.make_ours(source, &self.compilation(&arguments, files))
     }
 
     pub(crate) fn compilation(&self, arguments: &[&str], mut files: Tree) -> Invocation {
@@ -138,7 +169,9 @@ impl Builder {
     }
 
     pub(crate) fn make(&self, invocation: &Invocation) -> Made<PathBuf> {
-        self.cache.get_or_make(&self.key(invocation), |output| self.invoke(invocation, output))
+        self.cache.get_or_make(&self.key(invocation), |output| {
+            Ok(self.invoke(invocation, output)?.map(drop))
+        })
     }
 
     /// What is not the student's must build, and is never held against them.
@@ -148,8 +181,4 @@ impl Builder {
             Problem::machine(cause).help("run `course doctor`").into()
         })
     }
-}
-
-fn contains(bytes: &[u8], text: &str) -> bool {
-    bytes.windows(text.len()).any(|window| window == text.as_bytes())
 }

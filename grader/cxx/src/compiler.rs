@@ -1,6 +1,7 @@
 //! The C++ compiler that a lab names, and its command lines.
 
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 use std::time::Duration;
 
 use contain::{Input, Job, Limits, Output, Program};
@@ -8,6 +9,8 @@ use serde_json::json;
 use support::cache::Key;
 use support::{Context, Problem, Result};
 use toolchain::Llvm;
+
+use crate::sanitizer::{self, Sanitizers};
 
 /// What every job writes.
 const OUTPUT: &str = "output";
@@ -29,6 +32,11 @@ pub const LIMITS: Limits = Limits {
 const SEARCH_PATH: [&str; 8] =
     ["-iquote", "src", "-iquote", "include", "-idirafter", "include", "-idirafter", "src"];
 
+/// What debug information calls the folder of `src/`. It has room for a real path, so that one
+/// object in the cache serves every working copy.
+pub(crate) static SOURCE_FOLDER: LazyLock<String> =
+    LazyLock::new(|| format!("/{:_<1000}", "sources"));
+
 #[derive(Debug)]
 pub struct Compiler {
     pub path: PathBuf,
@@ -37,7 +45,9 @@ pub struct Compiler {
     pub is_clang: bool,
     /// Changes when the toolchain does.
     pub key: Key,
-    llvm: &'static Llvm,
+    /// `None` unless the lab asks for them.
+    pub sanitizers: Option<Result<Sanitizers>>,
+    pub(crate) llvm: &'static Llvm,
     linker: PathBuf,
 }
 
@@ -54,7 +64,10 @@ impl Compiler {
         };
         let path = std::path::absolute(path).or_machine("find the compiler")?;
         let linker = llvm.tool("ld.lld")?;
-        let flags = [&llvm.cxx_flags[..], flags].concat();
+        let is_clang = name.contains("clang");
+        let (asked, flags): (Vec<_>, Vec<_>) =
+            llvm.cxx_flags.iter().chain(flags).cloned().partition(|flag| flag == sanitizer::FLAG);
+        let sanitizers = asked.first().map(|_| Sanitizers::find(llvm, &path, is_clang));
 
         let llvm_headers = llvm.prefix.join("include/llvm/Config/llvm-config.h");
         let libraries = std::fs::read_dir("/usr/include/c++").into_iter().flatten().flatten();
@@ -68,27 +81,39 @@ impl Compiler {
         ]);
         let key = Key::default().add(&llvm.version).all(&flags).add(EXPORTS);
         let key = installed.iter().fold(key, |key, path| key.stamp(path));
-        Ok(Self { is_clang: name.contains("clang"), path, flags, key, llvm, linker })
+        Ok(Self { is_clang, path, flags, key, sanitizers, llvm, linker })
+    }
+
+    /// The sanitizers that submissions are built for.
+    pub fn active_sanitizers(&self) -> Option<&Sanitizers> {
+        self.sanitizers.as_ref()?.as_ref().ok()
+    }
+
+    pub fn symbolizer(&self) -> Result<PathBuf> {
+        self.llvm.tool("llvm-symbolizer")
     }
 
     /// The flags that a precompiled header and the files that use it must share.
     pub fn compile_flags(&self) -> Vec<String> {
-        let few_errors = if self.is_clang { "-ferror-limit=3" } else { "-fmax-errors=3" };
-        // Line tables make a backtrace readable, and cost little. Valgrind cannot read DWARF 5.
+        let folder = &*SOURCE_FOLDER;
+        let own = match self.is_clang {
+            true => ["-ferror-limit=3".into(), format!("-fdebug-compilation-dir={folder}")],
+            false => {
+                ["-fmax-errors=3".into(), format!("-fdebug-prefix-map=/proc/self/cwd={folder}")]
+            }
+        };
+        // Valgrind cannot read DWARF 5. A warning is a note, whatever the lab's flags say.
         let ours = [
             "-fPIC",
             "-gdwarf-4",
-            "-g1",
             "-ffile-prefix-map=/proc/self/cwd=.",
             "-pipe",
-            "-w",
-            few_errors,
+            "-Wall",
+            "-Wno-error",
         ];
-        self.flags
-            .iter()
-            .cloned()
-            .chain(ours.into_iter().chain(SEARCH_PATH).map(Into::into))
-            .collect()
+        let checks = self.active_sanitizers().into_iter().flat_map(Sanitizers::flags);
+        let ours = ours.into_iter().chain(checks).chain(SEARCH_PATH).map(Into::into);
+        self.flags.iter().cloned().chain(ours).chain(own).collect()
     }
 
     /// `compile_commands.json`. Editors give a new file the command of the nearest that has one.
@@ -122,6 +147,9 @@ impl Compiler {
         flags.extend(["-shared".into(), binding, format!("-L{folder}")]);
         flags.push(format!("-Wl,-rpath,{folder}"));
         flags.extend_from_slice(&self.llvm.libraries);
+        flags.extend(
+            self.active_sanitizers().into_iter().flat_map(Sanitizers::flags).map(Into::into),
+        );
         flags
     }
 
@@ -135,5 +163,14 @@ impl Compiler {
         job.readable = [&self.path, &self.linker].into_iter().filter_map(|t| prefix(t)).collect();
         job.readable.push(self.llvm.prefix.clone());
         job
+    }
+}
+
+/// Makes a built `library` tell a debugger that its sources are in `folder`.
+pub fn point_at_sources(library: &mut [u8], folder: &Path) {
+    let (placeholder, real) = (SOURCE_FOLDER.as_bytes(), folder.as_os_str().as_encoded_bytes());
+    let start = memchr::memmem::find(library, placeholder);
+    if let Some(start) = start.filter(|_| real.len() < placeholder.len()) {
+        library[start..][..=real.len()].copy_from_slice(&[real, b"\0"].concat());
     }
 }

@@ -13,11 +13,14 @@ pub fn shorten(output: &str) -> String {
     for line in output.lines() {
         if is_summary(line) {
             keeping = false;
+        } else if is_warning(line) {
+            // Its notes go with it.
+            (notes, keeping) = (MOST_NOTES, false);
         } else if line.contains("error: ") && !is_excerpt(line) {
             (errors, notes) = (errors + 1, 0);
             keeping = errors <= MOST_ERRORS;
         } else if !is_excerpt(line) {
-            let is_own = ["src/", "include/"].iter().any(|own| tidy(line).starts_with(own));
+            let is_own = is_own(&tidy(line));
             notes += usize::from(is_own);
             keeping = is_own && errors <= MOST_ERRORS && notes <= MOST_NOTES;
         }
@@ -31,6 +34,24 @@ pub fn shorten(output: &str) -> String {
     }
     kept.truncate(MOST_LINES);
     kept.join("\n")
+}
+
+/// The warnings about the student's own files, a line each.
+pub fn warnings(output: &str) -> Vec<String> {
+    let all = output.lines().filter(|line| is_warning(line)).map(|line| clip(&tidy(line)));
+    all.filter(|line| is_own(line)).collect()
+}
+
+fn is_warning(line: &str) -> bool {
+    has_place(line) && line.split(':').nth(3) == Some(" warning")
+}
+
+pub fn is_error_at_a_place(line: &str) -> bool {
+    has_place(line) && line.split(':').nth(3).is_some_and(|kind| kind.ends_with(" error"))
+}
+
+fn is_own(tidy_line: &str) -> bool {
+    ["src/", "include/"].iter().any(|own| tidy_line.starts_with(own))
 }
 
 /// Whether `line` starts with a place, as `a.h:5:2: error` does.

@@ -23,6 +23,8 @@ pub struct Rejection {
     pub end: End,
     /// What a student should read first.
     pub errors: String,
+    /// An include that is not found, and the file that it would name but for its letter case.
+    pub miscased: Option<(String, String)>,
 }
 
 /// One run of the compiler, with all that it reads.
@@ -35,16 +37,17 @@ pub(crate) struct Invocation {
 }
 
 impl Builder {
-    pub(crate) fn invoke(&self, invocation: &Invocation, output: &Path) -> Made<()> {
+    /// Returns what the compiler said as it made `output`.
+    pub(crate) fn invoke(&self, invocation: &Invocation, output: &Path) -> Made<Vec<u8>> {
         let job = self.job(invocation, output);
         let outcome = match self.runner.run(&job) {
-            Ok(outcome) if is_conclusive(&job, &outcome) => outcome,
+            Ok(outcome) if is_conclusive(invocation, &outcome) => outcome,
             _ => self.runner.run_alone(&job)?,
         };
         let rejection = Rejection::from(&outcome);
         match outcome.end {
-            End::Exited(0) => return Ok(Ok(())),
-            _ if is_conclusive(&job, &outcome) => self.runner.affords(&MODEST)?,
+            End::Exited(0) => return Ok(Ok(outcome.stderr)),
+            _ if is_conclusive(invocation, &outcome) => self.runner.affords(&MODEST)?,
             end => {
                 self.runner.affords(&LIMITS)?;
                 match end {
@@ -77,13 +80,14 @@ impl Builder {
 }
 
 /// Whether it succeeded, passed a limit that we measure, or pointed at a place in what it read.
-fn is_conclusive(job: &Job, outcome: &Outcome) -> bool {
+fn is_conclusive(invocation: &Invocation, outcome: &Outcome) -> bool {
     let said = String::from_utf8_lossy(&outcome.stderr);
     match outcome.end {
         End::Exited(0) => true,
         End::Exited(1) => {
-            let names = |input: &Input| said.contains(&format!("{}:", input.name));
-            job.inputs.iter().any(names) || said.lines().any(errors::has_place)
+            // A warning has a place too, and says nothing of why the compiler failed.
+            let names = |(name, _): &(String, PathBuf)| said.contains(&format!("{name}:"));
+            invocation.lent.iter().any(names) || said.lines().any(errors::is_error_at_a_place)
         }
         End::Exited(_) | End::Signalled(_) | End::Exceeded(Limit::Wall | Limit::FileSize) => false,
         End::Exceeded(_) => true,
@@ -108,7 +112,7 @@ impl Invocation {
 impl From<&Outcome> for Rejection {
     fn from(outcome: &Outcome) -> Self {
         let errors = errors::shorten(&String::from_utf8_lossy(&outcome.stderr));
-        Self { end: outcome.end, errors }
+        Self { end: outcome.end, errors, miscased: None }
     }
 }
 

@@ -7,14 +7,16 @@ mod builder;
 mod compiler;
 mod errors;
 mod invoke;
+pub mod mutate;
 mod preamble;
 mod precompiled;
+pub mod sanitizer;
 pub mod sources;
 
 use std::collections::BTreeMap;
 
-pub use builder::{Builder, Progress, Project};
-pub use compiler::Compiler;
+pub use builder::{Builder, Library, Progress, Project};
+pub use compiler::{Compiler, point_at_sources};
 pub use errors::portable;
 pub use invoke::Rejection;
 pub use precompiled::HeaderSet;

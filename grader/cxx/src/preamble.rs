@@ -9,6 +9,7 @@ use std::ops::ControlFlow::{self, Break, Continue};
 use support::text;
 
 use crate::Tree;
+use crate::sources::join;
 
 /// These work in any order with LLVM's. Others may not: `<termios.h>` defines `B0`.
 const C_HEADERS: [&str; 12] = [
@@ -159,16 +160,6 @@ fn is_well_behaved(header: &str) -> bool {
         Some((folder, _)) => is_llvm_folder(folder) && header.ends_with(".h"),
         None => !header.contains('.') || C_HEADERS.contains(&header),
     }
-}
-
-fn join(folder: &str, relative: &str) -> String {
-    let mut parts: Vec<&str> = folder.split('/').collect();
-    for part in relative.split('/').filter(|part| *part != ".") {
-        if part != ".." || parts.pop().is_none() {
-            parts.push(part);
-        }
-    }
-    parts.join("/")
 }
 
 #[derive(Debug, PartialEq, Eq)]

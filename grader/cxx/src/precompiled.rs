@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::PoisonError;
-use std::thread;
+use std::{fs, thread};
 
 use contain::{End, MachineFault};
 use support::cache::Key;
@@ -12,7 +12,7 @@ use support::{Problem, parallel};
 use crate::builder::Observer;
 use crate::invoke::{Invocation, Made};
 use crate::preamble::{self, Terms};
-use crate::{Builder, Progress, Rejection, Tree, sources};
+use crate::{Builder, Progress, Rejection, Tree, errors, sources};
 
 const HEADER: &str = "precompiled.h";
 const PRECOMPILED: &str = "precompiled.pch";
@@ -36,15 +36,17 @@ struct Shortcuts<'a> {
 }
 
 impl Builder {
+    /// The object, and the warnings that came with it.
     pub(crate) fn student_object(
         &self,
         source: &str,
         submission: &Tree,
         observer: &Observer<'_>,
-    ) -> Made<PathBuf> {
+    ) -> Made<(PathBuf, Vec<String>)> {
         let files = sources::read_by(source, submission);
         let plain = self.compilation(&["-x", "c++", "-c", source], files);
-        self.cache.get_or_make(&self.key(&plain), |object| {
+        let (key, warnings_key) = (self.key(&plain), self.key(&plain).add("warnings"));
+        let object = self.cache.get_or_make(&key, |object| -> Made<()> {
             observer(Progress::Compiling);
             let Shortcuts { safe, unproven } = self.shortcuts(source, submission)?;
             let compiled = thread::scope(|scope| {
@@ -56,11 +58,16 @@ impl Builder {
                 for_next_time.map(parallel::join);
                 compiled
             })?;
-            if compiled.is_ok() {
+            if let Ok(said) = &compiled {
+                let warnings = errors::warnings(&String::from_utf8_lossy(said));
+                self.cache.put(&warnings_key, &warnings.join("\n"))?;
                 unproven.iter().try_for_each(|(_, proof)| self.cache.mark(proof))?;
             }
-            Ok(compiled)
-        })
+            Ok(compiled.map(drop))
+        })?;
+        let warnings = self.cache.get(&warnings_key).and_then(|path| fs::read_to_string(path).ok());
+        let warnings = warnings.unwrap_or_default();
+        Ok(object.map(|object| (object, warnings.lines().map(str::to_owned).collect())))
     }
 
     /// Makes every header that a submission might use.
@@ -137,7 +144,7 @@ impl Builder {
         through: Option<&HeaderSet>,
         object: &Path,
         observer: &Observer<'_>,
-    ) -> Made<()> {
+    ) -> Made<Vec<u8>> {
         if let Some(set) = through
             && let Some(precompiled) = self.try_precompile(set, observer)
         {
@@ -146,7 +153,8 @@ impl Builder {
             quick.files.extend(set.file(""));
             quick.lent.push((PRECOMPILED.into(), precompiled));
             match self.runner.run(&self.job(&quick, object)) {
-                Ok(outcome) if outcome.end == End::Exited(0) => return Ok(Ok(())),
+                Ok(outcome) if outcome.end == End::Exited(0) => return Ok(Ok(outcome.stderr)),
+                Ok(outcome) if !self.confirms_errors => return Ok(Err((&outcome).into())),
                 Ok(outcome) => {
                     observer(Progress::FirstErrors(Rejection::from(&outcome).to_string()))
                 }
@@ -179,7 +187,7 @@ impl Builder {
         let invocation = self.compilation(&arguments.concat(), set.file(""));
         let made = self.cache.get_or_make(&self.key(&invocation), |output| {
             observer(Progress::Precompiling);
-            self.invoke(&invocation, output)
+            self.invoke(&invocation, output).map(|made| made.map(drop))
         });
         let made = made.map_err(Problem::from).and_then(|made| made.map_err(Problem::input));
         made.map_err(|problem| Problem {

@@ -1,6 +1,7 @@
 //! Tells a file's part in a build from its name, and finds its includes.
 
 use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
 
 use support::text;
 
@@ -45,4 +46,41 @@ pub(crate) fn read_by(source: &str, files: &Tree) -> Tree {
         name == source || !is_source(name) || included.iter().any(|path| path.ends_with(base))
     });
     files
+}
+
+/// The path that `relative` leads to from `folder`.
+pub(crate) fn join(folder: &str, relative: &str) -> String {
+    let mut parts: Vec<&str> = folder.split_terminator('/').collect();
+    for part in relative.split('/').filter(|part| *part != ".") {
+        if part != ".." || parts.pop().is_none() {
+            parts.push(part);
+        }
+    }
+    parts.join("/")
+}
+
+/// An include of `files` that would name one of `others`, or a file below `system`, but for its
+/// letter case. Returns both spellings.
+pub(crate) fn miscased(files: &Tree, others: &Tree, system: &Path) -> Option<(String, String)> {
+    let in_trees = |path: &str| {
+        let tail = format!("/{}", path.trim_start_matches(['.', '/']));
+        let ends = files.keys().chain(others.keys()).filter_map(|name| {
+            let end = name.get(name.len().checked_sub(tail.len())?..)?;
+            end.eq_ignore_ascii_case(&tail).then(|| end[1..].to_owned())
+        });
+        ends.min_by_key(|spelling| !path.ends_with(spelling))
+    };
+    let on_disk = |path: &str| {
+        let found = path.split('/').try_fold(PathBuf::new(), |folder, part| {
+            let names = system.join(&folder).read_dir().ok()?.flatten().map(|it| it.file_name());
+            let name =
+                names.filter(|name| name.eq_ignore_ascii_case(part)).min_by_key(|it| it != part);
+            Some(folder.join(name?))
+        });
+        Some(found?.to_string_lossy().into_owned())
+    };
+    included(files).into_iter().find_map(|path| {
+        let spelling = in_trees(&path).or_else(|| on_disk(&path))?;
+        (!path.ends_with(&spelling)).then_some((path, spelling))
+    })
 }

@@ -38,6 +38,9 @@ pub struct Code {
 
 pub type Generator = fn(seed: u64) -> Generated;
 
+/// What some of the actions of a generated case must do in a mode, if they make sense together.
+pub type Model = fn(generator: &str, seed: u64, mode: &str, actions: &[&str]) -> Option<Recipe>;
+
 #[derive(Debug, Default)]
 pub struct Generated {
     pub inputs: Files,
@@ -85,6 +88,7 @@ pub struct Lab {
     course: Option<PathBuf>,
     files: Files,
     code: Option<&'static Code>,
+    model: Option<Model>,
     /// By the name of the test.
     transcripts: BTreeMap<String, Transcript>,
 }
@@ -107,7 +111,25 @@ impl Lab {
             transcripts.insert(test.name.clone(), transcript);
         }
         let Source { name, course, files, .. } = source;
-        Ok(Self { manifest, name, course, files: files.text_decoded(), code, transcripts })
+        Ok(Self {
+            manifest,
+            name,
+            course,
+            files: files.text_decoded(),
+            code,
+            model: None,
+            transcripts,
+        })
+    }
+
+    /// With a model, a generated case that fails is cut to the steps that matter.
+    #[must_use]
+    pub fn with_model(self, model: Model) -> Self {
+        Self { model: Some(model), ..self }
+    }
+
+    pub(crate) fn model(&self) -> Option<Model> {
+        self.model
     }
 
     /// The name of the lab's folder below `labs/` and below `snapshots/labs/`.

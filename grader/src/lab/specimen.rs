@@ -102,7 +102,7 @@ impl Lab {
         Ok((Role::Mutant { requirement, mistake }, files))
     }
 
-    fn private_folder(&self, name: &str) -> Result<PathBuf> {
+    pub(crate) fn private_folder(&self, name: &str) -> Result<PathBuf> {
         let folder = self.course().map(|course| course.join("labs").join(&self.name).join(name));
         folder.filter(|folder| folder.is_dir()).ok_or_else(|| {
             let lab = &self.manifest.id;

@@ -10,6 +10,7 @@ use crate::report::{CaseResult, Cause, Difference, Report, Status, TestResult};
 const LABEL_WIDTH: usize = 10;
 const CONTEXT_LINES: usize = 2;
 const MOST_DIFF_LINES: usize = 16;
+const MOST_NAMES: usize = 24;
 
 /// `lines` under one another, with `label` before the first. They are written as they are.
 pub fn field(label: &str, lines: impl IntoIterator<Item = impl AsRef<str>>) -> String {
@@ -53,20 +54,22 @@ pub fn of_test(report: &Report, test: &TestResult) -> Option<(String, String)> {
     let failed: Vec<_> = test.cases.iter().filter(|case| case.status == Status::Failed).collect();
     let case = failed.first()?;
     let cause = report.cause_of(&case.id)?;
-    let details = match &cause.errors {
-        Some(errors) => field("errors", errors.lines().map(printable)),
-        None => {
-            let ids = failed.iter().map(|case| &case.id);
-            field("failed", ids) + &prose("command", &case.command) + &evidence(case, cause)
-        }
-    };
+    let mut details = field("errors", cause.errors.iter().flat_map(|it| it.lines()).map(printable));
+    if report.built {
+        let ids = failed.iter().map(|case| &case.id);
+        details +=
+            &(field("failed", ids) + &prose("command", &case.command) + &evidence(case, cause));
+    }
     let text = prose("checks", &test.about) + &details + &prose("help", &cause.help);
     Some((cause.label.clone(), support::style::plain(&text)))
 }
 
 fn names(stream: &str, wording: &Wording, expected: &[String], actual: &[String]) -> String {
-    let listed =
-        |names: &[String]| if names.is_empty() { "nothing".into() } else { names.join(", ") };
+    let listed = |names: &[String]| match names.len() {
+        0 => "nothing".into(),
+        1..=MOST_NAMES => names.join(", "),
+        count => format!("{}, and {} more", names[..MOST_NAMES].join(", "), count - MOST_NAMES),
+    };
     let both = format!("expected: {}\nactual:   {}", listed(expected), listed(actual));
     let beyond = |these: &[String], those: &[String], words: &str| {
         // Two modules may each have a function of one name.
@@ -76,7 +79,7 @@ fn names(stream: &str, wording: &Wording, expected: &[String], actual: &[String]
                 names.remove(at);
             }
         }
-        if names.is_empty() { String::new() } else { format!("\n{words}: {}", names.join(", ")) }
+        if names.is_empty() { String::new() } else { format!("\n{words}: {}", listed(&names)) }
     };
     let extra = beyond(actual, expected, &wording.extra);
     prose(stream, &(both + &extra + &beyond(expected, actual, &wording.missing)))

@@ -8,7 +8,7 @@ use support::Problem;
 use support::text::printable;
 
 use super::failure;
-use crate::report::{Report, Status, TestResult};
+use crate::report::{Assessment, Report, Status, TestResult};
 
 pub fn gradescope(report: &Report) -> Value {
     let visibility = |hidden| if hidden { "after_published" } else { "visible" };
@@ -43,6 +43,13 @@ pub fn gradescope(report: &Report) -> Value {
     })
 }
 
+pub fn gradescope_with_notes(Assessment { report, notes, .. }: &Assessment) -> Value {
+    let output = format!("{}\n\n{}", summary(report), support::style::plain(&super::notes(notes)));
+    let mut results = gradescope(report);
+    results["output"] = output.trim_end().into();
+    results
+}
+
 /// For an upload that cannot be tested. The student sees `why`, and can hand in again.
 pub fn gradescope_refusal(why: &Problem) -> Value {
     json!({ "score": 0, "output": printable(&why.to_string()), "output_format": "text", "tests": [] })
@@ -54,7 +61,13 @@ fn summary(report: &Report) -> String {
         |id: &String| report.case(id).is_some_and(|(TestResult { hidden, .. }, _)| !hidden);
     let lead = report.causes.iter().find(|cause| cause.cases.first().is_some_and(is_visible));
     let lead = lead.map(|cause| {
-        let errors = cause.errors.iter().map(|errors| format!("{errors}\n")).collect::<String>();
+        let is_shown = !report.built || cause.example.as_ref().is_some_and(is_visible);
+        let errors = cause
+            .errors
+            .iter()
+            .filter(|_| is_shown)
+            .map(|errors| format!("{errors}\n"))
+            .collect::<String>();
         format!("Start here: {}\n{errors}{}", cause.label, cause.help)
     });
     let text = format!("{} (seed {})\n{}", report.title, report.seed, lead.unwrap_or_default());

@@ -1,32 +1,43 @@
 //! The matrix, the causes of its failures, and the score.
 
-use support::style::{CODE, ERROR, FAINT, HEADING};
+use support::style::{CODE, ERROR, FAINT, HEADING, NOTE};
 use support::text::{self, printable};
 
 use super::Audience;
 use super::failure::{evidence, field, prose};
 use super::matrix::matrix;
 use super::progress::progress;
-use crate::report::{CaseResult, Cause, Report, TestResult};
+use crate::report::{Assessment, CaseResult, Cause, Report, TestResult};
 
 /// A student fixes one thing at a time, so at a terminal later causes are only named.
 const CAUSES_IN_FULL: usize = 2;
-const EARLIER_STEPS: usize = 5;
+const EARLIER_STEPS: usize = 8;
 
 pub fn terminal(report: &Report, audience: &Audience) -> String {
+    assessed(&report.clone().into(), audience)
+}
+
+/// The same, with the notes.
+pub fn assessed(assessment: &Assessment, audience: &Audience) -> String {
+    let report = &assessment.report;
     let title =
         format!("{HEADING}{}{HEADING:#} (seed {})\n", printable(&report.title), report.seed);
     let in_full = if *audience == Audience::Feedback { usize::MAX } else { CAUSES_IN_FULL };
     let mut sections = vec![title];
     // A wall of crosses would only push the compiler's error off the screen.
     sections.extend(report.built.then(|| matrix(report)));
-    sections.extend(report.causes.iter().take(in_full).map(|c| cause(report, c, audience)));
+    sections.extend(report.causes.iter().take(in_full).map(|c| cause(assessment, c, audience)));
     sections
         .push(report.causes.iter().skip(in_full).map(|cause| headline(report, cause)).collect());
-    sections.push(uncounted(report));
-    sections.push(progress(report));
+    sections.extend([notes(&assessment.notes), uncounted(report), progress(report)]);
     sections.retain(|section| !section.is_empty());
     sections.join("\n")
+}
+
+pub fn notes(notes: &[String]) -> String {
+    let heading = notes.first().map(|_| format!("{NOTE}Notes{NOTE:#}, which cost no points\n"));
+    let each = |note: &String| text::wrap("  - ", &printable(note)) + "\n";
+    heading.into_iter().chain(notes.iter().map(each)).collect()
 }
 
 fn headline(report: &Report, cause: &Cause) -> String {
@@ -39,7 +50,8 @@ fn tests_of<'a>(report: &'a Report, cause: &'a Cause) -> impl Iterator<Item = &'
     report.tests.iter().filter(|test| test.cases.iter().any(|case| cause.cases.contains(&case.id)))
 }
 
-fn cause(report: &Report, cause: &Cause, audience: &Audience) -> String {
+fn cause(assessment: &Assessment, cause: &Cause, audience: &Audience) -> String {
+    let report = &assessment.report;
     let mut paragraphs = Vec::new();
     paragraphs.extend(cause.errors.as_ref().map(|errors| format!("{}\n", printable(errors))));
     if !cause.help.is_empty() {
@@ -47,11 +59,19 @@ fn cause(report: &Report, cause: &Cause, audience: &Audience) -> String {
         paragraphs.push(help.lines().map(|line| format!("{}\n", line.trim_end())).collect());
     }
     if let Some((test, case)) = cause.example.as_ref().and_then(|id| report.case(id)) {
-        paragraphs
-            .push(example(report, cause, test, case) + &reproduction(report, test, case, audience));
+        paragraphs.push(
+            example(report, cause, test, case) + &reproduction(assessment, test, case, audience),
+        );
         if *audience == Audience::Feedback {
             let listing = |(name, text): (&String, &String)| {
-                field("input", [name.as_str()].into_iter().chain(text.lines()).map(printable))
+                field(
+                    "input",
+                    [name.as_str()]
+                        .into_iter()
+                        .chain(text.lines())
+                        .map(text::clip)
+                        .map(|line| printable(&line).into_owned()),
+                )
             };
             paragraphs.extend(cause.inputs.iter().map(listing));
         }
@@ -63,19 +83,20 @@ fn example(report: &Report, cause: &Cause, test: &TestResult, case: &CaseResult)
     let requirements = report.requirements.iter().filter(|r| case.requirements.contains(&r.id));
     let requirements = text::list(requirements.map(|r| format!("{} ({})", r.id, r.title)));
     let omitted = cause.steps.len().saturating_sub(EARLIER_STEPS);
-    let steps = cause.steps[omitted..].iter().map(String::as_str);
+    let steps = cause.steps[omitted..].iter().map(|step| printable(step).into_owned());
+    let earlier = (omitted > 0).then(|| format!("[{}]", text::count(omitted, "earlier step")));
     [
         prose("test", &format!("{}, {}", test.name, case.mode)),
         prose("checks", &format!("{requirements}. {}", test.about)),
         prose("command", &case.command),
-        field("after", (omitted > 0).then_some("...").into_iter().chain(steps)),
+        field("after", earlier.into_iter().chain(steps)),
         evidence(case, cause),
     ]
     .concat()
 }
 
 fn reproduction(
-    report: &Report,
+    Assessment { report, replay_flags, .. }: &Assessment,
     test: &TestResult,
     case: &CaseResult,
     audience: &Audience,
@@ -84,7 +105,8 @@ fn reproduction(
         |label, command: String| field(label, [format!("{CODE}{}{CODE:#}", printable(&command))]);
     match audience {
         Audience::Student { replay: Some(replay) } => {
-            line("replay", text::command(replay.iter().chain([&case.id])))
+            let flags = replay_flags.get(&case.id).into_iter().flatten();
+            line("replay", text::command(replay.iter().chain(flags).chain([&case.id])))
                 + &field("", [format!("{FAINT}(to debug it, put `gdb --args` in front){FAINT:#}")])
         }
         Audience::Student { replay: None } => String::new(),

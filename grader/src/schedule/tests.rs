@@ -2,7 +2,7 @@
 
 use std::sync::Mutex;
 
-use contain::{Limits, Program};
+use contain::Program;
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 use support::Problem;

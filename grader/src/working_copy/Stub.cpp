@@ -5,14 +5,16 @@
 #include <string.h>
 #include <unistd.h>
 
-// Defines Command, the words that come before this program's own arguments.
+// Defines Command, the words that come before this program's own arguments, and Environment.
 #include "Command.h"
 
 int main(int Count, char **Arguments) {
-  const size_t Words = sizeof(Command) / sizeof(*Command);
+  const size_t Words = sizeof(Command) / sizeof(*Command) - 1;
   auto **All = static_cast<char **>(calloc(Words + Count, sizeof(char *)));
   memcpy(All, Command, sizeof(Command));
   memcpy(All + Words, Arguments + 1, (Count - 1) * sizeof(char *));
+  for (const char *const *Pair = Environment; *Pair; Pair += 2)
+    setenv(Pair[0], Pair[1], true);
   // A harness answers on descriptor 3, and here a person is listening.
   dup2(STDOUT_FILENO, 3);
   execv(All[0], All);

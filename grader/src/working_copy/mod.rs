@@ -10,8 +10,12 @@ use support::{Context, Problem, Result};
 
 pub use self::products::products_folder;
 pub use self::replay::Replay;
-pub use self::watch::Watcher;
-use crate::Lab;
+pub use self::watch::next_save;
+#[allow(deprecated)]
+pub use crate::deprecated::Watcher;
+use crate::{Lab, Submission};
+
+const DATABASE: &str = "compile_commands.json";
 
 /// Where `course start` puts a working copy unless it is told otherwise.
 pub fn default_folder(lab: &Lab) -> PathBuf {
@@ -35,7 +39,7 @@ fn is_working_copy(lab: &Lab, folder: &Path) -> bool {
     };
     folder.join("src").is_dir()
         && (headers.keys().any(|header| folder.join("include").join(header).exists())
-            || crate::Submission::read(folder, lab).is_ok_and(|submission| {
+            || Submission::read(folder, lab).is_ok_and(|submission| {
                 submission.sources().any(|source| includes_ours(&submission.files()[source]))
             }))
 }
@@ -47,9 +51,7 @@ pub fn start(lab: &Lab, folder: &Path) -> Result<()> {
     files.extend(given.into_iter().filter(|(name, _)| {
         name.starts_with("include/") || name.starts_with("inputs/") || name == "README.md"
     }));
-    let whole = std::path::absolute(folder).or_input(format_args!("find {}", folder.display()))?;
-    let database = lab.compiler()?.database(&whole, lab.starter()?.sources());
-    files.insert("compile_commands.json".into(), database.into());
+    files.insert(DATABASE.into(), database(lab, folder, &lab.starter()?)?.into());
 
     let mut names = ["src"].into_iter().chain(files.keys().map(String::as_str));
     if let Some(taken) = names.find(|name| folder.join(name).symlink_metadata().is_ok()) {
@@ -60,4 +62,19 @@ pub fn start(lab: &Lab, folder: &Path) -> Result<()> {
             )));
     }
     files.write(folder)
+}
+
+/// Has the editor's list of files follow `submission`, unless some other tool wrote that list.
+pub fn update_database(lab: &Lab, folder: &Path, submission: &Submission) -> Result<()> {
+    let path = folder.join(DATABASE);
+    let old = std::fs::read_to_string(&path).unwrap_or_default();
+    let new = database(lab, folder, submission)?;
+    let is_ours =
+        !path.is_symlink() && old.contains("\"-idirafter\"") && !old.contains("\"output\"");
+    if is_ours && old != new { support::file::write(&path, new) } else { Ok(()) }
+}
+
+fn database(lab: &Lab, folder: &Path, submission: &Submission) -> Result<String> {
+    let whole = std::path::absolute(folder).or_input(format_args!("find {}", folder.display()))?;
+    Ok(lab.compiler()?.database(&whole, submission.sources()))
 }

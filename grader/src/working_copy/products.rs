@@ -7,10 +7,11 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
+use cxx::sanitizer::Detail;
 use support::{Context, Result};
 
 use crate::artifact::LIBRARY;
-use crate::{Files, Grader};
+use crate::{Artifact, Files, Grader};
 
 const REPLAY: &str = "replay";
 
@@ -27,22 +28,44 @@ impl Grader<'_> {
         self.cache.folder().join(self.lab.folder_name()).join(name)
     }
 
-    /// Puts `library` and the programs that run it in `folder`. Returns the path of `replay`.
-    pub fn leave_products(&self, library: &Path, folder: &Path) -> Result<PathBuf> {
+    /// Puts `artifact` and the programs that run it in `folder`, and returns the path of `replay`.
+    /// A debugger looks for the sources in `working_copy`, or else finds a copy of them here.
+    pub fn leave_programs(
+        &self,
+        artifact: &Artifact,
+        working_copy: Option<&Path>,
+        folder: &Path,
+    ) -> Result<PathBuf> {
         let action = || format!("write to {}", folder.display());
         if !folder.exists() {
             Files::from_iter([(".gitignore", "*\n")]).write(folder)?;
         }
+        if working_copy.is_none() {
+            artifact.sources.write(folder)?;
+        }
         let whole_path = folder.canonicalize().or_input(action())?.join(LIBRARY);
-        install(library, &whole_path).or_input(action())?;
+        let mut library = fs::read(artifact.path()).or_machine("read the cache")?;
+        let sources = working_copy.unwrap_or(folder).canonicalize().or_input(action())?;
+        cxx::point_at_sources(&mut library, &sources);
+        install(&library, &whole_path).or_input(action())?;
 
+        let compiler = self.builder.compiler();
+        let symbolizer = compiler.symbolizer().ok();
+        let environment = compiler
+            .active_sanitizers()
+            .map(|it| it.environment(Detail::Quick, symbolizer.as_deref()));
+        let environment = environment.into_iter().flatten().flat_map(<[_; 2]>::from);
+        let environment = array("Environment", &environment.map(Into::into).collect::<Vec<_>>());
         let stub = |name: &str, words: Vec<OsString>| {
-            let command = [vec![self.settings.exe.clone().into()], words].concat();
-            let files =
-                [("Stub.cpp", include_str!("Stub.cpp").into()), ("Command.h", header(&command))];
+            let command =
+                array("Command", &[vec![self.settings.exe.clone().into()], words].concat());
+            let files = [
+                ("Stub.cpp", include_str!("Stub.cpp").into()),
+                ("Command.h", command + &environment),
+            ];
             let files = files.map(|(name, text)| (name.to_owned(), text.into_bytes()));
             let built = self.builder.executable("Stub.cpp", files.into())?;
-            install(&built, &folder.join(name)).or_input(action())
+            fs::read(built).and_then(|stub| install(&stub, &folder.join(name))).or_input(action())
         };
         for program in &self.lab.manifest.build.programs {
             let host = self.caller.host(self.lab).into_iter().map(OsString::from);
@@ -54,21 +77,20 @@ impl Grader<'_> {
 }
 
 /// Every byte is an escape, so that no path can end its string.
-fn header(command: &[OsString]) -> String {
+fn array(name: &str, words: &[OsString]) -> String {
     let escaped =
         |word: &OsString| word.as_bytes().iter().map(|b| format!("\\{b:03o}")).collect::<String>();
-    let words: String = command.iter().map(|word| format!("\"{}\",", escaped(word))).collect();
-    format!("static const char *const Command[] = {{{words}}};\n")
+    let words: String = words.iter().map(|word| format!("\"{}\",", escaped(word))).collect();
+    format!("static const char *const {name}[] = {{{words}nullptr}};\n")
 }
 
 /// Replaces `to` whole, since the old one may be running.
-fn install(from: &Path, to: &Path) -> io::Result<()> {
-    let content = fs::read(from)?;
+fn install(content: &[u8], to: &Path) -> io::Result<()> {
     if fs::read(to).is_ok_and(|old| old == content) {
         return Ok(());
     }
     support::file::replace(to, |file| {
-        file.write_all(&content)?;
+        file.write_all(content)?;
         file.set_permissions(fs::Permissions::from_mode(0o755))
     })
 }

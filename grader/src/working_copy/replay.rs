@@ -3,7 +3,7 @@
 use std::fs::File;
 use std::path::Path;
 
-use support::{Context, Result};
+use support::{Context, Problem, Result};
 
 use crate::Lab;
 use crate::plan::Plan;
@@ -20,16 +20,30 @@ pub struct Replay {
 
 impl Replay {
     /// Writes the case's inputs into `folder`, moves there, and points stdin at its input.
-    pub fn enter(lab: &Lab, seed: u64, id: &str, folder: &Path) -> Result<Self> {
+    /// Of a history, it takes only the steps at `kept`.
+    pub fn enter_steps(
+        lab: &Lab,
+        seed: u64,
+        id: &str,
+        kept: Option<&[usize]>,
+        folder: &Path,
+    ) -> Result<Self> {
         let plan = Plan::new(lab, seed, true);
-        let case = plan.case(id)?;
+        let (test, case) = plan.case(id)?;
+        let case = kept.map_or(Some(case.clone()), |kept| case.with_steps(lab, test, seed, kept));
+        let case = case.ok_or_else(|| {
+            Problem::input(format!("those steps of {id} are not a history"))
+                .help("leave out --steps, or copy it from the report with its --seed")
+        })?;
         let mut files = case.inputs.clone();
         files.insert(STDIN.to_owned(), case.stdin.clone());
         files.write(folder)?;
 
         let mut lines = vec![format!("{}, with its inputs in {}", case.command, folder.display())];
         lines.extend(
-            case.steps.iter().map(|step| format!("step: {} => {}", step.action, step.answer)),
+            case.steps
+                .iter()
+                .map(|step| format!("expected step: {} => {}", step.action, step.answer)),
         );
         for expected in case.expected.iter().filter_map(|all| all.last()) {
             let streams = expected.streams.iter();

@@ -1,6 +1,7 @@
 //! Lab 24.2: the two programs that drive a student's session, and the cases that a seed gives.
 
 mod generate;
+mod history;
 mod program;
 mod script;
 mod session;
@@ -8,18 +9,31 @@ mod session;
 use std::path::Path;
 
 use clap::Parser;
-use grader::lab::Code;
+use grader::lab::{Code, Model};
 use support::Result;
 
+use self::history::{COUNTS, ERRORS, EVERYTHING, LAZINESS, LONG, RESULTS, RUNTIME};
 use self::session::{Adapter, Lifetime};
 
 pub const CODE: Code = Code {
     name: "pebble-jit",
     programs: &["session"],
     harness: &[("runtime.cpp", pebble_runtime::SOURCE)],
-    generators: &[("programs", generate::programs), ("many-runs", generate::many_runs)],
+    generators: &[
+        ("programs", generate::programs),
+        ("many-runs", generate::many_runs),
+        (RUNTIME.name, |seed| RUNTIME.generate(seed)),
+        (RESULTS.name, |seed| RESULTS.generate(seed)),
+        (LONG.name, |seed| LONG.generate(seed)),
+        (LAZINESS.name, |seed| LAZINESS.generate(seed)),
+        (COUNTS.name, |seed| COUNTS.generate(seed)),
+        (ERRORS.name, |seed| ERRORS.generate(seed)),
+        (EVERYTHING.name, |seed| EVERYTHING.generate(seed)),
+    ],
     host,
 };
+
+pub const MODEL: Model = history::expect;
 
 #[derive(Debug, Parser)]
 #[command(multicall = true)]
@@ -35,7 +49,12 @@ fn host(library: &Path, command: &[String]) -> Result<u8> {
     let adapter = Adapter::load(library)?;
     match program {
         Program::PebbleJit(args) => {
-            Ok(pebble_jit::main(&args, |options| adapter.create(options, Lifetime::Lasting)))
+            let mut kept = None;
+            let status = pebble_jit::main(&args, |options| {
+                Ok(kept.insert(adapter.create(options, Lifetime::Lasting)?))
+            });
+            adapter.leave(status);
+            Ok(status)
         }
         Program::Session(args) => script::follow(adapter, &args),
     }

@@ -3,11 +3,13 @@
 //! | Step | Answer |
 //! |---|---|
 //! | `create [traced] [other-engine] [from-temporary]` | `ok`, or `error: MESSAGE` |
-//! | `run FILE [ENTRY]` | `result N`, or `error: MESSAGE` |
+//! | `run FILE [ENTRY]`, where `#N` names the Nth function | `result N`, or `error: MESSAGE` |
+//! | `trap FILE ENTRY`, a run that is to end the process | `ok`, before it starts |
 //! | `run-constant N`, a module whose entry returns N | the same |
 //! | `count` | `compiledFunctions()` |
 //! | `use NAME`, which later steps then apply to | `ok` |
 //! | `destroy` | `ok` |
+//! | `wait`, for other threads to do what they will | `ok` |
 
 use std::collections::BTreeMap;
 use std::io::Write;
@@ -31,18 +33,45 @@ pub struct Args {
     /// Applies to Pebble programs only
     #[arg(short = 'O', default_value_t)]
     level: Level,
+
+    /// Mark the end of each run on stdout and stderr
+    #[arg(long)]
+    marked: bool,
+}
+
+/// What shows that a line was written in time.
+pub fn mark(run: usize) -> String {
+    format!("(end of run {run})")
 }
 
 pub fn follow(adapter: Adapter, args: &Args) -> Result<u8> {
     let mut answers = contain::inherited(contain::REPORT_FD).or_machine("open descriptor 3")?;
     let mut script = Script { adapter, args, current: String::new(), sessions: BTreeMap::new() };
+    let mut say = |answer: &str| {
+        writeln!(answers, "{}", answer.trim_end().replace('\n', " ")).or_machine("answer")
+    };
+    let mut runs = 0;
     for line in std::io::stdin().lines() {
         let line = line.or_input("read a step")?;
-        let answer = script.step(&line.split_whitespace().collect::<Vec<_>>())?;
-        writeln!(answers, "{}", answer.trim_end().replace('\n', " ")).or_machine("answer")?;
+        let words: Vec<_> = line.split_whitespace().collect();
+        if let ["trap", file, entry] = words[..] {
+            say("ok")?;
+            script.step(&["run", file, entry])?;
+            break;
+        }
+        let answer = script.step(&words)?;
+        say(&answer)?;
         if line.starts_with("create") && answer != "ok" {
             return Ok(1);
         }
+        if args.marked && line.starts_with("run") {
+            runs += 1;
+            println!("{}", mark(runs));
+            eprintln!("session: {}", mark(runs));
+        }
+    }
+    if !script.sessions.is_empty() {
+        adapter.leave(0);
     }
     Ok(0)
 }
@@ -66,7 +95,8 @@ impl Script<'_> {
             }
             ["run", file, entry] => {
                 let module = self.load(file)?;
-                self.session()?.run_within(module, entry, BEYOND_THE_VIEW).map(result)
+                let entry = numbered(&module, entry).unwrap_or_else(|| entry.to_owned());
+                self.session()?.run_within(module, &entry, BEYOND_THE_VIEW).map(result)
             }
             ["run-constant", number] => {
                 let text = format!("define i64 @{ENTRY}() {{ ret i64 {number} }}");
@@ -74,6 +104,10 @@ impl Script<'_> {
                 self.session()?.run(module, ENTRY).map(result)
             }
             ["count"] => Ok(self.session()?.compiled_functions().to_string()),
+            ["wait"] => {
+                std::thread::sleep(std::time::Duration::from_millis(40));
+                Ok(ok(()))
+            }
             ["use", name] => {
                 name.clone_into(&mut self.current);
                 Ok(ok(()))
@@ -134,6 +168,12 @@ fn quick_to_compile(module: Ir) -> Ir {
         }
     });
     module
+}
+
+/// The name that `#N` stands for, which may be too long for a step or have spaces in it.
+fn numbered(module: &Ir, entry: &str) -> Option<String> {
+    let index = entry.strip_prefix('#')?.parse::<usize>().ok()?.checked_sub(1)?;
+    module.with(|it| Some(it.get_functions().nth(index)?.get_name().to_string_lossy().into()))
 }
 
 fn parse(name: &str, text: &str) -> Result<Ir> {

@@ -1,6 +1,6 @@
 //! The student's `pebblejit::Session`, through `harness/Adapter.cpp`.
 
-use std::ffi::{CStr, c_char, c_void};
+use std::ffi::{CStr, c_char, c_int, c_void};
 use std::path::Path;
 use std::ptr::NonNull;
 
@@ -26,6 +26,8 @@ pub struct Adapter {
     ) -> bool,
     count: unsafe extern "C" fn(Handle) -> u32,
     destroy: unsafe extern "C" fn(Handle),
+    /// A course folder's own copy of the harness may have none.
+    leave: Option<unsafe extern "C" fn(c_int) -> !>,
 }
 
 /// How long the `Options` that a session is created from stay as they are.
@@ -52,6 +54,7 @@ impl Adapter {
                 run: library.function("course_lab_run")?,
                 count: library.function("course_lab_count")?,
                 destroy: library.function("course_lab_destroy")?,
+                leave: library.function("course_lab_leave").ok(),
             })
         }
     }
@@ -63,6 +66,12 @@ impl Adapter {
         handle
             .map(|handle| StudentSession { adapter: self, handle })
             .ok_or_else(|| self.last_error())
+    }
+
+    /// Ends the process with its sessions alive, so that only a step `destroy` tests destruction.
+    pub fn leave(self, status: u8) {
+        // SAFETY: the function takes only a value.
+        self.leave.inspect(|leave| unsafe { leave(status.into()) });
     }
 
     fn last_error(self) -> String {
@@ -93,7 +102,7 @@ impl StudentSession {
     }
 }
 
-impl Session for StudentSession {
+impl Session for &mut StudentSession {
     fn run(&mut self, module: Ir, entry: &str) -> Result<i64, String> {
         self.run_within(module, entry, "")
     }

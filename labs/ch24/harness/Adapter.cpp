@@ -2,6 +2,10 @@
 
 #include "pebblejit/JIT.h"
 
+#include "llvm/Support/raw_ostream.h"
+
+#include <cstdio>
+#include <cstdlib>
 #include <string>
 #include <utility>
 
@@ -49,3 +53,9 @@ EXPORTED unsigned course_lab_count(const CourseLabSession *Handle) {
 }
 
 EXPORTED void course_lab_destroy(CourseLabSession *Handle) { delete Handle; }
+
+EXPORTED void course_lab_leave(int Status) {
+  llvm::outs().flush();
+  std::fflush(nullptr);
+  std::_Exit(Status);
+}

@@ -5,16 +5,19 @@ mod repl;
 mod session;
 
 use std::fmt::Display;
+use std::fs::File;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
 pub use engines::Ir;
 use pebble::pir::Program;
 use pebble::{Diagnostics, Level, Linking, Source};
-use support::text::printable;
-use support::{Blame, Problem};
+use support::text::{self, printable};
+use support::{Blame, Context, Problem};
 
 pub use crate::session::{EngineSession, Options, Session};
+
+const IR_MIB: u64 = 16;
 
 #[derive(Debug, Clone, clap::Args)]
 #[command(args_override_self = true)]
@@ -39,7 +42,7 @@ pub struct Args {
     #[arg(long, conflicts_with = "program")]
     pub repl: bool,
 
-    /// The .pbl file to run
+    /// The .pbl file to run, or a .ll or .bc file that defines `pebble_main` or `main`
     #[arg(required_unless_present = "repl")]
     pub program: Option<PathBuf>,
 }
@@ -47,11 +50,14 @@ pub struct Args {
 /// Does all that `args` ask, and returns the exit status. A trap does not return.
 pub fn main<S: Session>(args: &Args, create: impl FnOnce(Options) -> Result<S, String>) -> u8 {
     let status = || {
-        let program = args.program.as_deref().map(load).transpose()?;
+        let program = args.program.as_deref().map(|path| load(path, args.level)).transpose()?;
         let options = Options { lazy: args.lazy, trace: args.jit_trace };
         let mut session = create(options).map_err(Failure::Session)?;
-        let status = match &program {
-            Some(program) => run(&mut session, program, args.level),
+        let status = match program {
+            Some(Loaded::Pebble(program)) => run(&mut session, &program, args.level),
+            Some(Loaded::Ir(module, entry)) => {
+                session.run(module, entry).map(|result| result as u8).map_err(Failure::Session)
+            }
             None => repl::converse(&mut session, args.level).map(|()| 0),
         };
         let status = status.unwrap_or_else(Failure::report);
@@ -66,8 +72,26 @@ pub fn main<S: Session>(args: &Args, create: impl FnOnce(Options) -> Result<S, S
     status().unwrap_or_else(Failure::report)
 }
 
-fn load(path: &Path) -> Result<Program, Failure> {
-    pebble::check(&Source::read(path)?).map_err(Failure::Compile)
+enum Loaded {
+    Pebble(Program),
+    /// With the name of its entry.
+    Ir(Ir, &'static str),
+}
+
+fn load(path: &Path, level: Level) -> Result<Loaded, Failure> {
+    if path.extension().is_none_or(|extension| extension != "ll" && extension != "bc") {
+        return pebble::check(&Source::read(path)?).map(Loaded::Pebble).map_err(Failure::Compile);
+    }
+    let (name, action) = (path.to_string_lossy(), format!("read {}", path.display()));
+    let bytes = text::read_bytes(File::open(path).or_input(&action)?, &name, IR_MIB)?;
+    let source = text::decode_if_text(&bytes).map_or(bytes, String::into_bytes);
+    let mut module = Ir::parse(&name, &source).or_input(&action)?;
+    if level != Level::O0 {
+        module.optimize(&format!("default<O{level}>")).or_machine("optimize")?;
+    }
+    let has = |entry| module.with(|module| module.get_function(entry).is_some());
+    let entry = if has("main") && !has(pebble::ENTRY) { "main" } else { pebble::ENTRY };
+    Ok(Loaded::Ir(module, entry))
 }
 
 /// The program's result, modulo 256.

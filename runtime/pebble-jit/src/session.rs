@@ -59,8 +59,7 @@ impl EngineSession {
         self.runs += 1;
         let dylib = self.jit.create_dylib(&format!("pebble.{}", self.runs))?;
         self.jit.add_to_link_order(dylib, self.jit.main());
-        // SAFETY: the driver passes only what the Pebble compiler made. An `extern` in it is the
-        // user's own word, as in C.
+        // SAFETY: the driver passes only the user's own program, which this process is there to run.
         self.jit.add(dylib, unsafe { module.assume_trusted() })?;
         self.jit.lookup(dylib, entry)?.call(&[])
     }

@@ -1,0 +1,270 @@
+//! Reads the sanitizers' reports, and those of `Checks.cpp`, out of a process's stderr.
+
+use contain::{End, Signal};
+
+use crate::errors::has_place;
+
+const BLOCK: &str = "==course== ";
+const BLOCK_END: &str = "==course== end\n";
+const FREED_REGISTER: &str = "a register points to freed memory";
+
+/// What a register holds once it is loaded from freed memory, and from fresh memory.
+const FREED_FILLING: &str = "= 0x55555555555";
+const FRESH_FILLINGS: [&str; 2] = ["= 0xbebebebebeb", "= 0xaaaaaaaaaaa"];
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Finding {
+    pub(super) kind: Kind,
+    /// The signal that the process would have died of without the sanitizers.
+    signal: Option<Signal>,
+    /// What happened, as the rest of a sentence that starts "It".
+    pub(super) event: String,
+    /// Where it happened first, and then the memory's history.
+    pub(super) stacks: Vec<Stack>,
+    /// The variable on the stack that was misused, and the line that declares it.
+    pub(super) variable: Option<(String, u32)>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Kind {
+    UseAfterFree,
+    UseAfterScope,
+    Overflow,
+    BadFree,
+    NullPointer,
+    Uninitialized,
+    StackExhausted,
+    Undefined,
+    Abort,
+    Crash,
+    Leak,
+    DroppedError,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(super) struct Stack {
+    pub role: Role,
+    /// The innermost first.
+    pub frames: Vec<Frame>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Role {
+    Event,
+    Freed,
+    Allocated,
+    /// The function whose variable it was.
+    Scope,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Frame {
+    /// At this offset of the built library.
+    Submission(u64),
+    Llvm,
+    Other,
+}
+
+impl Finding {
+    /// `stderr` without the reports in it, and what they say. `library` is the submission's name.
+    pub fn take_all(stderr: &str, end: End, library: &str) -> (String, Vec<Self>) {
+        let (mut rest, mut blocks) = (String::new(), Vec::new());
+        let mut unread = stderr;
+        while let Some((before, block)) = unread.split_once(BLOCK)
+            && let Some((block, after)) = block.split_once(BLOCK_END)
+        {
+            rest += before;
+            blocks.extend(block.split_once('\n'));
+            unread = after;
+        }
+        rest += unread;
+
+        let note = |&(what, text): &(&str, &str)| {
+            let (kind, event) = match what {
+                "leak" => (Kind::Leak, "never frees a block"),
+                "dropped error" => (Kind::DroppedError, "drops an llvm::Error"),
+                _ => return None,
+            };
+            let stacks = stacks(text, library);
+            Some(Self { kind, signal: None, event: event.into(), stacks, variable: None })
+        };
+        let mut findings: Vec<_> = blocks.iter().filter_map(note).collect();
+        // A report ends in an abort, so other text that looks like one is the student's own.
+        if let Some(start) = report_start(&rest).filter(|_| end == End::Signalled(Signal::ABRT)) {
+            let mut finding = Self::of_report(&rest.split_off(start), library);
+            if finding.kind == Kind::UseAfterFree && finding.signal.is_some() {
+                let freed = blocks.iter().find(|(what, _)| *what == FREED_REGISTER);
+                finding.stacks.extend(freed.iter().flat_map(|(_, text)| stacks(text, library)));
+            }
+            findings.push(finding);
+        }
+        (rest, findings)
+    }
+
+    fn of_report(report: &str, library: &str) -> Self {
+        let after = |label: &str| report.split_once(label)?.1.lines().next();
+        let name = after("SUMMARY: AddressSanitizer: ").and_then(|line| line.split(' ').next());
+        let access = [("READ of size ", "reads"), ("WRITE of size ", "writes")];
+        let access = access.into_iter().find(|(label, _)| report.contains(label));
+        let verb = access.map_or("uses", |(_, verb)| verb);
+        let signal = match name {
+            Some("stack-overflow") => Some(Signal::SEGV),
+            name => name.and_then(|name| Signal::named(&format!("SIG{name}"))),
+        };
+        let (kind, event) = match (name, signal) {
+            (None, _) => undefined(after("runtime error: ").unwrap_or_default()),
+            (Some("stack-overflow"), _) => (Kind::StackExhausted, "runs out of stack".into()),
+            (_, Some(signal)) => crash(signal, report),
+            (Some("heap-use-after-free"), _) => {
+                (Kind::UseAfterFree, format!("{verb} memory that has been freed"))
+            }
+            (Some("stack-use-after-return" | "stack-use-after-scope"), _) => {
+                (Kind::UseAfterScope, format!("{verb} a variable that has gone out of scope"))
+            }
+            (Some("double-free"), _) => (Kind::BadFree, "frees memory a second time".into()),
+            (Some(name), _) if name.contains("-buffer-") || name == "unknown-crash" => {
+                (Kind::Overflow, format!("{verb} beyond the bounds of its memory"))
+            }
+            (Some(name), _) if name.ends_with("-free") || name.ends_with("-mismatch") => {
+                (Kind::BadFree, format!("frees memory in a way that it was not allocated ({name})"))
+            }
+            (Some(name), _) => (Kind::Undefined, format!("is stopped for {name}")),
+        };
+        Self { kind, signal, event, stacks: stacks(report, library), variable: variable(report) }
+    }
+
+    /// Whether it ended the process. Any other costs nothing.
+    pub fn is_fatal(&self) -> bool {
+        !matches!(self.kind, Kind::Leak | Kind::DroppedError)
+    }
+
+    pub fn signal(&self) -> Option<Signal> {
+        self.signal
+    }
+
+    /// Whether [`Detail::Full`](super::Detail::Full) could say more of it.
+    pub fn has_history(&self) -> bool {
+        let is_heap = self.stacks.iter().any(|stack| stack.role == Role::Allocated);
+        is_heap || matches!(self.kind, Kind::UseAfterFree | Kind::BadFree)
+    }
+
+    /// The same for every submission with such a finding.
+    pub fn headline(&self) -> &'static str {
+        match self.kind {
+            Kind::UseAfterFree => "memory is used after it was freed",
+            Kind::UseAfterScope => "a variable is used after its scope has ended",
+            Kind::Overflow => "a buffer overflows",
+            Kind::BadFree => "memory is freed wrongly",
+            Kind::NullPointer => "a null pointer is followed",
+            Kind::Uninitialized => "something is used before it has a value",
+            Kind::StackExhausted => "the stack overflows",
+            Kind::Undefined => "the behaviour is undefined",
+            Kind::Abort => "the process aborts",
+            Kind::Crash => "the process crashes",
+            Kind::Leak => "memory is leaked",
+            Kind::DroppedError => "an llvm::Error is dropped",
+        }
+    }
+
+    pub fn advice(&self) -> &'static str {
+        match self.kind {
+            Kind::UseAfterFree => {
+                "Something still points to an object whose owner has destroyed it. Members are \
+                 destroyed in the reverse order of their declarations, and so are locals."
+            }
+            Kind::UseAfterScope => {
+                "A reference, a view or a lambda's capture has outlived what it refers to. Keep a copy."
+            }
+            Kind::Overflow => "Look for a fixed size or an index that some input can exceed.",
+            Kind::BadFree => {
+                "Look for two owners of one object, or a `delete` that does not fit its `new`."
+            }
+            Kind::NullPointer => {
+                "It may never have been set, have been moved from, or come from a search that failed."
+            }
+            Kind::Uninitialized => "Give each member and each local an initial value.",
+            Kind::StackExhausted => "Look for a recursion that never ends.",
+            Kind::Abort => "Its last words on stderr may say why.",
+            Kind::Undefined | Kind::Crash | Kind::Leak | Kind::DroppedError => "",
+        }
+    }
+}
+
+fn report_start(stderr: &str) -> Option<usize> {
+    let mut starts = stderr
+        .split_inclusive('\n')
+        .scan(0, |next, line| Some((std::mem::replace(next, *next + line.len()), line)));
+    starts.find_map(|(start, line)| {
+        let by_asan = line.find("AddressSanitizer:DEADLYSIGNAL").or(line.find(&"=".repeat(65)));
+        let by_ubsan = has_place(line) && line.contains(": runtime error: ");
+        Some(start + by_asan.or(by_ubsan.then_some(0))?)
+    })
+}
+
+fn crash(signal: Signal, report: &str) -> (Kind, String) {
+    let holds = |filling: &&str| report.contains(filling);
+    let (kind, how) = if signal == Signal::ABRT {
+        return (Kind::Abort, "aborts".into());
+    } else if holds(&FREED_FILLING) {
+        (Kind::UseAfterFree, ", on a pointer that was read from freed memory")
+    } else if report.contains("dereference of a high value") && FRESH_FILLINGS.iter().any(holds) {
+        (Kind::Uninitialized, ", on a pointer that was never set")
+    } else if report.contains("address points to the zero page") && !report.contains("high value") {
+        (Kind::NullPointer, ", on a null pointer")
+    } else {
+        (Kind::Crash, "")
+    };
+    (kind, format!("crashes with {signal}{how}"))
+}
+
+/// From UBSan's message, in which an address would differ from run to run.
+fn undefined(message: &str) -> (Kind, String) {
+    let is_fresh = ["0xbebebebe", "0xaaaaaaaa", "load of value 190,", "load of value 170,"];
+    let kind = match message {
+        _ if is_fresh.iter().any(|filling| message.contains(filling)) => Kind::Uninitialized,
+        _ if message.contains("0x5555555555555") => Kind::UseAfterFree,
+        _ if message.contains("null pointer") => Kind::NullPointer,
+        _ if message.contains("out of bounds") => Kind::Overflow,
+        _ => Kind::Undefined,
+    };
+    let words = message.split(' ').filter(|word| !word.starts_with("0x"));
+    let message = support::text::clip(&words.collect::<Vec<_>>().join(" "));
+    (kind, format!("does what C++ leaves undefined ({message})"))
+}
+
+/// From a line such as `[32, 36) 'Count' (line 105) <== Memory access`.
+fn variable(report: &str) -> Option<(String, u32)> {
+    let line = report.lines().find(|line| line.contains("<== Memory access"))?;
+    let number =
+        line.split_once("(line ").and_then(|(_, rest)| rest.split_once(')')?.0.parse().ok());
+    Some((line.split('\'').nth(1)?.to_owned(), number.unwrap_or(0)))
+}
+
+fn stacks(report: &str, library: &str) -> Vec<Stack> {
+    let mut stacks: Vec<Stack> = Vec::new();
+    let mut role = Some(Role::Event);
+    for line in report.lines().map(str::trim) {
+        if line.starts_with("#0 ") {
+            stacks.extend(role.take().map(|role| Stack { role, frames: Vec::new() }));
+        }
+        match (line, stacks.last_mut()) {
+            (_, Some(stack)) if line.starts_with('#') => stack.frames.push(frame(line, library)),
+            _ if line.starts_with("Thread T") => break,
+            _ if line.starts_with("freed by") => role = Some(Role::Freed),
+            _ if line.contains("allocated by") => role = Some(Role::Allocated),
+            _ if line.ends_with(" in frame") => role = Some(Role::Scope),
+            _ => {}
+        }
+    }
+    stacks
+}
+
+/// From a line such as `#1 0x7f3a  (./submission.so+0x1c2f) (BuildId: 77)`.
+fn frame(line: &str, library: &str) -> Frame {
+    let offset = || {
+        let (_, rest) = line.split_once(&format!("{library}+0x"))?;
+        u64::from_str_radix(rest.split_once(')')?.0, 16).ok()
+    };
+    let foreign = if line.contains("/libLLVM") { Frame::Llvm } else { Frame::Other };
+    offset().map_or(foreign, Frame::Submission)
+}

@@ -1,0 +1,196 @@
+//! Turns a shuffled deck of moves into the actions and the modules of one history.
+
+use support::dice::Dice;
+
+use super::contract::Modules;
+use super::module::Module;
+
+/// A session has no business finding any of these, unless the module defines it.
+const FOREIGN_NAMES: [&str; 6] =
+    ["pebble_print_newline", "pebble_print_int", "fmod", "getpid", "rand", "main"];
+
+/// Each would trip a session that parses, formats or cuts a name.
+const ODD_NAMES: [&str; 6] = ["two words", "%s%n%s", "größe", "Pebble_Main", "_lead$ing-", "7"];
+const DOTTED_NAMES: [&str; 3] = ["list.push", "step.1", "a.b.2"];
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Move {
+    NewSession,
+    /// Of the other engine, or with the other setting of `Trace`.
+    NewUnlikeSession,
+    Destroy,
+    Run,
+    /// The last module again, which starts afresh.
+    Rerun,
+    RunConstant,
+    RunPrinting,
+    RunOtherEntry,
+    RunOddEntry,
+    RunLongEntry,
+    RunForeignEntry,
+    /// Dots in its names, one of which is a local function's.
+    RunDotted,
+    RunLongName,
+    RunWide,
+    /// It cannot be linked whole. Only a lazy session runs it.
+    RunUnlinkable,
+    MissUnknownEntry,
+    /// A name that an earlier module defined, or the start of one that this does.
+    MissEarlierEntry,
+    MissRuntimeEntry,
+    MissLibraryEntry,
+    Trap,
+}
+
+#[derive(Debug)]
+pub struct History {
+    pub actions: Vec<String>,
+    pub modules: Modules,
+    dice: Dice,
+    file_prefix: &'static str,
+    is_counted: bool,
+    live: Vec<usize>,
+    created: usize,
+    current: usize,
+}
+
+impl History {
+    /// It starts with one session. With `is_counted`, sessions are traced and counts are asked for.
+    pub fn new(dice: Dice, file_prefix: &'static str, is_counted: bool) -> Self {
+        let (actions, modules, live) = Default::default();
+        let mut history =
+            Self { actions, modules, dice, file_prefix, is_counted, live, created: 0, current: 0 };
+        history.play(Move::NewSession);
+        history
+    }
+
+    pub fn play_shuffled(&mut self, mut deck: Vec<Move>) {
+        self.dice.shuffle(&mut deck);
+        deck.into_iter().for_each(|next| self.play(next));
+    }
+
+    pub fn destroy_all(&mut self) {
+        while !self.live.is_empty() {
+            self.play(Move::Destroy);
+        }
+    }
+
+    pub fn play(&mut self, next: Move) {
+        let traced = if self.is_counted { " traced" } else { "" };
+        let action = match next {
+            Move::NewSession => return self.create(traced),
+            Move::NewUnlikeSession => {
+                let flags = self.dice.pick(&[" other-engine traced", " other-engine", ""]);
+                return self.create(flags);
+            }
+            _ if self.live.is_empty() => {
+                self.create(traced);
+                return self.play(next);
+            }
+            Move::Destroy => {
+                self.turn_to_any();
+                self.live.retain(|session| *session != self.current);
+                return self.actions.push("destroy".into());
+            }
+            Move::Trap => {
+                // A new session, so that it is a traced one.
+                self.create(traced);
+                let module = self.module(2).trapping();
+                let action = format!("trap {} {}", self.file(module), pebble::ENTRY);
+                return self.actions.push(action);
+            }
+            Move::RunConstant => format!("run-constant {}", self.dice.between(-999..=999)),
+            Move::Rerun => {
+                let last = self.actions.iter().rfind(|action| action.starts_with("run "));
+                let Some(last) = last else { return self.play(Move::Run) };
+                last.clone()
+            }
+            _ => self.run(next),
+        };
+        self.turn_to_any();
+        self.actions.push(action);
+        self.actions.extend(self.is_counted.then(|| "count".into()));
+    }
+
+    fn run(&mut self, kind: Move) -> String {
+        let usual = || pebble::ENTRY.to_owned();
+        let (module, entry) = match kind {
+            Move::RunPrinting => (self.module(1).printing(&mut self.dice), usual()),
+            Move::RunOtherEntry => {
+                let module = self.module(3);
+                let entry = module.functions[1].name.clone();
+                (module, entry)
+            }
+            Move::RunOddEntry => {
+                let name = self.dice.pick(&ODD_NAMES);
+                self.entered_by(name.into())
+            }
+            Move::RunLongEntry => self.entered_by("long_".repeat(1000)),
+            Move::RunLongName => self.entered_by("wide_".repeat(60)),
+            Move::RunForeignEntry => {
+                let name = self.dice.pick(&FOREIGN_NAMES);
+                self.entered_by(name.into())
+            }
+            Move::RunDotted => {
+                let mut names = DOTTED_NAMES.map(String::from);
+                self.dice.shuffle(&mut names);
+                let [entry, other, local] = names;
+                (
+                    Module::random(&mut self.dice, vec![entry.clone(), other]).with_local(&local),
+                    entry,
+                )
+            }
+            Move::RunWide => (Module::wide(&mut self.dice), usual()),
+            Move::RunUnlinkable => (self.module(2).unlinkable(&mut self.dice), usual()),
+            Move::MissUnknownEntry => (self.module(0), "pebble_mai".into()),
+            Move::MissEarlierEntry => {
+                (Module::random(&mut self.dice, vec!["pebble_main2".into()]), usual())
+            }
+            Move::MissRuntimeEntry => (self.module(0), FOREIGN_NAMES[0].into()),
+            Move::MissLibraryEntry => (self.module(0), self.dice.pick(&FOREIGN_NAMES[2..5]).into()),
+            _ => (self.module(4), usual()),
+        };
+        let module = module.shuffled(&mut self.dice);
+        let is_plain = entry.len() < 30 && !entry.contains(' ');
+        let place = module.functions.iter().position(|function| function.name == entry);
+        let entry = place.filter(|_| !is_plain).map_or(entry, |place| format!("#{}", place + 1));
+        format!("run {} {entry}", self.file(module))
+    }
+
+    fn module(&mut self, others: usize) -> Module {
+        let names = Module::names(&mut self.dice, others);
+        Module::random(&mut self.dice, names)
+    }
+
+    /// The usual entry is there too, and gives another result.
+    fn entered_by(&mut self, entry: String) -> (Module, String) {
+        (Module::random(&mut self.dice, vec![entry.clone(), pebble::ENTRY.into()]), entry)
+    }
+
+    fn file(&mut self, module: Module) -> String {
+        let name = format!("{}{}.ll", self.file_prefix, self.modules.len() + 1);
+        self.modules.insert(name.clone(), module);
+        name
+    }
+
+    fn create(&mut self, flags: &str) {
+        self.created += 1;
+        self.live.push(self.created);
+        self.turn_to(self.created);
+        // Only counts and traces show a session that has kept a reference to its options.
+        let is_temporary = self.is_counted && self.dice.chance(50);
+        self.actions
+            .push(format!("create{flags}{}", if is_temporary { " from-temporary" } else { "" }));
+    }
+
+    fn turn_to_any(&mut self) {
+        let session = self.dice.pick(&self.live);
+        self.turn_to(session);
+    }
+
+    fn turn_to(&mut self, session: usize) {
+        if std::mem::replace(&mut self.current, session) != session {
+            self.actions.push(format!("use s{session}"));
+        }
+    }
+}

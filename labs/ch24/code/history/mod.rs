@@ -1,0 +1,181 @@
+//! Histories: sessions, runs and failures in an order that the seed picks, with what the contract
+//! says of each step. Regrade requests quote seeds, so these never change.
+//!
+//! Each theme keeps to what one requirement is about, so that a mistake costs only its own points.
+
+mod contract;
+mod deal;
+mod module;
+
+use grader::lab::Generated;
+use grader::lab::manifest::{Expect, Recipe};
+use support::dice::Dice;
+
+use self::deal::History;
+use self::deal::Move::{self, *};
+
+const TRAP_STATUS: u8 = 101;
+
+#[derive(Debug)]
+pub struct Theme {
+    /// Its generator's.
+    pub name: &'static str,
+    /// How often each move is made, in the eager mode and in the lazy one. Every seed has them all.
+    deck: &'static [(Move, [usize; 2])],
+    checks_stdout: bool,
+    checks_counts: bool,
+    finale: Finale,
+}
+
+#[derive(Debug, Clone, Copy)]
+enum Finale {
+    Leave,
+    DestroyAll,
+    Trap,
+}
+
+const PLAIN: Theme = Theme {
+    name: "",
+    deck: &[],
+    checks_stdout: false,
+    checks_counts: false,
+    finale: Finale::Leave,
+};
+
+pub const RUNTIME: Theme = Theme {
+    name: "history-of-output",
+    deck: &[(NewSession, [1, 1]), (RunPrinting, [3, 3])],
+    checks_stdout: true,
+    ..PLAIN
+};
+
+pub const RESULTS: Theme = Theme {
+    name: "history-of-results",
+    deck: &[
+        (NewSession, [1, 1]),
+        (Rerun, [1, 1]),
+        (RunOtherEntry, [1, 1]),
+        (RunOddEntry, [3, 2]),
+        (RunLongEntry, [1, 1]),
+        (RunForeignEntry, [3, 2]),
+    ],
+    ..PLAIN
+};
+
+/// Past the third digit of a run's number, and in one engine past what a byte can count.
+pub const LONG: Theme =
+    Theme { name: "long-history", deck: &[(RunConstant, [258, 102]), (Run, [1, 1])], ..PLAIN };
+
+pub const LAZINESS: Theme = Theme {
+    name: "history-of-laziness",
+    deck: &[(NewSession, [0, 1]), (RunUnlinkable, [0, 4])],
+    ..PLAIN
+};
+
+pub const COUNTS: Theme = Theme {
+    name: "history-of-counts",
+    deck: &[
+        (NewUnlikeSession, [1, 1]),
+        (Run, [1, 3]),
+        (Rerun, [1, 1]),
+        (RunDotted, [1, 2]),
+        (RunLongName, [1, 1]),
+    ],
+    checks_counts: true,
+    finale: Finale::Trap,
+    ..PLAIN
+};
+
+pub const ERRORS: Theme = Theme {
+    name: "history-of-errors",
+    deck: &[
+        (NewSession, [2, 2]),
+        (Destroy, [1, 1]),
+        (RunOtherEntry, [2, 2]),
+        (RunConstant, [2, 2]),
+        (RunUnlinkable, [2, 0]),
+        (MissUnknownEntry, [1, 1]),
+        (MissEarlierEntry, [2, 2]),
+        (MissRuntimeEntry, [1, 1]),
+        (MissLibraryEntry, [1, 1]),
+    ],
+    finale: Finale::DestroyAll,
+    ..PLAIN
+};
+
+pub const EVERYTHING: Theme = Theme {
+    name: "history-of-everything",
+    deck: &[
+        (NewSession, [0, 1]),
+        (NewUnlikeSession, [0, 1]),
+        (Destroy, [0, 1]),
+        (Run, [1, 1]),
+        (RunPrinting, [1, 1]),
+        (RunForeignEntry, [1, 1]),
+        (RunWide, [1, 0]),
+        (RunUnlinkable, [1, 1]),
+        (MissEarlierEntry, [1, 1]),
+    ],
+    checks_stdout: true,
+    checks_counts: true,
+    finale: Finale::DestroyAll,
+};
+
+const THEMES: [&Theme; 7] = [&RUNTIME, &RESULTS, &LONG, &LAZINESS, &COUNTS, &ERRORS, &EVERYTHING];
+
+/// The lab's [`grader::lab::Model`].
+pub fn expect(generator: &str, seed: u64, mode: &str, actions: &[&str]) -> Option<Recipe> {
+    let theme = THEMES.into_iter().find(|theme| theme.name == generator)?;
+    let lazy = mode.contains("lazy");
+    theme.recipe(&theme.history(seed, lazy)?, lazy, actions)
+}
+
+impl Theme {
+    pub fn generate(&self, seed: u64) -> Generated {
+        let mut generated = Generated::default();
+        for lazy in [false, true] {
+            let Some(history) = self.history(seed, lazy) else { continue };
+            let actions: Vec<_> = history.actions.iter().map(String::as_str).collect();
+            generated
+                .cases
+                .push(self.recipe(&history, lazy, &actions).expect("a deal makes sense"));
+            let files = history.modules.into_iter().map(|(file, it)| (file, it.to_string().into()));
+            generated.inputs.extend(files);
+        }
+        generated
+    }
+
+    /// `None` if the theme has nothing for this engine.
+    fn history(&self, seed: u64, lazy: bool) -> Option<History> {
+        let copies = |&(kind, counts): &(Move, [usize; 2])| vec![kind; counts[usize::from(lazy)]];
+        let deck = Some(self.deck.iter().flat_map(copies).collect::<Vec<_>>())
+            .filter(|it| !it.is_empty())?;
+        let engine = if lazy { "lazy" } else { "eager" };
+        let dice = Dice::new(&format!("ch24/{}/v1/{engine}", self.name), seed);
+        let mut history = History::new(dice, engine, self.checks_counts);
+        history.play_shuffled(deck);
+        match self.finale {
+            Finale::Leave => {}
+            Finale::DestroyAll => history.destroy_all(),
+            Finale::Trap => history.play(Trap),
+        }
+        Some(history)
+    }
+
+    fn recipe(&self, history: &History, lazy: bool, actions: &[&str]) -> Option<Recipe> {
+        let seen = contract::follow(&history.modules, lazy, actions)?;
+        let mut recipe =
+            Recipe::of_steps("session", &[if lazy { "lazy -O0" } else { "eager -O0" }], seen.steps);
+        recipe
+            .run
+            .arguments
+            .extend((self.checks_stdout || self.checks_counts).then(|| "--marked".into()));
+        recipe.expect = Some(Expect {
+            status: seen.traps.then_some(TRAP_STATUS),
+            stdout: self.checks_stdout.then_some(seen.stdout),
+            stderr: self.checks_counts.then(|| ("trace".into(), seen.trace)).into_iter().collect(),
+            any_order: Vec::new(),
+        });
+        Some(recipe)
+    }
+}
