@@ -6,6 +6,8 @@ use std::{env, fs};
 
 use walkdir::{DirEntry, WalkDir};
 
+include!("../grader/src/lab/leftover.rs");
+
 /// `grader::lab::PRIVATE_FOLDERS`, which a build script cannot import, and the lab's Rust.
 const LEFT_OUT: [&str; 3] = ["solutions", "mutants", "code"];
 
@@ -13,10 +15,14 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let labs = PathBuf::from(env::var("CARGO_MANIFEST_DIR")?);
     let course = labs.parent().ok_or("labs/ is in the course folder")?;
     let mut list = String::new();
+    println!("cargo::rustc-check-cfg=cfg(lab, values(any()))");
     for lab in fs::read_dir(&labs)? {
         let lab = lab?;
         if !lab.path().join("lab.yaml").exists() {
             continue;
+        }
+        if lab.path().join("code").exists() {
+            println!("cargo::rustc-cfg=lab={:?}", lab.file_name());
         }
         let transcripts = course.join("snapshots/labs").join(lab.file_name()).join("transcripts");
         for folder in [lab.path(), transcripts].into_iter().filter(|folder| folder.exists()) {
@@ -41,5 +47,5 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
 fn is_public(entry: &DirEntry) -> bool {
     let name = entry.file_name().to_string_lossy();
     let is_left_out = entry.depth() == 1 && LEFT_OUT.contains(&&*name);
-    !is_left_out && !name.starts_with('.') && !name.ends_with(".snap.new")
+    !is_left_out && !name.starts_with('.') && !is_leftover(entry.path())
 }

@@ -5,10 +5,9 @@ use std::path::{Path, PathBuf};
 use grader::Settings;
 use support::{Context, Result, text};
 
-use crate::control::warn_if_reference_fails;
 use crate::edition::Sources;
 use crate::exit::Exit;
-use crate::{caller, output};
+use crate::{control, output};
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
@@ -33,6 +32,7 @@ impl Args {
         let lab = labs::find(course, &self.lab)?;
         let seed = self.seed.unwrap_or(lab.manifest.seed);
         let zip = packaging::gradescope::bundle(&checkout, &lab, seed)?;
+        control::clear_for_shipping(&lab, Settings { seed, hidden: true, ..Settings::new(&lab)? })?;
 
         let default = PathBuf::from(format!("{}-autograder.zip", lab.folder_name()));
         let path = self.out.as_ref().unwrap_or(&default);
@@ -44,10 +44,6 @@ impl Args {
              Upload it to an assignment of {points} autograder points, on Ubuntu 22.04.\n",
             text::printable(&name)
         ))?;
-        warn_if_reference_fails(&lab, course, |reference| {
-            let settings = Settings { seed, hidden: true, ..Settings::new(&lab)? };
-            caller::grader(&lab, settings)?.grade(reference)
-        });
         Ok(Exit::Success)
     }
 }

@@ -3,39 +3,74 @@
 //! An edited input, a mistake in `lab.yaml`, a new LLVM and an unlucky seed all show in the same
 //! way: work that is known to be right loses marks.
 
-use std::path::Path;
+use grader::{Grader, Lab, Recall, Report, Settings};
+use snapshots::{Selection, Store};
+use support::{Problem, Result, progress, text};
 
-use grader::{Lab, Report, Submission};
-use support::{Result, text};
-
-use crate::{next_step, output};
+use crate::{caller, next_step, output};
 
 /// Does nothing for a lab that comes without its solutions.
-pub fn warn_if_reference_fails(
-    lab: &Lab,
-    course: Option<&Path>,
-    grade: impl FnOnce(&Submission) -> Result<Report>,
-) {
+pub fn warn_if_reference_fails(lab: &Lab, grader: &Grader<'_>) {
     if !lab.has_solutions() {
         return;
     }
-    let report = match lab.reference().and_then(|reference| grade(&reference)) {
-        Ok(report) => report,
+    match lab.reference().and_then(|it| grader.grade(&it)).map(|report| failure(lab, &report)) {
+        Ok(None) => {}
+        Ok(Some((what, next))) => output::warn(&format!(
+            "right work loses marks: {what}. Release no grade until it passes; {next}"
+        )),
         Err(problem) => {
-            return output::warn(&format!("cannot try the reference solution: {}", problem.cause));
+            output::warn(&format!("cannot try the reference solution: {}", problem.cause));
         }
-    };
-    let failed: Vec<_> = report.failed_tests().map(|test| &test.name).collect();
-    if failed.is_empty() {
-        return;
     }
-    output::warn(&format!(
-        "right work loses marks: the reference solution gets {}/{}, and fails {}. Release no \
-         grade until it passes. Run `{}` to see what changed, or `{}` to see it fail",
-        report.score,
-        report.max_score,
-        text::list(failed),
-        next_step(course, "snapshots check"),
-        next_step(course, &format!("test {} --solution --seed {}", lab.manifest.id, report.seed)),
-    ));
+}
+
+/// Refuses a lab whose reference fails under `settings`, and warns of what else looks unfinished.
+pub fn clear_for_shipping(lab: &Lab, settings: Settings) -> Result<()> {
+    let id = &lab.manifest.id;
+    let warn = |message: String| output::warn(&format!("lab {id}: {message}"));
+    for (requirement, stated) in lab.misstated_points() {
+        let (name, points) = (&requirement.id, requirement.points);
+        warn(format!("the handout gives {name} {stated} points, and lab.yaml gives it {points}"));
+    }
+    let Some(course) = lab.course().filter(|_| lab.has_solutions()) else {
+        warn("it has no reference solution, so it goes out untried".into());
+        return Ok(());
+    };
+
+    let spinner = progress::spinner(&format!("Trying the reference solution of lab {id}"));
+    let report =
+        caller::grader(lab, settings)?.remembering(Recall::Reuse)?.grade(&lab.reference()?)?;
+    drop(spinner);
+    if let Some((what, next)) = failure(lab, &report) {
+        return Err(
+            Problem::input(format!("nothing was written, since in lab {id} {what}")).help(next)
+        );
+    }
+    let own = Selection::new(&[format!("labs/{}", lab.folder_name())]);
+    let pending = Store::new(course.join("snapshots")).pending_names(&own)?.len();
+    if pending > 0 {
+        let review = next_step(Some(course), "snapshots review");
+        warn(format!("`{review}` has {} that nobody has accepted", text::count(pending, "change")));
+    }
+    if report.uncounted().next().is_some() {
+        let tests = text::list(report.uncounted());
+        warn(format!("cases of {tests} count for nobody, for want of an accepted transcript"));
+    }
+    Ok(())
+}
+
+/// What the reference fails, and what to do next.
+fn failure(lab: &Lab, report: &Report) -> Option<(String, String)> {
+    let failed: Vec<_> = report.failed_tests().map(|test| &test.name).collect();
+    let (score, most, tests) = (report.score, report.max_score, text::some_of(&failed, 6));
+    let step = |arguments: &str| next_step(lab.course(), arguments);
+    let check = step("snapshots check");
+    let test = step(&format!("test {} --solution --seed {}", lab.manifest.id, report.seed));
+    failed.first().map(|_| {
+        (
+            format!("the reference solution gets {score}/{most}, and fails {tests}"),
+            format!("run `{check}` to see what changed, or `{test}` to see it fail"),
+        )
+    })
 }

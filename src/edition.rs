@@ -2,17 +2,27 @@
 
 use std::path::{Path, PathBuf};
 
+use grader::Settings;
 use packaging::Checkout;
+use packaging::edition::Edition;
 use support::{Result, text};
 
 use crate::exit::Exit;
-use crate::output;
+use crate::{control, output, start};
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
     /// A new folder to write it in
     #[arg(value_name = "DIR")]
     folder: PathBuf,
+
+    /// Refresh the edition in DIR, and leave its work/ and .git alone
+    #[arg(long)]
+    update: bool,
+
+    /// Hold only this lab, and any other that is named [default: all, or with --update those in DIR]
+    #[arg(long, value_name = "ID")]
+    lab: Vec<String>,
 
     #[command(flatten)]
     sources: Sources,
@@ -21,12 +31,19 @@ pub struct Args {
 impl Args {
     pub fn run(self, course: Option<&Path>) -> Result<Exit> {
         let checkout = self.sources.find(course)?;
-        let labs = packaging::edition::write(&checkout, course, &self.folder)?;
-        output::print(format_args!(
-            "Wrote the student edition to {}.\nIts labs: {}.\n",
-            text::printable(&self.folder.to_string_lossy()),
-            text::list(labs)
-        ))?;
+        let plan = if self.update { Edition::update } else { Edition::new };
+        let edition = plan(&checkout, course, &self.folder, &self.lab)?;
+        for lab in edition.labs() {
+            control::clear_for_shipping(lab, Settings::new(lab)?)?;
+        }
+        let delivered = edition.write()?;
+        let folder = text::printable(&self.folder.to_string_lossy()).into_owned();
+        output::print(match self.update {
+            true => start::news(&self.folder, &delivered),
+            false => format!("Wrote the student edition to {folder}.\n"),
+        })?;
+        let ids = text::list(edition.labs().iter().map(|lab| &lab.manifest.id));
+        output::print(format_args!("Its labs: {}.\n", text::printable(&ids)))?;
         Ok(Exit::Success)
     }
 }

@@ -1,5 +1,6 @@
 //! `course grade`: a whole class, from the download to the gradebook.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use class::{Download, Gradebook, Run, Shard, Store, Summary, Upload, Work};
@@ -42,6 +43,10 @@ pub struct Args {
     #[arg(long, value_name = "NAME", requires = "gradebook")]
     column: Option<String>,
 
+    /// List whose score would move and why, and write nothing
+    #[arg(long)]
+    dry_run: bool,
+
     /// Grade even where students' code cannot be kept from your files
     #[arg(long)]
     unconfined: bool,
@@ -77,10 +82,19 @@ impl Args {
 
         let regrade = !self.only.is_empty();
         // One student's regrade does not change the seed of the class.
-        store.create(self.seed.filter(|_| !regrade))?;
+        if !self.dry_run {
+            store.create(self.seed.filter(|_| !regrade))?;
+        }
         let run = Run { lab: &lab, grader: &grader, store: &store, seed, regrade };
         let bar = progress::bar("Grading", uploads.len());
         bar.tick();
+        if self.dry_run {
+            let preview = run.preview(&uploads, jobs, || bar.inc(1))?;
+            drop(bar);
+            output::print(preview.styled())?;
+            warn_of_doubts(&run, &preview.uncounted(), course);
+            return Ok(exit(&preview.works()));
+        }
         let works = run.all(&uploads, jobs, || bar.inc(1))?;
         drop(bar);
 
@@ -94,11 +108,9 @@ impl Args {
             if regrade {
                 output::print(summary.regraded(&uploads))?;
             }
-            // Said last and on stderr, since the scores look sound and may be bound for a gradebook.
-            warn_of_uncounted(&summary, course);
-            warn_if_reference_fails(&lab, course, |reference| grader.grade(reference));
+            warn_of_doubts(&run, summary.uncounted(), course);
         }
-        Ok(if works.contains(&Work::Failed) { Exit::Broken } else { Exit::Success })
+        Ok(exit(&works))
     }
 
     fn chosen<'a>(&self, download: &'a Download) -> Result<Vec<&'a Upload>> {
@@ -121,13 +133,19 @@ impl Args {
     }
 }
 
-fn warn_of_uncounted(summary: &Summary<'_>, course: Option<&Path>) {
-    if !summary.uncounted().is_empty() {
+fn exit(works: &[Work]) -> Exit {
+    if works.contains(&Work::Failed) { Exit::Broken } else { Exit::Success }
+}
+
+/// Said last and on stderr, since the scores look sound and may be bound for a gradebook.
+fn warn_of_doubts(run: &Run<'_>, uncounted: &BTreeSet<String>, course: Option<&Path>) {
+    if !uncounted.is_empty() {
         output::warn(&format!(
             "these scores leave out cases of {}, for want of an accepted transcript. Run `{}`, \
              accept it, and grade again",
-            text::list(summary.uncounted()),
+            text::list(uncounted),
             next_step(course, "snapshots check"),
         ));
     }
+    warn_if_reference_fails(run.lab, run.grader);
 }

@@ -2,9 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
+use grader::delivery::Delivered;
 use grader::working_copy;
 use support::style::CODE;
-use support::{Result, text};
+use support::{Context, Result, text};
 
 use crate::exit::Exit;
 use crate::output;
@@ -16,11 +17,22 @@ pub struct Args {
 
     /// Where to write it [default: a folder in work/]
     dir: Option<PathBuf>,
+
+    /// Refresh a working copy's handout, headers and inputs, and leave your sources alone
+    #[arg(long)]
+    update: bool,
 }
 
 impl Args {
     pub fn run(&self, course: Option<&Path>) -> Result<Exit> {
         let lab = labs::find(course, &self.lab)?;
+        if self.update {
+            let here = std::env::current_dir().or_machine("find the current directory")?;
+            let found = self.dir.clone().or_else(|| working_copy::find(&lab, &here));
+            let folder = found.unwrap_or_else(|| working_copy::default_folder(&lab));
+            output::print(news(&folder, &working_copy::update(&lab, &folder)?))?;
+            return Ok(Exit::Success);
+        }
         let folder = self.dir.clone().unwrap_or_else(|| working_copy::default_folder(&lab));
         working_copy::start(&lab, &folder)?;
 
@@ -37,4 +49,20 @@ impl Args {
         ))?;
         Ok(Exit::Success)
     }
+}
+
+/// What an update did to `folder`.
+pub fn news(folder: &Path, delivered: &Delivered) -> String {
+    let set_aside: Vec<_> = delivered.set_aside.iter().map(|it| it.display().to_string()).collect();
+    let kinds =
+        [("Refreshed", &delivered.written), ("Removed", &delivered.removed), ("Kept", &set_aside)];
+    let line = |(label, names): (&str, &Vec<String>)| {
+        let names = text::printable(&text::some_of(names, 12)).into_owned();
+        (!names.is_empty()).then(|| text::wrap(&format!("  {label:11}"), &names) + "\n")
+    };
+    let lines: String = kinds.into_iter().filter_map(line).collect();
+    let gap = if lines.is_empty() { "" } else { "\n" };
+    let why = set_aside.first().map(|_| "\nWhat is kept may have had edits. Merge or delete it.\n");
+    let folder = text::printable(&folder.to_string_lossy()).into_owned();
+    format!("{folder} is up to date.\n{gap}{lines}{}", why.unwrap_or_default())
 }

@@ -169,11 +169,26 @@ impl Run<'_> {
             cause.errors.take_if(|errors| shown_errors.contains(errors));
         }
         let exit = self.print(&assessment, replay.as_deref())?;
+        own_folder.inspect(|folder| self.warn_if_outdated(folder));
         if matches!(subject, Subject::Starter) {
             let begin = program::respell(&how_to_begin(self.lab));
             self.aside(&format!("\nThat was the untouched starter.\nTo begin, {begin}.\n"))?;
         }
         Ok(exit)
+    }
+
+    fn warn_if_outdated(&self, folder: &Path) {
+        let (id, shown) = (&self.lab.manifest.id, folder.components().collect::<PathBuf>());
+        let update = text::command(["start", id, &shown.to_string_lossy(), "--update"]);
+        match working_copy::outdated(self.lab, folder) {
+            Ok(names) if names.is_empty() => {}
+            Ok(names) => warn(&format!(
+                "this working copy is out of date: the lab has changed {}. Run `{}`",
+                text::some_of(names, 4),
+                crate::next_step(self.lab.course(), &update)
+            )),
+            Err(problem) => warn(&problem.to_string()),
+        }
     }
 
     fn receive(&self, path: &Path) -> Result<Submission> {

@@ -63,7 +63,7 @@ pub fn causes(lab: &Lab, mut failures: Vec<&Attempt<'_>>) -> Vec<Cause> {
 
 /// The label of a failure's cause, and the lab's hint on it.
 pub fn name<'a>(lab: &'a Lab, failure: &Attempt<'_>) -> (String, Option<&'a Hint>) {
-    let finding = failure.seen.fatal_finding();
+    let finding = failure.finding();
     // What a sanitizer saw outweighs a guess from the test or the step that it saw it in.
     let is_admitted = |patterns: &BTreeMap<Clue, Pattern>| {
         finding.is_none()
@@ -110,7 +110,7 @@ struct Group<'a> {
 impl Group<'_> {
     fn cause(&self, lab: &Lab) -> Cause {
         let all = self.failures.iter().chain(&self.following);
-        let advice = self.failures[0].seen.fatal_finding().map(|finding| finding.advice());
+        let advice = self.failures[0].finding().map(|finding| finding.advice());
         let cause = Cause {
             label: self.label.clone(),
             help: self.hint.map(|hint| &*hint.help).or(advice).unwrap_or_default().into(),
@@ -134,10 +134,10 @@ impl Group<'_> {
             })
         };
         let naming = self.failures.iter().chain(&self.following);
+        let naming = naming.filter(|failure| advice.is_none() && !failure.test.hidden);
         let naming = naming.filter_map(|failure| Some((names_listed(failure)?, failure)));
-        let naming = naming.filter(|_| advice.is_none());
-        let example =
-            naming.min_by_key(|(names, _)| *names).map_or(self.failures[0], |best| best.1);
+        let first = self.failures.iter().find(|it| !it.test.hidden).unwrap_or(&self.failures[0]);
+        let example = naming.min_by_key(|(names, _)| *names).map_or(first, |best| best.1);
         let shown = match example.differences[0] {
             Difference::Step { number, .. } => number - 1,
             _ => example.case.steps.len(),
@@ -174,14 +174,14 @@ impl Attempt<'_> {
     fn shows_error(&self, error: &str) -> bool {
         match self.unexpected_error() {
             Some(own) => own == error,
-            None if !self.case.steps.is_empty() || self.seen.fatal_finding().is_some() => false,
+            None if !self.case.steps.is_empty() || self.finding().is_some() => false,
             None => without_numbers(&self.seen.stderr).contains(error),
         }
     }
 
     /// For a failure that no hint knows.
     fn symptom(&self) -> String {
-        if let Some(finding) = self.seen.fatal_finding() {
+        if let Some(finding) = self.finding() {
             return finding.headline().to_owned();
         }
         if let Some((action, answer)) = self.explained_step() {

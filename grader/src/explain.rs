@@ -3,6 +3,7 @@
 
 use std::borrow::Cow;
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use contain::{MachineFault, Pool, Runner};
 use cxx::sanitizer::{Detail, Finding, Places};
@@ -43,9 +44,9 @@ impl Grader<'_> {
         let places = self.or_warn(places).unwrap_or_else(|| Places::unknown(&artifact.sources));
         for cause in &mut assessment.report.causes {
             let example = attempts.iter().find(|it| Some(&it.case.id) == cause.example.as_ref());
-            let Some(Attempt { case, seen, .. }) = example else { continue };
+            let Some(example @ Attempt { case, .. }) = example else { continue };
             let flags = assessment.replay_flags.entry(case.id.clone()).or_default();
-            if let Some(finding) = seen.fatal_finding() {
+            if let Some(finding) = example.finding() {
                 cause.errors = Some(places.tell(finding));
                 flags.extend(finding.has_history().then(|| "--sanitize".into()));
             }
@@ -75,7 +76,7 @@ impl Grader<'_> {
             let shorter = Attempt::judged(
                 test,
                 Cow::Owned(case.clone()),
-                self.see(&*self.pool, artifact, &case).ok()?,
+                self.see(&*self.builder.runner, artifact, &case).ok()?,
             );
             (shorter.failed() && diagnose::name(self.lab, &shorter).0 == label).then_some(shorter)
         };
@@ -98,7 +99,7 @@ impl Grader<'_> {
         artifact: &Artifact,
         attempt: &mut Attempt<'_>,
     ) -> Result<(), MachineFault> {
-        let finding = attempt.seen.fatal_finding().filter(|finding| finding.has_history());
+        let finding = attempt.finding().filter(|finding| finding.has_history());
         let Some((finding, sanitizers)) = finding.zip(self.builder.compiler().active_sanitizers())
         else {
             return Ok(());
@@ -107,7 +108,7 @@ impl Grader<'_> {
         let mut case = attempt.case.clone().into_owned();
         case.limits.cpu *= FULL_DETAIL_SLOWDOWN;
         case.limits.wall *= FULL_DETAIL_SLOWDOWN;
-        let closer = self.see(&pool, artifact, &case)?;
+        let closer = self.see(&*self.runner(Arc::new(pool)), artifact, &case)?;
         if closer.fatal_finding().map(Finding::headline) == Some(finding.headline()) {
             attempt.seen.findings = closer.findings;
         }
@@ -133,11 +134,10 @@ impl Grader<'_> {
         places: &Places<'_>,
     ) -> Vec<String> {
         let seen = findings.iter().filter(|it| !it.is_fatal()).filter_map(|it| places.note(it));
-        let (ignored, others): (BTreeSet<_>, BTreeSet<_>) = artifact
-            .warnings
-            .iter()
-            .cloned()
-            .partition(|warning| warning.contains("nodiscard") || warning.ends_with("-result]"));
+        let (ignored, others): (BTreeSet<_>, BTreeSet<_>) =
+            artifact.warnings.iter().cloned().partition(|warning| {
+                warning.contains("nodiscard") || warning.ends_with("-result]")
+            });
         let mut notes: Vec<_> =
             BTreeSet::from_iter(seen).into_iter().chain(ignored).chain(others).collect();
         if notes.len() > MOST_NOTES {

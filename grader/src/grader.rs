@@ -15,6 +15,7 @@ use support::{Context, Problem, Result};
 use crate::judge::Attempt;
 use crate::lab::manifest::Test;
 use crate::lab::transcript::{Run, Transcript};
+use crate::memory::Memory;
 use crate::observation::Observation;
 use crate::plan::{Case, Plan, Row, Selection};
 use crate::schedule::Schedule;
@@ -83,6 +84,7 @@ pub struct Grader<'a> {
     pub(crate) builder: Builder,
     plan: Plan<'a>,
     pub(crate) pool: Arc<Pool>,
+    pub(crate) memory: Option<Memory>,
 }
 
 impl<'a> Grader<'a> {
@@ -103,7 +105,7 @@ impl<'a> Grader<'a> {
         }
         let pool = Arc::new(pool);
         let builder = Builder::new(lab.project(), compiler, cache.clone(), pool.clone());
-        Ok(Self { lab, settings, caller, cache, builder, plan, pool })
+        Ok(Self { lab, settings, caller, cache, builder, plan, pool, memory: None })
     }
 
     /// Why memory errors go unseen here, if the lab asks for sanitizers and they cannot run.
@@ -256,7 +258,8 @@ impl<'a> Grader<'a> {
         let jobs: Vec<_> = cases.map(|case| artifact.job(case)).collect();
         let on_done = || observer(Event::Ran { of: jobs.len() });
         let threads = self.settings.jobs.max(1);
-        let outcomes = Schedule { runner: &*self.pool, threads, on_done: &on_done }.run(&jobs)?;
+        let outcomes =
+            Schedule { runner: &*self.builder.runner, threads, on_done: &on_done }.run(&jobs)?;
         let channels = &self.lab.manifest.stderr;
         Ok(outcomes.iter().map(|outcome| Observation::new(outcome, channels)).collect())
     }

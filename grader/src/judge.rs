@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use contain::End;
+use cxx::sanitizer::Finding;
 use serde::{Deserialize, Serialize};
 use support::text::clip;
 
@@ -50,6 +51,12 @@ impl<'a> Attempt<'a> {
     pub fn judged(test: &'a Test, case: Cow<'a, Case>, seen: Observation) -> Self {
         let expected = case.expected.as_deref().expect("only ready cases are run");
         Self { differences: judge(&case, expected, &seen), test, case, seen }
+    }
+
+    /// The one that ended the process, unless something else had gone wrong before.
+    pub fn finding(&self) -> Option<&Finding> {
+        let ended = self.differences.iter().any(|it| matches!(it, Difference::Ending { .. }));
+        self.seen.fatal_finding().filter(|_| ended)
     }
 
     pub fn failed(&self) -> bool {

@@ -7,6 +7,7 @@
 #![forbid(unsafe_code)]
 
 mod artifact;
+pub mod delivery;
 mod deprecated;
 mod diagnose;
 mod explain;
@@ -15,6 +16,7 @@ mod grader;
 mod judge;
 pub mod lab;
 mod layout;
+mod memory;
 mod observation;
 mod plan;
 pub mod render;
@@ -36,6 +38,7 @@ pub use crate::grader::{Caller, Event, Grader, Observer, Settings};
 pub use crate::lab::Lab;
 pub use crate::lab::transcript::Transcript;
 pub use crate::layout::Layout;
+pub use crate::memory::Recall;
 pub use crate::plan::Selection;
 pub use crate::report::{Assessment, Report};
 pub use crate::rubric::Rubric;

@@ -300,6 +300,11 @@ hints:
       arguments may be out of order for one number of them.
 
   # These add to what the sanitizers say.
+  - cause: a context is destroyed while it is in use
+    when: []
+    help: A context destroys the modules that it still has, so it must outlive the engine (R8).
+    explains: [the context died before the engine, a null pointer is followed]
+
   - cause: memory is used after it was freed
     when: []
     help: >-

@@ -597,17 +597,23 @@ hints:
       or a message of yours may have gone to stdout.
 
   # These add to what the sanitizers say.
+  - cause: a context is destroyed while it is in use
+    when: []
+    help: >-
+      A context destroys the modules that it still has. Start run by moving M and Ctx into one
+      ThreadSafeModule, which keeps the context for as long as the JIT needs it (R5). If run
+      returns before that, Ctx may die before M.
+    explains: [a null pointer is followed, the process crashes, memory is used after it was freed]
   - cause: memory is used after it was freed
     when: []
     help: >-
-      Something still points to an object that its owner has destroyed. If that is a context, see
-      that M and Ctx go into one ThreadSafeModule before run can return. If it is a member, mind
+      Something still points to an object that its owner has destroyed. If it is a member, mind
       that members die in the reverse order of their declarations, and that the JIT must die first.
   - cause: a null pointer is followed
     when: []
     help: >-
       It may be M or the JIT after std::move, what getFunction gives for a missing name, or an
-      address that was never looked up.
+      address that was never looked up. Inside LLVM, an LLJIT may have been taken for an LLLazyJIT.
   - cause: the process crashes
     when: []
     help: >-

@@ -1,7 +1,12 @@
 //! Finds labs, in a course folder or built into the program, and hosts their programs.
 
+// An edition may hold only some of the labs.
+#![cfg_attr(not(all(lab = "ch10", lab = "ch24")), allow(dead_code))]
+
+#[cfg(lab = "ch10")]
 #[path = "../ch10/code/mod.rs"]
 mod ch10;
+#[cfg(lab = "ch24")]
 #[path = "../ch24/code/mod.rs"]
 mod ch24;
 mod host;
@@ -15,7 +20,12 @@ use grader::lab::{Code, Source};
 use support::{Problem, Result, text};
 
 /// The labs that have code of their own. One that is only data needs no line here.
-const CODES: [&Code; 2] = [&ch10::CODE, &ch24::CODE];
+const CODES: &[&Code] = &[
+    #[cfg(lab = "ch10")]
+    &ch10::CODE,
+    #[cfg(lab = "ch24")]
+    &ch24::CODE,
+];
 
 /// The lab that `name` names: the course folder's, or else a built-in one.
 pub fn find(course: Option<&Path>, name: &str) -> Result<Lab> {
@@ -49,9 +59,12 @@ pub fn all(course: Option<&Path>) -> Result<Vec<Lab>> {
 }
 
 fn load(source: Source, manifest: Manifest) -> Result<Lab> {
-    let has_histories = manifest.code.as_deref() == Some(ch24::CODE.name);
-    let lab = Lab::new(source, manifest, &CODES)?;
-    Ok(if has_histories { lab.with_model(ch24::MODEL) } else { lab })
+    let lab = Lab::new(source, manifest, CODES)?;
+    #[cfg(lab = "ch24")]
+    if lab.manifest.code.as_deref() == Some(ch24::CODE.name) {
+        return Ok(lab.with_model(ch24::MODEL));
+    }
+    Ok(lab)
 }
 
 /// Runs `command` on a built submission, in this process, and returns its exit status.

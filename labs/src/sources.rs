@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use grader::Files;
-use grader::lab::{PRIVATE_FOLDERS, Source};
+use grader::lab::{PRIVATE_FOLDERS, Source, is_leftover};
 use support::{Context, Result};
 
 /// By their paths in the course folder that this program was built from.
@@ -37,7 +37,9 @@ pub fn in_course(course: &Path) -> Result<Vec<Source>> {
 fn read(course: &Path, name: &str) -> Result<Source> {
     let files = Files::read_where(&course.join("labs").join(name), |entry| {
         let mut left_out = PRIVATE_FOLDERS.iter().chain(&["code"]);
-        entry.depth() > 1 || left_out.all(|folder| entry.file_name() != *folder)
+        let is_input = entry.path().starts_with(course.join("labs").join(name).join("inputs"));
+        (is_input || !is_leftover(entry.path()))
+            && (entry.depth() > 1 || left_out.all(|folder| entry.file_name() != *folder))
     })?;
     let transcripts =
         Some(course.join(Source::transcripts_path(name))).filter(|path| path.is_dir());

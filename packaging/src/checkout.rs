@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use grader::lab::Source;
+use grader::lab::{Source, is_leftover};
 use grader::{Files, Lab};
 use support::{Context, Problem, Result};
 
@@ -43,9 +43,11 @@ impl Checkout {
         labs::all(Some(&self.0))
     }
 
-    /// Everything that is compiled into `course`, the labs' own code included.
-    pub(crate) fn sources(&self) -> Result<Files> {
-        let code = self.labs()?.into_iter().map(|lab| format!("labs/{}/code", lab.folder_name()));
+    /// Everything that is compiled into `course`, with the code that `labs` ask for.
+    pub(crate) fn sources(&self, labs: &[Lab]) -> Result<Files> {
+        let is_asked_for = |own: &Lab| labs.iter().any(|it| it.manifest.code == own.manifest.code);
+        let code = self.labs()?.into_iter().filter(is_asked_for);
+        let code = code.map(|lab| format!("labs/{}/code", lab.folder_name()));
         let code: Vec<_> = code.filter(|folder| self.0.join(folder).is_dir()).collect();
         self.read(SOURCES.into_iter().chain(code.iter().map(String::as_str)))
     }
@@ -57,7 +59,9 @@ impl Checkout {
             let path = self.0.join(name);
             if path.is_dir() {
                 let is_left_out = |name: &std::ffi::OsStr| name == "tests" || name == "target";
-                let below = Files::read_where(&path, |entry| !is_left_out(entry.file_name()))?;
+                let below = Files::read_where(&path, |entry| {
+                    !is_left_out(entry.file_name()) && !is_leftover(entry.path())
+                })?;
                 files.extend(below.inside(name));
             } else {
                 let content = std::fs::read(&path).or_input(format!("read {}", path.display()))?;

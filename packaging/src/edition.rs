@@ -1,14 +1,15 @@
 //! The student edition: a checkout with no solution, mutant, hidden test or history.
 
-use std::fs::{self, Permissions};
-use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
+use grader::delivery::{self, Delivered, Record};
 use grader::{Files, Lab};
-use support::{Context, Problem, Result};
+use support::{Problem, Result};
 
+use crate::Checkout;
 use crate::checkout::Hidden;
-use crate::{Checkout, mode_of};
+#[allow(deprecated)]
+pub use crate::deprecated::write;
 
 /// The pages for instructors are left out, because they may quote a solution or a mutant.
 const STUDENT_PAGES: [&str; 9] = [
@@ -26,62 +27,153 @@ const STUDENT_PAGES: [&str; 9] = [
 /// What a student may use, or those pages mention, though no build needs it.
 const EXTRAS: [&str; 3] = [".devcontainer", "scripts/bench/crossover", "scripts/deb"];
 
-/// Writes the edition into `folder`, which must be new or empty, and returns its labs' ids.
-///
-/// The labs of `course` join those of `checkout`, and replace any of the same name.
-pub fn write(checkout: &Checkout, course: Option<&Path>, folder: &Path) -> Result<Vec<String>> {
-    if fs::read_dir(folder).is_ok_and(|mut entries| entries.next().is_some()) {
-        return Err(Problem::input(format!("{} is not empty", folder.display()))
-            .help("name a new folder, so that nothing else is handed out with the edition"));
+/// The folders that only an edition writes to.
+const OWN_FOLDERS: [&str; 9] =
+    ["common", "docs", "drills", "grader", "labs", "packaging", "runtime", "snapshots", "src"];
+
+/// What every edition has.
+const LANDMARKS: [&str; 3] = ["course", "labs/build.rs", "docs/student-guide.md"];
+
+/// An edition that is about to be written.
+#[derive(Debug)]
+pub struct Edition<'a> {
+    checkout: &'a Checkout,
+    course: Option<&'a Path>,
+    folder: &'a Path,
+    labs: Vec<Lab>,
+    earlier: Record,
+}
+
+impl<'a> Edition<'a> {
+    /// For a new or empty `folder`. With no `names` it has the labs of both `checkout` and `course`.
+    pub fn new(
+        checkout: &'a Checkout,
+        course: Option<&'a Path>,
+        folder: &'a Path,
+        names: &[String],
+    ) -> Result<Self> {
+        let entries = folder.read_dir().into_iter().flatten().flatten();
+        if entries.into_iter().any(|entry| entry.file_name() != ".git") {
+            return Err(Problem::input(format!("{} is not empty", folder.display())).help(
+                "name a new folder, so that nothing else is handed out, or refresh an edition \
+                 with --update",
+            ));
+        }
+        let labs = choose(checkout, course, names)?;
+        Ok(Self { checkout, course, folder, labs, earlier: Record::default() })
     }
+
+    /// For the edition that is in `folder`. With no `names` it keeps the labs that it has.
+    pub fn update(
+        checkout: &'a Checkout,
+        course: Option<&'a Path>,
+        folder: &'a Path,
+        names: &[String],
+    ) -> Result<Self> {
+        let has = |name: &&str| folder.join(name).exists();
+        if !LANDMARKS.iter().all(has) || has(&"docs/instructor-guide.md") {
+            return Err(Problem::input(format!("{} is not a student edition", folder.display()))
+                .help("name one that `course edition` wrote, or leave out --update"));
+        }
+        let earlier = Record::read(folder)?.map_or_else(|| presumed_record(folder), Ok)?;
+        let labs = choose(checkout, course, if names.is_empty() { earlier.labs() } else { names })?;
+        Ok(Self { checkout, course, folder, labs, earlier })
+    }
+
+    pub fn labs(&self) -> &[Lab] {
+        &self.labs
+    }
+
+    pub fn write(&self) -> Result<Delivered> {
+        let first = self.labs.first().map_or("LAB", |lab| &lab.manifest.id);
+        let readme = include_str!("../student/README.md").replace("LAB", first);
+        let gitignore = include_str!("../student/gitignore").to_owned();
+        let mut files = buildable(self.checkout, &self.labs)?
+            .and(self.checkout.read(EXTRAS)?)
+            .and(self.own_quizzes()?.inside("quizzes"))
+            .and(Files::from_iter([("README.md", readme), (".gitignore", gitignore)]));
+        let pages = student_pages(&self.checkout.read(["docs"])?.below("docs"), &files);
+        files.extend(pages.inside("docs"));
+        let labs = self.labs.iter().map(|lab| lab.folder_name().to_owned()).collect();
+        delivery::deliver(self.folder, labs, &files, &self.earlier)
+    }
+
+    fn own_quizzes(&self) -> Result<Files> {
+        let folder = self.course.map(|course| course.join("quizzes")).filter(|it| it.is_dir());
+        let is_quiz = |name: &str| {
+            let chapter = name.strip_prefix("ch").and_then(|name| name.strip_suffix(".yaml"));
+            chapter.is_some_and(|chapter| chapter.parse::<u32>().is_ok())
+        };
+        let read =
+            |folder| Files::read_where(folder, |it| is_quiz(&it.file_name().to_string_lossy()));
+        Ok(folder.as_deref().map(read).transpose()?.unwrap_or_default())
+    }
+}
+
+/// The labs of `course` join those of `checkout`, and replace any of the same name.
+fn choose(checkout: &Checkout, course: Option<&Path>, names: &[String]) -> Result<Vec<Lab>> {
     let own = course.map(|course| labs::all(Some(course))).transpose()?.unwrap_or_default();
     let mut labs = checkout.labs()?;
     labs.retain(|lab| own.iter().all(|own| own.folder_name() != lab.folder_name()));
     labs.extend(own);
-
-    let mut files = buildable(checkout, &labs)?
-        .and(checkout.read(EXTRAS)?)
-        .and(student_pages(&checkout.read(["docs"])?.below("docs")).inside("docs"));
-    files.insert("README.md".into(), include_bytes!("../student/README.md").into());
-    files.write(folder)?;
-    for (name, content) in files.iter() {
-        fs::set_permissions(folder.join(name), Permissions::from_mode(mode_of(content)))
-            .or_input(format_args!("write to {}", folder.display()))?;
+    let is_called = |lab: &Lab, name: &String| {
+        lab.folder_name().eq_ignore_ascii_case(name) || lab.manifest.is_called(name)
+    };
+    if let Some(name) = names.iter().find(|name| !labs.iter().any(|lab| is_called(lab, name))) {
+        let ids = support::text::list(labs.iter().map(|lab| &lab.manifest.id));
+        return Err(Problem::input(format!("there is no lab `{name}`"))
+            .help(format!("name the labs to hand out with --lab; they are {ids}")));
     }
-    Ok(labs.into_iter().map(|lab| lab.manifest.id).collect())
+    labs.retain(|lab| names.is_empty() || names.iter().any(|name| is_called(lab, name)));
+    Ok(labs)
+}
+
+/// The first release kept no record.
+fn presumed_record(folder: &Path) -> Result<Record> {
+    let labs = labs::all(Some(folder))?.iter().map(|lab| lab.folder_name().to_owned()).collect();
+    let mut files = Files::default();
+    for name in OWN_FOLDERS.into_iter().filter(|name| folder.join(name).is_dir()) {
+        files.extend(Files::read(&folder.join(name))?.inside(name));
+    }
+    Ok(Record::presumed(labs, files.into_iter().map(|(name, _)| name)))
 }
 
 /// The part of the edition that `course` is built from.
 pub(crate) fn buildable(checkout: &Checkout, labs: &[Lab]) -> Result<Files> {
-    labs.iter().try_fold(checkout.sources()?, |files, lab| {
+    labs.iter().try_fold(checkout.sources(labs)?, |files, lab| {
         Ok(files.and(checkout.place(lab, lab.student_files()?, Hidden::Dropped)?))
     })
 }
 
-/// The students' share of `docs`, in which a link to any other page becomes plain text.
-fn student_pages(docs: &Files) -> Files {
-    let is_kept = |name: &&String| STUDENT_PAGES.contains(&name.as_str());
-    let left_out: Vec<_> = docs.keys().filter(|name| !is_kept(name)).collect();
-    let unlinked = |page| left_out.iter().fold(page, |page: String, other| unlink(&page, other));
-    docs.keys()
-        .filter(is_kept)
-        .filter_map(|name| Some((name, unlinked(docs.text(name)?))))
-        .collect()
+/// The students' share of `docs`. A link to what is neither among them nor in `others` becomes text.
+fn student_pages(docs: &Files, others: &Files) -> Files {
+    let leads_nowhere = |target: &str| {
+        let path = target.split('#').next().unwrap_or_default();
+        match path.strip_prefix("../") {
+            Some(path) => path.starts_with("labs/") && !others.contains_key(path),
+            None => docs.contains_key(path) && !STUDENT_PAGES.contains(&path),
+        }
+    };
+    let page = |name| Some((name, unlink(&docs.text(name)?, &leads_nowhere)));
+    STUDENT_PAGES.into_iter().filter_map(page).collect()
 }
 
-fn unlink(page: &str, target: &str) -> String {
-    let split = page
-        .split_once(&format!("]({target}"))
-        .and_then(|(before, after)| Some((before.rsplit_once('[')?, after.split_once(')')?.1)));
-    match split {
-        Some(((before, label), after)) => format!("{before}{label}{}", unlink(after, target)),
-        None => page.to_owned(),
-    }
+fn unlink(page: &str, leads_nowhere: &dyn Fn(&str) -> bool) -> String {
+    let link = page
+        .split_once("](")
+        .and_then(|(before, after)| Some((before.rsplit_once('[')?, after.split_once(')')?)));
+    let Some(((before, label), (target, after))) = link else { return page.to_owned() };
+    let link = if leads_nowhere(target) { label.into() } else { format!("[{label}]({target})") };
+    format!("{before}{link}{}", unlink(after, leads_nowhere))
 }
 
 #[test]
-fn only_links_to_pages_that_are_left_out_become_text() {
-    let page = "[a](snapshots.md#x), [b](pebble.md) and [c](snapshots.md).";
-    let pages = student_pages(&Files::from_iter([("drills.md", page), ("snapshots.md", "")]));
-    assert_eq!(pages, Files::from_iter([("drills.md", "a, [b](pebble.md) and c.")]));
+fn only_links_to_what_is_left_out_become_text() {
+    let page = "[a](snapshots.md#x), [b](pebble.md), [c](../labs/c) and [d](../labs/d).";
+    let docs = Files::from_iter([("drills.md", page), ("snapshots.md", "")]);
+    let pages = student_pages(&docs, &Files::from_iter([("labs/d", "")]));
+    assert_eq!(
+        pages,
+        Files::from_iter([("drills.md", "a, [b](pebble.md), c and [d](../labs/d).")])
+    );
 }

@@ -6,6 +6,7 @@
 
 use std::io::{Cursor, Write};
 
+use grader::delivery::mode_of;
 use grader::{Files, Lab};
 use support::{Context, Problem, Result, text};
 use zip::ZipWriter;
@@ -13,7 +14,7 @@ use zip::result::ZipResult;
 use zip::write::SimpleFileOptions;
 
 use crate::checkout::Hidden;
-use crate::{Checkout, edition, mode_of};
+use crate::{Checkout, edition};
 
 /// Gradescope stops a run after ten minutes, unless the assignment says otherwise.
 const DEADLINE_SECONDS: u32 = 540;
@@ -36,7 +37,7 @@ pub fn bundle(checkout: &Checkout, lab: &Lab, seed: u64) -> Result<Vec<u8>> {
     let files = Files::from_iter(SCRIPTS)
         .and(Files::from_iter([("settings", settings(lab, seed))]))
         .and(edition::buildable(checkout, &checkout.labs()?)?.inside("tool"))
-        .and(checkout.place(lab, lab.files().clone(), Hidden::Kept)?.inside("course"));
+        .and(checkout.place(lab, lab.grading_files(), Hidden::Kept)?.inside("course"));
     zip(&files).or_machine("make the zip")
 }
 

@@ -5,12 +5,8 @@
 #![forbid(unsafe_code)]
 
 mod checkout;
+mod deprecated;
 pub mod edition;
 pub mod gradescope;
 
 pub use checkout::Checkout;
-
-/// A tree in memory has no modes, so a script is known by its first line.
-fn mode_of(content: &[u8]) -> u32 {
-    if content.starts_with(b"#!") { 0o755 } else { 0o644 }
-}

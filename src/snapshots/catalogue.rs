@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use grader::Recall;
 use snapshots::{Selection, Snapshot};
 use support::Result;
 
@@ -14,12 +15,12 @@ pub struct Catalogue {
 
 impl Catalogue {
     /// Runs the real JITs and builds the real solutions, for as much as `selection` takes.
-    pub fn generate(course: &Path, selection: &Selection) -> Result<Self> {
+    pub fn generate(course: &Path, selection: &Selection, recall: Recall) -> Result<Self> {
         let all_labs = labs::all(Some(course))?;
         let mut catalogue = Self::default();
         catalogue.add_drills(selection)?;
         catalogue.add_quizzes(course, selection)?;
-        all_labs.iter().try_for_each(|lab| catalogue.add_lab(lab, selection))?;
+        all_labs.iter().try_for_each(|lab| catalogue.add_lab(lab, selection, recall))?;
         Ok(catalogue)
     }
 }

@@ -2,24 +2,24 @@
 
 use grader::lab::{Role, Specimen};
 use grader::render::{self, Audience};
-use grader::report::{Report, Status};
 use grader::verify::{self, Trial};
-use grader::{Lab, Settings};
+use grader::{Lab, Recall, Settings};
 use snapshots::{Selection, Snapshot, section};
 use support::style::plain;
 use support::{Result, progress, text};
 
 use super::catalogue::Catalogue;
+use super::grade;
 use crate::caller;
 
 impl Catalogue {
-    pub fn add_lab(&mut self, lab: &Lab, selection: &Selection) -> Result<()> {
+    pub fn add_lab(&mut self, lab: &Lab, selection: &Selection, recall: Recall) -> Result<()> {
         let transcript_name = |test: &str| format!("labs/{}/transcripts/{test}", lab.folder_name());
         let tests = lab.manifest.tests.iter().filter(|test| test.needs_transcript());
         let tests: Vec<_> =
             tests.filter(|test| selection.takes(&transcript_name(&test.name))).collect();
         let wanted = |name: &str, role: &Role| {
-            feedback_name(lab, name, role).filter(|name| selection.takes(name))
+            Some(feedback_name(lab, name, role)).filter(|name| selection.takes(name))
         };
         // No transcript is proposed without having been tried on every right solution.
         let is_needed = |Specimen { name, role, .. }: &Specimen| {
@@ -33,7 +33,9 @@ impl Catalogue {
         let bar = progress::bar(&format!("Grading lab {}", lab.manifest.id), specimens.len());
         bar.tick();
         let settings = Settings { hidden: true, ..Settings::new(lab)? };
-        let transcripts = caller::grader(lab, settings.clone())?.transcripts(&lab.reference()?)?;
+        let transcripts = caller::grader(lab, settings.clone())?
+            .remembering(recall)?
+            .transcripts(&lab.reference()?)?;
         for test in tests {
             let about =
                 format!("What the reference solution does in {}. {}", test.name, test.about);
@@ -41,15 +43,20 @@ impl Catalogue {
         }
 
         let proposed = lab.with_transcripts(&transcripts)?;
-        let proof =
-            verify::grade_all(&caller::grader(&proposed, settings)?, specimens, || bar.inc(1))?;
+        let proof = verify::grade_all(
+            &caller::grader(&proposed, settings)?.remembering(recall)?,
+            specimens,
+            || bar.inc(1),
+        )?;
         let flaws = proof.flaws().into_iter();
         self.warnings.extend(flaws.map(|flaw| format!("lab {}: {flaw}", lab.manifest.id)));
         for Trial { name, role, report } in &proof.trials {
-            if let Some(snapshot) = wanted(name, role) {
+            // The reference stands for every right solution that passes.
+            let is_alike = *role == Role::Solution && name != "reference" && report.passed();
+            if let Some(snapshot) = wanted(name, role).filter(|_| !is_alike) {
                 let told = render::terminal(report, &Audience::Feedback);
-                let body =
-                    section("grade", &grade(report, role)) + &section("feedback", &plain(&told));
+                let body = section("grade", &grade::write(report, role))
+                    + &section("feedback", &plain(&told));
                 self.add_reproducible(snapshot, &about(role), &body);
             }
         }
@@ -62,14 +69,13 @@ impl Catalogue {
     }
 }
 
-/// Every right solution is told the same, so the reference stands for them all.
-fn feedback_name(lab: &Lab, specimen: &str, role: &Role) -> Option<String> {
+fn feedback_name(lab: &Lab, specimen: &str, role: &Role) -> String {
     let folder = match role {
-        Role::Solution if specimen != "reference" => return None,
+        Role::Solution if specimen != "reference" => "feedback/solutions",
         Role::Starter | Role::Solution => "feedback",
         Role::Mutant { .. } => "feedback/mutants",
     };
-    Some(format!("labs/{}/{folder}/{specimen}", lab.folder_name()))
+    format!("labs/{}/{folder}/{specimen}", lab.folder_name())
 }
 
 fn about(role: &Role) -> String {
@@ -80,23 +86,4 @@ fn about(role: &Role) -> String {
             format!("The grade and the feedback for a mistake in {requirement}: {mistake}")
         }
     }
-}
-
-/// A right solution's lists every test, so that a change in what a test counts for shows too.
-fn grade(report: &Report, role: &Role) -> String {
-    let mut lines = vec![format!("score {}/{}", report.score, report.max_score)];
-    lines.extend(
-        report.requirements.iter().map(|r| format!("{} {}/{}", r.id, r.score, r.max_score)),
-    );
-    for test in &report.tests {
-        if test.status == Status::Failed {
-            lines.push(format!("fails {}", test.name));
-        } else if *role == Role::Solution {
-            let (requirements, cases) =
-                (test.requirements.join(" "), text::count(test.cases.len(), "case"));
-            let hidden = if test.hidden { ", hidden" } else { "" };
-            lines.push(format!("passes {} ({requirements}, {cases}{hidden})", test.name));
-        }
-    }
-    lines.join("\n")
 }

@@ -1,41 +1,49 @@
 //! `course snapshots`: see, and decide on, every change to what students get.
 
 mod catalogue;
+mod causes;
+mod facts;
+mod grade;
 mod labs;
 mod papers;
 mod review;
 
 use std::path::Path;
 
-use snapshots::{Change, Selection, Store, render};
+use grader::Recall;
+use snapshots::{Change, Group, Selection, Store, render};
 use support::style::{CODE, GOOD};
 use support::text::{self, printable};
 use support::{Problem, Result};
 
 use self::catalogue::Catalogue;
+use self::facts::Area;
 use crate::exit::Exit;
 use crate::output::{self, Format};
 
 #[derive(Debug, clap::Subcommand)]
 pub enum Command {
     /// Regenerate the snapshots, and propose those that differ
-    Check(Names),
-    /// Go through the proposals, to accept, reject or skip each
+    Check(Generation),
+    /// Go through the proposals, with one decision for each cause
     Review {
         #[command(flatten)]
-        names: Names,
+        choice: Choice,
+        /// Show every single diff
+        #[arg(long)]
+        diffs: bool,
         /// `html` prints them as one side-by-side page instead
         #[arg(long, value_enum, default_value_t = ReviewFormat::Text)]
         format: ReviewFormat,
     },
     /// Accept proposals: students get them, and are graded on them
-    Accept(Names),
+    Accept(Choice),
     /// Throw proposals away
-    Reject(Names),
+    Reject(Choice),
     /// Print snapshots as they would be now, and write nothing
     Show {
         #[command(flatten)]
-        names: Names,
+        generation: Generation,
         #[arg(long, value_enum, default_value_t = Format::Text)]
         format: Format,
     },
@@ -57,16 +65,67 @@ pub struct Names {
     all: bool,
 }
 
-impl Names {
+#[derive(Debug, clap::Args)]
+pub struct Generation {
+    #[command(flatten)]
+    names: Names,
+    /// Run every case, also those that nothing can have changed
+    #[arg(long)]
+    fresh: bool,
+}
+
+#[derive(Debug, clap::Args)]
+pub struct Choice {
+    #[command(flatten)]
+    names: Names,
+    /// The changes that have this cause, as `review` names it
+    #[arg(long, value_name = "ID", conflicts_with_all = ["names", "all"])]
+    cause: Vec<String>,
+}
+
+impl Generation {
     fn selection(&self) -> Selection {
-        Selection::new(&self.names)
+        Selection::new(&self.names.names)
     }
 
-    /// The pending snapshots among these. One that is named must be pending.
-    fn pending(&self, store: &Store) -> Result<Vec<String>> {
-        let (selection, all) = (self.selection(), store.pending_names(&Selection::default())?);
+    fn run(&self, course: &Path) -> Result<Catalogue> {
+        let recall = if self.fresh { Recall::Renew } else { Recall::Reuse };
+        Catalogue::generate(course, &self.selection(), recall)
+    }
+}
+
+impl Choice {
+    /// The names of the pending snapshots among these. One that is named must be pending.
+    fn pending(&self, course: &Path, store: &Store) -> Result<Vec<String>> {
+        if !self.cause.is_empty() {
+            let groups = self.groups(course, store)?;
+            return Ok(groups.iter().flat_map(Group::changes).map(|it| it.name().into()).collect());
+        }
+        self.named(store)
+    }
+
+    fn named(&self, store: &Store) -> Result<Vec<String>> {
+        let selection = Selection::new(&self.names.names);
+        let all = store.pending_names(&Selection::default())?;
         selection.check(all.iter().map(String::as_str), "pending snapshot")?;
         Ok(all.into_iter().filter(|name| selection.takes(name)).collect())
+    }
+
+    fn groups(&self, course: &Path, store: &Store) -> Result<Vec<Group>> {
+        self.named(store)?;
+        let changes = store.pending(&Selection::new(&self.names.names))?;
+        let mut groups = causes::group(changes, &Area::all(course)?, store)?;
+        if let Some(id) = self.cause.iter().find(|id| groups.iter().all(|it| it.id() != *id)) {
+            let help = match text::list(groups.iter().map(Group::id)) {
+                ids if ids.is_empty() => "nothing is pending".into(),
+                ids => format!("the causes are {ids}"),
+            };
+            return Err(
+                Problem::input(format!("no pending change has the cause `{id}`")).help(help)
+            );
+        }
+        groups.retain(|it| self.cause.is_empty() || self.cause.iter().any(|id| id == it.id()));
+        Ok(groups)
     }
 }
 
@@ -82,28 +141,30 @@ impl Command {
         }
         let store = Store::new(course.join("snapshots"));
         match self {
-            Self::Check(names) => return check(course, &store, &names.selection()),
-            Self::Review { names, format } => {
-                names.pending(&store)?;
-                let changes = store.pending(&names.selection())?;
+            Self::Check(generation) => return check(course, &store, generation),
+            Self::Review { choice, diffs, format } => {
+                let groups = choice.groups(course, &store)?;
                 match format {
-                    ReviewFormat::Html => output::print(render::html(&changes)),
-                    ReviewFormat::Text if changes.is_empty() => nothing_pending(course),
-                    ReviewFormat::Text => review::run(course, &store, &changes),
+                    ReviewFormat::Html => output::print(render::page(&groups)),
+                    ReviewFormat::Text if groups.is_empty() => nothing_pending(course),
+                    ReviewFormat::Text => review::run(course, &store, &groups, *diffs),
                 }
             }
-            Self::Accept(names) => decide(course, &store, names, "accepted", Store::accept),
-            Self::Reject(names) => decide(course, &store, names, "rejected", Store::reject),
-            Self::Show { names, format } => show(course, &names.selection(), *format),
+            Self::Accept(choice) => decide(course, &store, choice, "accepted", Store::accept_all),
+            Self::Reject(choice) => decide(course, &store, choice, "rejected", Store::reject_all),
+            Self::Show { generation, format } => show(course, generation, *format),
         }
         .map(|()| Exit::Success)
     }
 }
 
-fn check(course: &Path, store: &Store, selection: &Selection) -> Result<Exit> {
+fn check(course: &Path, store: &Store, generation: &Generation) -> Result<Exit> {
+    let selection = &generation.selection();
     // Read first, so that a damaged file is reported before the slow part.
     let accepted = store.accepted(selection)?;
-    let Catalogue { snapshots, mut warnings } = Catalogue::generate(course, selection)?;
+    let areas = Area::all(course)?;
+    areas.iter().try_for_each(|area| store.facts(&area.folder).map(drop))?;
+    let Catalogue { snapshots, mut warnings } = generation.run(course)?;
     let names = accepted.iter().chain(&snapshots).map(|snapshot| snapshot.name.as_str());
     selection.check(names, "snapshot")?;
     let total = text::count(snapshots.len(), "snapshot");
@@ -120,39 +181,47 @@ fn check(course: &Path, store: &Store, selection: &Selection) -> Result<Exit> {
             change.name()
         )
     }));
-    output::print(render::list(&changes) + &styled(&warnings))?;
-    output::print(if changes.is_empty() {
+    let summary = render::summary(&changes);
+    let groups = causes::group(changes, &areas, store)?;
+    for Area { folder, facts, .. } in areas.into_iter().filter(|it| selection.takes(&it.folder)) {
+        // A course folder that cannot be written to can still be found in order.
+        warnings.extend(store.propose_facts(&folder, facts).err().map(|problem| problem.cause));
+    }
+    output::print(render::overview(&groups) + &styled(&warnings))?;
+    output::print(if groups.is_empty() {
         format!("{GOOD}✓{GOOD:#} Checked {total}: nothing changed.\n")
     } else {
-        let summary = render::summary(&changes);
-        let review = suggest(course, "review");
-        format!("Checked {total}. {summary}\nSee them with: {CODE}{review}{CODE:#}\n")
+        let (decisions, review) =
+            (text::count(groups.len(), "decision"), suggest(course, "review"));
+        format!("Checked {total}. {summary}\nTake {decisions} with: {CODE}{review}{CODE:#}\n")
     })?;
-    Ok(Exit::success_if(changes.is_empty()))
+    Ok(Exit::success_if(groups.is_empty()))
 }
 
 fn decide(
     course: &Path,
     store: &Store,
-    names: &Names,
+    choice: &Choice,
     done: &str,
-    act: fn(&Store, &str) -> Result<()>,
+    act: fn(&Store, &[&str]) -> Result<()>,
 ) -> Result<()> {
-    if names.names.is_empty() && !names.all {
-        return Err(Problem::input("no snapshot is named").help("name some, or give `--all`"));
+    if choice.names.names.is_empty() && choice.cause.is_empty() && !choice.names.all {
+        return Err(Problem::input("no snapshot is named")
+            .help("name some, or give `--cause ID` or `--all`"));
     }
-    let pending = names.pending(store)?;
+    let pending = choice.pending(course, store)?;
     if pending.is_empty() {
         return nothing_pending(course);
     }
-    pending.iter().try_for_each(|name| {
-        act(store, name).and_then(|()| output::print(format!("{done} {}\n", printable(name))))
-    })
+    act(store, &pending.iter().map(String::as_str).collect::<Vec<_>>())?;
+    pending.iter().try_for_each(|name| output::print(format!("{done} {}\n", printable(name))))
 }
 
-fn show(course: &Path, selection: &Selection, format: Format) -> Result<()> {
-    let Catalogue { snapshots, warnings } = Catalogue::generate(course, selection)?;
-    selection.check(snapshots.iter().map(|snapshot| snapshot.name.as_str()), "snapshot")?;
+fn show(course: &Path, generation: &Generation, format: Format) -> Result<()> {
+    let Catalogue { snapshots, warnings } = generation.run(course)?;
+    generation
+        .selection()
+        .check(snapshots.iter().map(|snapshot| snapshot.name.as_str()), "snapshot")?;
     if format == Format::Json {
         let all = serde_json::json!({"version": 1, "snapshots": snapshots, "warnings": warnings});
         return output::print_json(&all);

@@ -13,7 +13,7 @@ fn statuses(report: &Finished) -> Vec<&str> {
 #[test]
 fn a_sound_machine_passes_and_is_warned_of_a_missing_protection() {
     let report = course(["doctor"]).env(contain::NO_LANDLOCK, "1").run().exits(0);
-    assert_eq!(statuses(&report), ["ok", "ok", "ok", "ok", "ok", "ok", "ok", "warn"]);
+    assert_eq!(statuses(&report), ["ok", "ok", "ok", "ok", "ok", "ok", "ok", "ok", "warn"]);
     assert!(report.stdout.lines().all(|line| line.len() <= 80), "{}", report.stdout);
     report.prints("only what was called").prints("--unconfined").prints("is ready");
 }
@@ -22,7 +22,7 @@ fn a_sound_machine_passes_and_is_warned_of_a_missing_protection() {
 fn a_missing_llvm_is_one_failure_with_the_command_that_installs_it() {
     let folder = tempfile::tempdir().unwrap();
     let report = course(["doctor"]).env(CONFIG_VARIABLE, folder.path().join("none")).run().exits(3);
-    assert_eq!(statuses(&report)[..6], ["FAIL", "skip", "skip", "skip", "ok", "ok"]);
+    assert_eq!(statuses(&report)[..7], ["FAIL", "skip", "skip", "skip", "skip", "ok", "ok"]);
     report.prints(&format!("conda-forge llvmdev={MAJOR}")).prints("1 check failed");
 }
 

@@ -187,17 +187,53 @@ fn a_stub_left_beside_the_session_is_named_and_every_test_is_listed() {
 }
 
 #[test]
-fn an_unchecked_expected_is_explained_and_shown_before_the_slow_compile() {
+fn an_unchecked_expected_is_explained_and_its_error_is_printed_once() {
     let student = Student::solves(&[("Dylib->addToLinkOrder", "Dylib.addToLinkOrder")]);
     let finished = student.tests(&[]).exits(1).prints("createJITDylib returns an Expected");
-    finished.tells("src/Session.cpp:67:10: error").prints("src/Session.cpp:67:10: error");
+    assert_eq!(
+        (finished.stdout + &finished.stderr).matches("src/Session.cpp:67:10: error").count(),
+        1
+    );
 }
 
-/// It is not a mutant, because what a use after free does cannot be a snapshot.
 #[test]
-fn a_context_that_dies_when_run_returns_is_caught() {
-    let student = Student::solves(&[("std::move(Ctx));", "std::make_unique<LLVMContext>());")]);
-    student.tests(&ONE_TEST).exits(1);
+fn a_failing_history_is_cut_short_and_its_command_replays_only_those_steps() {
+    let student =
+        Student::solves(&[("lookup(*Dylib, Entry)", "lookup(*Dylib, Entry.substr(0, 999))")]);
+    let told = student.tests(&["--filter", "History.Results"]).exits(1).prints("the 2 steps that");
+    let replay = told.stdout.lines().find_map(|line| line.trim().strip_prefix("replay ")).unwrap();
+    let answers = student.shell(replay).exits(0).prints("Symbols not found").stdout;
+    assert_eq!(answers.matches("error").count(), 1, "{answers}");
+    assert!(!answers.contains("result"), "{answers}");
+}
+
+#[test]
+fn a_module_of_the_students_own_runs_on_their_session() {
+    let student = Student::solves(&[]);
+    student.tests(&ONE_TEST).exits(0);
+    student.write("own.ll", "define i64 @pebble_main() {\r\n  ret i64 17\r\n}\r\n");
+    student
+        .shell("build/pebble-jit --lazy --jit-trace own.ll")
+        .exits(17)
+        .tells("compiled pebble_main");
+    student.write("own.ll", "define i64 @pebble_main() { ret i32 1 }");
+    student.shell("build/pebble-jit own.ll").exits(1).tells("own.ll:1:");
+}
+
+/// The snapshots are what these mutants really score.
+#[test]
+fn a_mistake_is_charged_to_its_own_requirement() {
+    let grade = |mutant: &str| {
+        let path = format!("snapshots/labs/ch24/feedback/mutants/{mutant}.snap");
+        fs::read_to_string(root().join(path)).unwrap()
+    };
+    for mutant in ["uses-dead-jit", "context-dies-first", "count-skips-entry", "counts-nothing"] {
+        let score = grade(mutant).lines().find_map(|line| {
+            line.strip_prefix("score ")?.strip_suffix("/100")?.parse::<u32>().ok()
+        });
+        assert!((75..100).contains(&score.unwrap()), "{mutant}");
+    }
+    assert!(!grade("aborts-on-link-error").contains("R5 20/20"));
 }
 
 #[test]
@@ -215,7 +251,7 @@ fn labels_select_and_selecting_nothing_is_an_error() {
     let report = select(["--label", "r1"]).exits(0).json();
     assert_eq!(
         with_status(&report, "passed"),
-        ["jit.pbl", "ch24.JIT.EveryRuntimeFunctionResolves"]
+        ["jit.pbl", "ch24.JIT.EveryRuntimeFunctionResolves", "ch24.History.Output"]
     );
     select(["--label", "moon"]).exits(2).tells("ch24 and star");
     select(["--filter", "zebra"]).exits(2).tells("no test matches --filter zebra");

@@ -70,8 +70,17 @@ impl Machine {
     }
 
     fn launch_by(&self, launcher: &str) -> Finished {
+        self.launch_with(launcher, &[])
+    }
+
+    fn launch_with(&self, launcher: &str, flags: &[&str]) -> Finished {
         let mut command = Command::new("/bin/sh");
-        command.arg(self.path(launcher)).args(["test", "24"]).current_dir("/").env_clear();
+        command
+            .arg(self.path(launcher))
+            .args(["test", "24"])
+            .args(flags)
+            .current_dir("/")
+            .env_clear();
         command.env("PATH", self.path("bin")).env("HOME", self.path("home")).run()
     }
 
@@ -100,9 +109,10 @@ fn it_says_by_which_path_it_was_called() {
 }
 
 #[test]
-fn it_builds_again_only_for_what_goes_into_the_binary() {
+fn it_builds_again_only_for_what_the_command_takes_from_the_binary() {
     for (file, is_built_in) in [
         ("runtime/engines/shim/shim.cpp", true),
+        ("labs/ch24/code/mod.rs", true),
         ("labs/ch24/lab.yaml", true),
         ("labs/ch24/starter/src/Stub.cpp", true),
         ("snapshots/labs/ch24/transcripts/jit.pbl.snap", true),
@@ -116,7 +126,10 @@ fn it_builds_again_only_for_what_goes_into_the_binary() {
         machine.launch().exits(0);
         let later = SystemTime::now() + Duration::from_secs(5);
         File::open(machine.path(&file)).unwrap().set_modified(later).unwrap();
-        assert_eq!(machine.launch().exits(0).stderr.contains(BUILT), is_built_in, "{file}");
+        let is_code = file.ends_with("shim.cpp") || file.ends_with(".rs");
+        assert_eq!(machine.launch().exits(0).stderr.contains(BUILT), is_code, "{file}");
+        let elsewhere = machine.launch_with("checkout/course", &["--course", "mine"]);
+        assert_eq!(elsewhere.exits(0).stderr.contains(BUILT), is_built_in, "{file}");
     }
 }
 

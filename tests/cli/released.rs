@@ -73,3 +73,19 @@ fn a_seed_gives_the_programs_that_it_gave() {
         ]
     );
 }
+
+#[test]
+fn a_seed_gives_the_histories_that_it_gave() {
+    let lab = labs::find(None, "24").unwrap();
+    let themes = lab.code().unwrap().generators.iter().filter(|it| it.0.contains("history"));
+    let all = themes.flat_map(|(name, generate)| {
+        (0..200).flat_map(move |seed| {
+            let generated = generate(seed);
+            let steps = generated.cases.iter().flat_map(|case| &case.steps);
+            let steps =
+                Files::from_iter([("steps", steps.map(ToString::to_string).collect::<String>())]);
+            generated.inputs.and(steps).inside(&format!("{name}/{seed}"))
+        })
+    });
+    assert_eq!(Files::from_iter(all).digest(), "828f0b25293cc2c97c380d7f3bd9dec6");
+}

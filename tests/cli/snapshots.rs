@@ -1,5 +1,7 @@
+use std::collections::BTreeSet;
 use std::fs;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::process::Command;
 
 use serde::Deserialize;
 use snapshots::{Selection, Snapshot, Store};
@@ -28,7 +30,8 @@ fn every_snapshot_is_as_accepted_and_every_lab_is_proved() {
         snapshots: Vec<Snapshot>,
         warnings: Vec<String>,
     }
-    let shown = course(["snapshots", "show", "--all", "--format", "json"]).run().exits(0);
+    let shown =
+        course(["snapshots", "show", "--all", "--fresh", "--format", "json"]).run().exits(0);
     let Catalogue { snapshots, warnings } = serde_json::from_value(shown.json()).unwrap();
 
     let changed: Vec<_> =
@@ -163,14 +166,13 @@ fn a_transcript_that_a_right_solution_would_fail_is_warned_of() {
 }
 
 #[test]
-fn an_outdated_transcript_is_warned_of_wherever_grades_are_given() {
+fn an_outdated_transcript_is_warned_of_in_grading_and_never_ships() {
     let folder = greeting_lab();
     folder.write("class/ana/a.cpp", "const char *greeting() { return \"howdy\"; }");
-    let told = || {
-        let bundled =
-            folder.course(["lab", "bundle", "greeting"]).env("COURSE_CHECKOUT", root()).run();
-        let graded = run(&folder, "grade greeting class --out out --unconfined");
-        [graded, bundled].map(|finished| finished.exits(0))
+    let grade = || run(&folder, "grade greeting class --out out --unconfined").exits(0);
+    let ship = || {
+        [&["lab", "bundle", "greeting"][..], &["edition", "edition", "--lab", "greeting"]]
+            .map(|command| folder.course(command).env("COURSE_CHECKOUT", root()).run())
     };
     let accept = || {
         run(&folder, "snapshots check word").exits(1);
@@ -178,11 +180,11 @@ fn an_outdated_transcript_is_warned_of_wherever_grades_are_given() {
     };
     accept();
     folder.edit("labs/greeting/solutions/reference/src/Greeting.cpp", "hello", "howdy");
-    for finished in told() {
-        finished.tells("warning: right work loses marks").tells("gets 5/10");
-    }
+    grade().tells("warning: right work loses marks").tells("gets 5/10");
+    ship().into_iter().for_each(|refusal| _ = refusal.exits(2).tells("gets 5/10"));
+    assert!(!folder.path("edition").exists() && !folder.path("greeting-autograder.zip").exists());
     accept();
-    assert_eq!(told().map(|finished| finished.stderr), ["", ""]);
+    assert_eq!((grade().stderr, ship().map(|it| it.exits(0).stderr)), Default::default());
 }
 
 #[test]
@@ -220,4 +222,35 @@ fn the_transcript_of_a_removed_test_is_orphaned_and_accepting_deletes_it() {
     run(&folder, "snapshots accept --all").exits(0);
     assert!(!folder.path("snapshots/labs/greeting/transcripts/word.snap").exists());
     run(&folder, "snapshots check greeting").exits(0);
+}
+
+/// Its reference says something else in each run, so a snapshot that stays shows that none ran.
+#[test]
+fn a_check_runs_a_case_again_only_if_something_can_have_changed_it() {
+    let folder = greeting_lab();
+    fs::remove_dir_all(folder.path("labs/greeting/solutions/shouting")).unwrap();
+    let source = "#include <chrono>\n#include <string>\nconst char *greeting() { static auto Now = \
+        std::to_string(std::chrono::steady_clock::now().time_since_epoch().count()); return Now.c_str(); }";
+    folder.write("labs/greeting/solutions/reference/src/Greeting.cpp", source);
+    let copy = folder.path("another course");
+    Command::new("cp").arg(env!("CARGO_BIN_EXE_course")).arg(&copy).run().exits(0);
+    let show = |mut command: Command, flags: &[&str]| {
+        command.args(["snapshots", "show", "word", "--course"]).arg(folder.top()).args(flags);
+        command.env("COURSE_CACHE", folder.path("cache")).run().exits(0).stdout
+    };
+    let ours = |flags| show(course([""; 0]), flags);
+    let mut seen = vec![ours(&[])];
+    folder.edit("labs/greeting/lab.yaml", "points: 10, title: five", "points: 7, title: some");
+    assert_eq!(ours(&[]), seen[0]);
+
+    seen.extend([ours(&["--fresh"]), show(Command::new(&copy), &[])]);
+    folder.edit("labs/greeting/lab.yaml", "seed: 1", "seed: 1\nlimits: { cpu_ms: 1900 }");
+    seen.push(ours(&[]));
+    folder.edit(
+        "labs/greeting/harness/Main.cpp",
+        "#include <cstdio>",
+        "#include <cstdio>\nint More;",
+    );
+    seen.push(ours(&[]));
+    assert_eq!(BTreeSet::from_iter(&seen).len(), 5, "{seen:#?}");
 }

@@ -139,6 +139,11 @@ impl Cache {
         self.get_or_make::<Infallible, _>(key, write).map(drop)
     }
 
+    /// From now on `key` has no entry.
+    pub fn forget(&self, key: &Key) {
+        let _ = fs::remove_file(self.path(key).with_extension("seal"));
+    }
+
     /// Deletes what has long been unused, at most once a day. A failure costs only disk space.
     pub fn prune(&self) {
         let older = |path: &Path, limit| {

@@ -119,6 +119,16 @@ pub fn list(items: impl IntoIterator<Item = impl Display>) -> String {
     }
 }
 
+/// The same for up to `most` of them: "a, b and 7 more".
+pub fn some_of(items: impl IntoIterator<Item = impl Display>, most: usize) -> String {
+    let mut items: Vec<String> = items.into_iter().map(|item| item.to_string()).collect();
+    if items.len() > most {
+        let more = items.split_off(most - 1).len();
+        items.push(format!("{more} more"));
+    }
+    list(items)
+}
+
 /// A command line that a shell reads back as exactly `words`.
 pub fn command(words: impl IntoIterator<Item = impl AsRef<str>>) -> String {
     let quoter = shlex::Quoter::new().allow_nul(true);

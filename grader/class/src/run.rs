@@ -47,7 +47,7 @@ impl Run<'_> {
         works.into_iter().collect()
     }
 
-    fn decide(
+    pub(crate) fn decide(
         &self,
         upload: &Upload,
         earlier: Option<Stored>,

@@ -96,7 +96,7 @@ impl Filled {
     }
 }
 
-fn section(heading: &str, lines: impl IntoIterator<Item = String>) -> String {
+pub(crate) fn section(heading: &str, lines: impl IntoIterator<Item = String>) -> String {
     let body: String = lines.into_iter().map(|line| line + "\n").collect();
     if body.is_empty() { body } else { format!("\n{HEADING}{heading}{HEADING:#}\n{body}") }
 }
@@ -106,6 +106,6 @@ fn names(label: &str, names: &[String]) -> Option<String> {
 }
 
 /// Later lines hang below the label, however long that is.
-fn entry(label: &str, detail: &str) -> String {
+pub(crate) fn entry(label: &str, detail: &str) -> String {
     text::wrap("      ", &one_line(&format!("{label}: {detail}"))).replacen("      ", "  ", 1)
 }

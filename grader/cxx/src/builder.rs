@@ -54,7 +54,7 @@ pub struct Builder {
     pub(crate) project: Project,
     pub(crate) compiler: Compiler,
     pub(crate) cache: Cache,
-    pub(crate) runner: Arc<dyn Runner>,
+    pub runner: Arc<dyn Runner>,
     /// Whether an error through a precompiled header is confirmed by a plain compile.
     pub confirms_errors: bool,
     /// The sets of headers that could not be precompiled, so that each is tried once.

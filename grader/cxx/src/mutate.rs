@@ -52,11 +52,13 @@ pub fn mutations(source: &str) -> Vec<Mutation> {
     }
     let statements = statements(source);
     edits.extend(statements.iter().map(|range| ("drop", range.clone(), ";".to_owned())));
-    for pair in statements.windows(2) {
-        let [first, second] = [&pair[0], &pair[1]].map(|range| &source[range.clone()]);
-        let between = &source[pair[0].end..pair[1].start];
+    for earlier in &statements {
+        // Not one that a lambda in it holds.
+        let Some(later) = statements.iter().find(|it| it.start >= earlier.end) else { continue };
+        let [first, second] = [earlier, later].map(|range| &source[range.clone()]);
+        let between = &source[earlier.end..later.start];
         if between.lines().map(str::trim).all(|line| line.is_empty() || line.starts_with("//")) {
-            edits.push(("swap", pair[0].start..pair[1].end, format!("{second}{between}{first}")));
+            edits.push(("swap", earlier.start..later.end, format!("{second}{between}{first}")));
         }
     }
     edits.sort_by_key(|(_, range, _)| range.start);

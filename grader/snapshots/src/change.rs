@@ -2,8 +2,6 @@
 
 use std::collections::BTreeSet;
 
-use support::text;
-
 use crate::{Snapshot, Stake, stake};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -59,11 +57,7 @@ impl Change {
 
     /// "alters a key and a question", or "only wording".
     pub fn verdict(&self) -> String {
-        let stakes = self.alters();
-        if stakes.is_empty() {
-            return "only wording".into();
-        }
-        format!("alters {}", text::list(stakes.iter().map(|stake| format!("a {}", stake.name()))))
+        stake::verdict(&self.alters())
     }
 
     /// The weightiest changes sort first. Transcripts come before the feedback that they cause.
@@ -85,7 +79,8 @@ impl Change {
         }
     }
 
-    fn bodies(&self) -> (&str, &str) {
+    /// The old and the new. One that is not there is empty.
+    pub fn bodies(&self) -> (&str, &str) {
         match self {
             Self::New(new) => ("", &new.body),
             Self::Changed { old, new } => (&old.body, &new.body),

@@ -32,23 +32,30 @@ impl Block {
 pub fn hunks(change: &Change) -> Vec<Hunk> {
     let (old, new) = change.texts();
     let diff = TextDiff::from_lines(&old, &new);
-    let block = |operation: &DiffOp| {
-        let same = matches!(operation, DiffOp::Equal { .. });
-        let mut block = Block { same, old: Vec::new(), new: Vec::new() };
-        for line in diff.iter_inline_changes(operation) {
-            let pieces = line.iter_strings_lossy();
-            let shown = |text: &str| printable(text.trim_end_matches('\n')).into_owned();
-            let pieces: Line = pieces.map(|(changed, text)| (changed, shown(&text))).collect();
-            block.old.extend((line.tag() != ChangeTag::Insert).then(|| pieces.clone()));
-            block.new.extend((line.tag() != ChangeTag::Delete).then_some(pieces));
-        }
-        block
-    };
     let hunk = |operations: &Vec<DiffOp>| {
         let first = operations.iter().find(|operation| !matches!(operation, DiffOp::Equal { .. }));
         let above = old.lines().take(first.map_or(0, |first| first.old_range().start));
         let section = above.filter_map(stake::title).last().map(|title| printable(title).into());
-        Hunk { section, blocks: operations.iter().map(block).collect() }
+        Hunk { section, blocks: operations.iter().map(|it| block(&diff, it)).collect() }
     };
     diff.grouped_ops(CONTEXT_LINES).iter().map(hunk).collect()
+}
+
+/// All of two short texts.
+pub fn blocks(old: &str, new: &str) -> Vec<Block> {
+    let diff = TextDiff::from_lines(old, new);
+    diff.ops().iter().map(|operation| block(&diff, operation)).collect()
+}
+
+fn block(diff: &TextDiff<'_, '_, str>, operation: &DiffOp) -> Block {
+    let same = matches!(operation, DiffOp::Equal { .. });
+    let mut block = Block { same, old: Vec::new(), new: Vec::new() };
+    for line in diff.iter_inline_changes(operation) {
+        let pieces = line.iter_strings_lossy();
+        let shown = |text: &str| printable(text.trim_end_matches('\n')).into_owned();
+        let pieces: Line = pieces.map(|(changed, text)| (changed, shown(&text))).collect();
+        block.old.extend((line.tag() != ChangeTag::Insert).then(|| pieces.clone()));
+        block.new.extend((line.tag() != ChangeTag::Delete).then_some(pieces));
+    }
+    block
 }

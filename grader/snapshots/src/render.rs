@@ -1,17 +1,28 @@
-//! Changes as a list, as coloured diffs and as a side-by-side page.
+//! Changes and their groups as a list, as coloured diffs and as a side-by-side page.
+
+use std::collections::BTreeSet;
 
 use askama::Template;
-use support::style::{BAD, CODE, FAINT, GOOD, HEADING, NOTE, WARNING};
+use support::style::{BAD, CODE, ERROR, FAINT, GOOD, HEADING, NOTE, WARNING};
 use support::text::{self, printable};
 
-use crate::Change;
+#[allow(deprecated)]
+pub use crate::deprecated::html;
 use crate::diff::{Block, Line, hunks};
+use crate::{Change, Group, Move, Stake, stake};
+
+/// A larger group's changes are counted, and not listed.
+const MOST_LISTED: usize = 12;
 
 /// A line for each change, under a heading for each verdict.
 pub fn list(changes: &[Change]) -> String {
     let line = |change: &Change| format!("  {:<9} {}\n", change.kind(), printable(change.name()));
     let group = |alike: &[Change]| {
-        format!("{}:\n{}\n", verdict(&alike[0]), alike.iter().map(line).collect::<String>())
+        format!(
+            "{}:\n{}\n",
+            verdict(&alike[0].alters()),
+            alike.iter().map(line).collect::<String>()
+        )
     };
     changes.chunk_by(|a, b| a.alters() == b.alters()).map(group).collect()
 }
@@ -35,7 +46,7 @@ pub fn headline(change: &Change) -> String {
         "{HEADING}{}{HEADING:#}\n{}, {}",
         printable(change.name()),
         change.kind(),
-        verdict(change)
+        verdict(&change.alters())
     )
 }
 
@@ -72,17 +83,66 @@ fn block(Block { same, old, new }: &Block) -> String {
     lines.collect()
 }
 
-fn verdict(change: &Change) -> String {
-    let style = if change.alters().is_empty() { HEADING } else { WARNING };
-    format!("{style}{}{style:#}", change.verdict())
+fn verdict(stakes: &BTreeSet<Stake>) -> String {
+    let style = if stakes.is_empty() { HEADING } else { WARNING };
+    format!("{style}{}{style:#}", stake::verdict(stakes))
+}
+
+/// The cause of `group`, and what is at stake.
+pub fn cause(group: &Group) -> String {
+    let title = text::wrap("", &printable(&group.cause.title));
+    format!("{HEADING}{title}{HEADING:#}\n{}: {}", verdict(&group.alters()), group.extent())
+}
+
+/// A few lines on each group, with any score that is alarming.
+pub fn overview(groups: &[Group]) -> String {
+    let one = |group: &Group| {
+        let alarms = table(&group.alarms().collect::<Vec<_>>());
+        match group.changes.len() {
+            ..=MOST_LISTED => {
+                let title = text::wrap("", &printable(&group.cause.title));
+                format!("{HEADING}{title}{HEADING:#}\n{alarms}{}", list(&group.changes))
+            }
+            _ => format!("{}\n{alarms}\n", cause(group)),
+        }
+    };
+    groups.iter().map(one).collect()
+}
+
+/// All that one decision on `group` needs. Its other diffs follow from that.
+pub fn group(group: &Group) -> String {
+    let others = group.others.iter().map(|(title, count)| {
+        text::wrap("", &printable(&format!("Also in {count} of these: {title}"))) + "\n"
+    });
+    let mut parts = vec![
+        format!("{}\n{}", cause(group), others.collect::<String>()),
+        group.rewording().iter().map(block).collect(),
+        table(&group.moves.iter().collect::<Vec<_>>()),
+    ];
+    parts.extend(group.to_read().map(diff));
+    parts.retain(|part| !part.is_empty());
+    parts.join("\n")
+}
+
+fn table(moves: &[&Move]) -> String {
+    let width = |cell: fn(&Move) -> &String| {
+        moves.iter().map(|it| cell(it).chars().count()).max().unwrap_or(0)
+    };
+    let (names, olds, news) = (width(|it| &it.name), width(|it| &it.old), width(|it| &it.new));
+    let row = |Move { name, old, new, alarm }: &&Move| {
+        let alarm = alarm.map(|alarm| format!("  {ERROR}{alarm}{ERROR:#}")).unwrap_or_default();
+        let scores = format!("  {name:names$}  {old:>olds$} → {new:>news$}");
+        format!("{}{alarm}\n", printable(&scores))
+    };
+    moves.iter().map(row).collect()
 }
 
 /// One self-contained page.
-pub fn html(changes: &[Change]) -> String {
+pub fn page(groups: &[Group]) -> String {
     #[derive(Template)]
     #[template(path = "changes.html")]
     struct Page<'a> {
-        changes: &'a [Change],
+        groups: &'a [Group],
     }
-    Page { changes }.render().expect("a template only writes strings to memory") + "\n"
+    Page { groups }.render().expect("a template only writes strings to memory") + "\n"
 }

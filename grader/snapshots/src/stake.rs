@@ -41,6 +41,14 @@ pub fn section(title: &str, text: &str) -> String {
     }
 }
 
+pub(crate) fn verdict(stakes: &BTreeSet<Stake>) -> String {
+    if stakes.is_empty() {
+        return "only wording".into();
+    }
+    let each = stakes.iter().map(|stake| format!("a {}", stake.name()));
+    format!("alters {}", support::text::list(each))
+}
+
 pub(crate) fn title(line: &str) -> Option<&str> {
     line.trim_end().strip_prefix("=== ")?.strip_suffix(" ===")
 }

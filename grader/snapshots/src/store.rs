@@ -15,7 +15,7 @@ const PROPOSED: &str = ".snap.new";
 /// An empty file, which proposes to delete the snapshot.
 const ORPHANED: &str = ".snap.orphan";
 
-const LIMIT_MIB: u64 = 16;
+pub(crate) const LIMIT_MIB: u64 = 16;
 
 #[derive(Debug)]
 pub struct Store {
@@ -110,11 +110,11 @@ impl Store {
     }
 
     /// A grader that reads the file meanwhile sees all of the old text or all of the new.
-    fn write(&self, name: &str, suffix: &str, text: &str) -> Result<()> {
+    pub(crate) fn write(&self, name: &str, suffix: &str, text: &str) -> Result<()> {
         file::write(&self.path(name, suffix), text)
     }
 
-    fn remove(&self, name: &str, suffix: &str) -> Result<()> {
+    pub(crate) fn remove(&self, name: &str, suffix: &str) -> Result<()> {
         let path = self.path(name, suffix);
         match fs::remove_file(&path) {
             Err(error) if error.kind() == ErrorKind::NotFound => Ok(()),
@@ -122,7 +122,7 @@ impl Store {
         }
     }
 
-    fn path(&self, name: &str, suffix: &str) -> PathBuf {
+    pub(crate) fn path(&self, name: &str, suffix: &str) -> PathBuf {
         self.root.join(format!("{name}{suffix}"))
     }
 }

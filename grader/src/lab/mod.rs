@@ -1,8 +1,11 @@
 //! A lab: its `lab.yaml`, its files and its accepted transcripts.
 
 mod check;
+mod handout;
+mod leftover;
 mod locate;
 pub mod manifest;
+mod shipped;
 mod specimen;
 mod syntax;
 pub(crate) mod transcript;
@@ -10,10 +13,10 @@ pub(crate) mod transcript;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use serde_yaml::Value;
 use support::cache::Key;
 use support::{Context, Problem, Result};
 
+pub use self::leftover::is_leftover;
 use self::manifest::{Manifest, Precompile, Recipe, Test};
 pub use self::specimen::{Role, Specimen};
 pub use self::syntax::{Command, Pattern, Step};
@@ -208,33 +211,6 @@ impl Lab {
             lab.transcripts.insert(test.clone(), body.parse().or_machine("read a transcript")?);
         }
         Ok(lab)
-    }
-
-    /// The lab's files without its hidden tests, or the inputs that only they use.
-    pub fn student_files(&self) -> Result<Files> {
-        let mut files = self.files.clone();
-        let (hidden, visible): (Vec<_>, Vec<_>) =
-            self.manifest.tests.iter().partition(|t| t.hidden);
-        if hidden.is_empty() {
-            return Ok(files);
-        }
-        let uses = |tests: &[&Test], input: &str| {
-            tests.iter().flat_map(|test| &test.cases).flat_map(Recipe::words).any(|w| w == input)
-        };
-        files.retain(|name, _| {
-            let input = name.strip_prefix("inputs/");
-            input.is_none_or(|input| uses(&visible, input) || !uses(&hidden, input))
-        });
-
-        let action = "take the hidden tests out of lab.yaml";
-        let document = self.files.text("lab.yaml").unwrap_or_default();
-        let mut document: Value = serde_yaml::from_str(&document).or_machine(action)?;
-        if let Some(tests) = document["tests"].as_sequence_mut() {
-            tests.retain(|test| test["hidden"] != true);
-        }
-        let document = serde_yaml::to_string(&document).or_machine(action)?;
-        files.insert("lab.yaml".to_owned(), document.into());
-        Ok(files)
     }
 
     /// Changes with anything in the lab that could move a grade.

@@ -49,13 +49,24 @@ pub fn evidence(case: &CaseResult, cause: &Cause) -> String {
     differences + &field("stderr", case.stderr.iter().map(|line| printable(line)))
 }
 
+/// Whatever a hidden case did, even what a sanitizer said of it, may show its input.
+pub fn has_hidden_example(report: &Report, cause: &Cause) -> bool {
+    cause.example.as_ref().and_then(|id| report.case(id)).is_some_and(|(test, _)| test.hidden)
+}
+
+/// Those of `cause` that a student may read.
+pub fn open_errors<'a>(report: &Report, cause: &'a Cause) -> Option<&'a str> {
+    cause.errors.as_deref().filter(|_| !has_hidden_example(report, cause))
+}
+
 /// All that a format with one text for each test has to say of a failed one.
 pub fn of_test(report: &Report, test: &TestResult) -> Option<(String, String)> {
     let failed: Vec<_> = test.cases.iter().filter(|case| case.status == Status::Failed).collect();
     let case = failed.first()?;
     let cause = report.cause_of(&case.id)?;
-    let mut details = field("errors", cause.errors.iter().flat_map(|it| it.lines()).map(printable));
-    if report.built {
+    let errors = open_errors(report, cause).into_iter().flat_map(str::lines);
+    let mut details = field("errors", errors.map(printable));
+    if report.built && !test.hidden {
         let ids = failed.iter().map(|case| &case.id);
         details +=
             &(field("failed", ids) + &prose("command", &case.command) + &evidence(case, cause));

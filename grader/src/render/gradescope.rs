@@ -59,16 +59,10 @@ pub fn gradescope_refusal(why: &Problem) -> Value {
 fn summary(report: &Report) -> String {
     let is_visible =
         |id: &String| report.case(id).is_some_and(|(TestResult { hidden, .. }, _)| !hidden);
-    let lead = report.causes.iter().find(|cause| cause.cases.first().is_some_and(is_visible));
+    let lead = report.causes.iter().find(|cause| cause.cases.iter().any(is_visible));
     let lead = lead.map(|cause| {
-        let is_shown = !report.built || cause.example.as_ref().is_some_and(is_visible);
-        let errors = cause
-            .errors
-            .iter()
-            .filter(|_| is_shown)
-            .map(|errors| format!("{errors}\n"))
-            .collect::<String>();
-        format!("Start here: {}\n{errors}{}", cause.label, cause.help)
+        let errors = failure::open_errors(report, cause).map(|errors| format!("{errors}\n"));
+        format!("Start here: {}\n{}{}", cause.label, errors.unwrap_or_default(), cause.help)
     });
     let text = format!("{} (seed {})\n{}", report.title, report.seed, lead.unwrap_or_default());
     printable(text.trim_end()).into_owned()

@@ -4,7 +4,7 @@ use support::style::{CODE, ERROR, FAINT, HEADING, NOTE};
 use support::text::{self, printable};
 
 use super::Audience;
-use super::failure::{evidence, field, prose};
+use super::failure::{evidence, field, has_hidden_example, prose};
 use super::matrix::matrix;
 use super::progress::progress;
 use crate::report::{Assessment, CaseResult, Cause, Report, TestResult};
@@ -52,47 +52,48 @@ fn tests_of<'a>(report: &'a Report, cause: &'a Cause) -> impl Iterator<Item = &'
 
 fn cause(assessment: &Assessment, cause: &Cause, audience: &Audience) -> String {
     let report = &assessment.report;
-    let mut paragraphs = Vec::new();
-    paragraphs.extend(cause.errors.as_ref().map(|errors| format!("{}\n", printable(errors))));
+    let is_secret = *audience == Audience::Feedback && has_hidden_example(report, cause);
+    let errors = cause.errors.iter().filter(|_| !is_secret);
+    let mut paragraphs: Vec<_> = errors.map(|errors| format!("{}\n", printable(errors))).collect();
     if !cause.help.is_empty() {
         let help = text::wrap("  ", &printable(cause.help.trim_end()));
         paragraphs.push(help.lines().map(|line| format!("{}\n", line.trim_end())).collect());
     }
-    if let Some((test, case)) = cause.example.as_ref().and_then(|id| report.case(id)) {
-        paragraphs.push(
-            example(report, cause, test, case) + &reproduction(assessment, test, case, audience),
-        );
-        if *audience == Audience::Feedback {
-            let listing = |(name, text): (&String, &String)| {
-                field(
-                    "input",
-                    [name.as_str()]
-                        .into_iter()
-                        .chain(text.lines())
-                        .map(text::clip)
-                        .map(|line| printable(&line).into_owned()),
-                )
-            };
-            paragraphs.extend(cause.inputs.iter().map(listing));
+    match cause.example.as_ref().and_then(|id| report.case(id)) {
+        Some((test, case)) if is_secret => paragraphs.push(
+            purpose(report, test, case)
+                + &prose("rerun", "This test is hidden, so `course test` does not run it for you."),
+        ),
+        Some((test, case)) => {
+            let again = reproduction(assessment, test, case, audience);
+            paragraphs.push(purpose(report, test, case) + &example(cause, case) + &again);
+            let inputs = cause.inputs.iter().filter(|_| *audience == Audience::Feedback);
+            paragraphs.extend(inputs.map(|(name, text)| listing(name, text)));
         }
+        None => {}
     }
     headline(report, cause) + &paragraphs.join("\n")
 }
 
-fn example(report: &Report, cause: &Cause, test: &TestResult, case: &CaseResult) -> String {
+fn listing(name: &str, text: &str) -> String {
+    let lines = [name].into_iter().chain(text.lines());
+    field("input", lines.map(|line| printable(&text::clip(line)).into_owned()))
+}
+
+fn purpose(report: &Report, test: &TestResult, case: &CaseResult) -> String {
     let requirements = report.requirements.iter().filter(|r| case.requirements.contains(&r.id));
     let requirements = text::list(requirements.map(|r| format!("{} ({})", r.id, r.title)));
+    prose("test", &format!("{}, {}", test.name, case.mode))
+        + &prose("checks", &format!("{requirements}. {}", test.about))
+}
+
+fn example(cause: &Cause, case: &CaseResult) -> String {
     let omitted = cause.steps.len().saturating_sub(EARLIER_STEPS);
     let steps = cause.steps[omitted..].iter().map(|step| printable(step).into_owned());
     let earlier = (omitted > 0).then(|| format!("[{}]", text::count(omitted, "earlier step")));
-    [
-        prose("test", &format!("{}, {}", test.name, case.mode)),
-        prose("checks", &format!("{requirements}. {}", test.about)),
-        prose("command", &case.command),
-        field("after", earlier.into_iter().chain(steps)),
-        evidence(case, cause),
-    ]
-    .concat()
+    prose("command", &case.command)
+        + &field("after", earlier.into_iter().chain(steps))
+        + &evidence(case, cause)
 }
 
 fn reproduction(
@@ -110,9 +111,6 @@ fn reproduction(
                 + &field("", [format!("{FAINT}(to debug it, put `gdb --args` in front){FAINT:#}")])
         }
         Audience::Student { replay: None } => String::new(),
-        Audience::Feedback if test.hidden => {
-            prose("rerun", "This test is hidden, so `course test` does not run it for you.")
-        }
         Audience::Feedback => {
             let seed = report.seed.to_string();
             let words = ["course", "test", &report.lab, "--seed", &seed, "--filter", &test.name];

@@ -11,9 +11,10 @@ use support::{Context, Problem, Result};
 pub use self::products::products_folder;
 pub use self::replay::Replay;
 pub use self::watch::next_save;
+use crate::delivery::{Delivered, Record, deliver};
 #[allow(deprecated)]
 pub use crate::deprecated::Watcher;
-use crate::{Lab, Submission};
+use crate::{Files, Lab, Submission};
 
 const DATABASE: &str = "compile_commands.json";
 
@@ -46,22 +47,47 @@ fn is_working_copy(lab: &Lab, folder: &Path) -> bool {
 
 /// Writes a new working copy into `folder`, unless that would replace a file or mix two copies.
 pub fn start(lab: &Lab, folder: &Path) -> Result<()> {
-    let given = lab.student_files()?;
-    let mut files = given.below("starter");
-    files.extend(given.into_iter().filter(|(name, _)| {
-        name.starts_with("include/") || name.starts_with("inputs/") || name == "README.md"
-    }));
+    let given = lab.reading_files();
+    let mut files = lab.student_files()?.below("starter");
+    files.retain(|name, _| !given.contains_key(name));
     files.insert(DATABASE.into(), database(lab, folder, &lab.starter()?)?.into());
 
-    let mut names = ["src"].into_iter().chain(files.keys().map(String::as_str));
+    let mut names = ["src"].into_iter().chain(files.keys().chain(given.keys()).map(String::as_str));
     if let Some(taken) = names.find(|name| folder.join(name).symlink_metadata().is_ok()) {
         let (path, id) = (folder.join(taken), &lab.manifest.id);
         return Err(Problem::input(format!("{} exists, so nothing was written", path.display()))
             .help(format!(
-                "go on with `course test {id}`, or name a new folder: `course start {id} DIR`"
+                "go on with `course test {id}`, refresh it with --update, or name a new folder: \
+                 `course start {id} DIR`"
             )));
     }
-    files.write(folder)
+    files.write(folder)?;
+    deliver(folder, vec![lab.folder_name().into()], &given, &Record::default()).map(drop)
+}
+
+/// Refreshes the handout, the headers and the inputs of the working copy in `folder`.
+pub fn update(lab: &Lab, folder: &Path) -> Result<Delivered> {
+    let (labs, earlier) = (vec![lab.folder_name().to_owned()], Record::read(folder)?);
+    if !earlier.as_ref().map_or_else(|| is_working_copy(lab, folder), |it| it.labs() == labs) {
+        let (folder, id) = (folder.display(), &lab.manifest.id);
+        return Err(Problem::input(format!("{folder} is not a working copy of lab {id}"))
+            .help(format!("name one that is, or make one with `course start {id}`")));
+    }
+    deliver(folder, labs, &lab.reading_files(), &earlier.unwrap_or_default())
+}
+
+/// The files that [`update`] has news of. A folder that `start` did not make has none.
+pub fn outdated(lab: &Lab, folder: &Path) -> Result<Vec<String>> {
+    let (labs, given) = (vec![lab.folder_name().to_owned()], lab.reading_files());
+    let earlier = Record::read(folder)?.unwrap_or_else(|| {
+        let read = |name| Some((name, std::fs::read(folder.join(name)).ok()?));
+        let present: Files = given.keys().filter_map(read).collect();
+        let is_copy = present.contains_key("README.md") && present.len() > 1;
+        Record::of(if is_copy { labs.clone() } else { Vec::new() }, &present)
+    });
+    let now = Record::of(labs, &given);
+    let names = earlier.differences(&now).into_iter().filter(|_| earlier.labs() == now.labs());
+    Ok(names.map(str::to_owned).collect())
 }
 
 /// Has the editor's list of files follow `submission`, unless some other tool wrote that list.

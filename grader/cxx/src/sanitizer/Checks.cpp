@@ -9,7 +9,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+// g++ has no header for these.
 extern "C" int __sanitizer_get_ownership(const volatile void *);
+extern "C" int __sanitizer_install_malloc_and_free_hooks(void (*)(const volatile void *, size_t),
+                                                         void (*)(const volatile void *));
 
 // The linker puts these around this library's code.
 extern "C" [[gnu::visibility("hidden")]] char __ehdr_start[], _etext[];
@@ -29,6 +32,23 @@ struct Allocation {
 
 Allocation Tracked[MostTracked];
 std::atomic<size_t> Allocations;
+
+/// The blocks that were last freed by the destructor of an LLVMContext.
+std::atomic<const volatile void *> OfDeadContexts[MostTracked];
+std::atomic<size_t> FreesByContexts;
+[[gnu::tls_model("initial-exec")]] thread_local bool IsContextDying;
+
+void noteFree(const volatile void *Block) {
+  if (IsContextDying)
+    OfDeadContexts[FreesByContexts++ % MostTracked] = Block;
+}
+
+bool wasOfAContext(void *Block) {
+  for (auto &Freed : OfDeadContexts)
+    if (Freed == Block)
+      return true;
+  return false;
+}
 
 // findings.rs reads these lines.
 void begin(const char *What) { dprintf(2, "==course== %s\n", What); }
@@ -99,7 +119,8 @@ void reportFreedRegisters(const char *Report) {
     if (__asan_get_free_stack(Address, &Frame, 1, &Thread) &&
         __asan_locate_address(Address, nullptr, 0, &Start, &Size) &&
         uintptr_t(Address) - uintptr_t(Start) < Size) {
-      begin("a register points to freed memory");
+      begin(wasOfAContext(Start) ? "a register points into a dead context"
+                                 : "a register points to freed memory");
       __asan_describe_address(Address);
       end();
     }
@@ -109,6 +130,7 @@ void reportFreedRegisters(const char *Report) {
 /// Before any static of the submission's, so that leaks are looked for after their destructors.
 [[gnu::constructor(102)]] void install() {
   atexit(reportLeaks);
+  __sanitizer_install_malloc_and_free_hooks([](const volatile void *, size_t) {}, noteFree);
   __asan_set_error_report_callback(reportFreedRegisters);
 }
 
@@ -139,6 +161,13 @@ extern "C" {
 TRACKED(malloc)
 TRACKED(_Znwm)
 TRACKED(_Znam)
+
+[[gnu::weak]] void __real__ZN4llvm11LLVMContextD1Ev(void *);
+void __wrap__ZN4llvm11LLVMContextD1Ev(void *Context) {
+  IsContextDying = true;
+  __real__ZN4llvm11LLVMContextD1Ev(Context);
+  IsContextDying = false;
+}
 
 // These take the place of two inline destructors. A release of LLVM has no check of its own there.
 void destroyError(uintptr_t *Self) asm("_ZN4llvm5ErrorD2Ev");

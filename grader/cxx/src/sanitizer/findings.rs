@@ -7,6 +7,7 @@ use crate::errors::has_place;
 const BLOCK: &str = "==course== ";
 const BLOCK_END: &str = "==course== end\n";
 const FREED_REGISTER: &str = "a register points to freed memory";
+const DEAD_CONTEXT: &str = "a register points into a dead context";
 
 /// What a register holds once it is loaded from freed memory, and from fresh memory.
 const FREED_FILLING: &str = "= 0x55555555555";
@@ -28,6 +29,7 @@ pub struct Finding {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Kind {
     UseAfterFree,
+    DeadContext,
     UseAfterScope,
     Overflow,
     BadFree,
@@ -92,9 +94,23 @@ impl Finding {
         // A report ends in an abort, so other text that looks like one is the student's own.
         if let Some(start) = report_start(&rest).filter(|_| end == End::Signalled(Signal::ABRT)) {
             let mut finding = Self::of_report(&rest.split_off(start), library);
-            if finding.kind == Kind::UseAfterFree && finding.signal.is_some() {
-                let freed = blocks.iter().find(|(what, _)| *what == FREED_REGISTER);
-                finding.stacks.extend(freed.iter().flat_map(|(_, text)| stacks(text, library)));
+            let history = |wanted| {
+                blocks.iter().find(|(what, _)| *what == wanted).map(|(_, it)| stacks(it, library))
+            };
+            let innermost = finding.stacks.first().and_then(|stack| stack.frames.first());
+            match (finding.signal, history(DEAD_CONTEXT)) {
+                (Some(signal), Some(history)) if innermost == Some(&Frame::Llvm) => {
+                    finding.kind = Kind::DeadContext;
+                    finding.event =
+                        format!("crashes with {signal}, on what a destroyed LLVMContext owned");
+                    finding.stacks.extend(history);
+                }
+                (Some(_), of_context) if finding.kind == Kind::UseAfterFree => {
+                    finding
+                        .stacks
+                        .extend(of_context.or(history(FREED_REGISTER)).unwrap_or_default());
+                }
+                _ => {}
             }
             findings.push(finding);
         }
@@ -145,13 +161,14 @@ impl Finding {
     /// Whether [`Detail::Full`](super::Detail::Full) could say more of it.
     pub fn has_history(&self) -> bool {
         let is_heap = self.stacks.iter().any(|stack| stack.role == Role::Allocated);
-        is_heap || matches!(self.kind, Kind::UseAfterFree | Kind::BadFree)
+        is_heap || matches!(self.kind, Kind::UseAfterFree | Kind::DeadContext | Kind::BadFree)
     }
 
     /// The same for every submission with such a finding.
     pub fn headline(&self) -> &'static str {
         match self.kind {
             Kind::UseAfterFree => "memory is used after it was freed",
+            Kind::DeadContext => "a context is destroyed while it is in use",
             Kind::UseAfterScope => "a variable is used after its scope has ended",
             Kind::Overflow => "a buffer overflows",
             Kind::BadFree => "memory is freed wrongly",
@@ -171,6 +188,10 @@ impl Finding {
             Kind::UseAfterFree => {
                 "Something still points to an object whose owner has destroyed it. Members are \
                  destroyed in the reverse order of their declarations, and so are locals."
+            }
+            Kind::DeadContext => {
+                "A context destroys the modules that it still has. It must outlive each of them, \
+                 and whatever holds one."
             }
             Kind::UseAfterScope => {
                 "A reference, a view or a lambda's capture has outlived what it refers to. Keep a copy."

@@ -76,22 +76,18 @@ impl<'a> Places<'a> {
         lines.extend(at_event.filter(|trail| !trail.is_empty()).unwrap_or_else(|| {
             vec!["  in code that is not the submission's, or that has no lines".into()]
         }));
-        let is_guess = finding.signal().is_some();
-        let history = [
-            (
-                Role::Freed,
-                if is_guess {
-                    "A block that it still pointed to was freed:"
-                } else {
-                    "That memory was freed:"
-                },
-            ),
-            (Role::Allocated, "It was allocated:"),
-        ];
+        let freed = match finding.kind {
+            Kind::DeadContext => "That context was destroyed:",
+            _ if finding.signal().is_some() => "A block that it still pointed to was freed:",
+            _ => "That memory was freed:",
+        };
+        let history = [(Role::Freed, freed), (Role::Allocated, "It was allocated:")];
         for (role, heading) in history {
             let trail = stack(role).map(|stack| self.trail(stack, 2)).unwrap_or_default();
             if trail.iter().any(|line| line != IN_LLVM) {
                 lines.extend([heading.to_owned()].into_iter().chain(trail));
+            } else if role == Role::Freed && finding.kind == Kind::DeadContext {
+                lines.push("That context died in none of your lines, as a parameter does.".into());
             }
         }
         lines.extend(stack(Role::Scope).and_then(|scope| self.variable(finding, scope)));

@@ -19,7 +19,8 @@ pub const SWITCHED_OFF: &str = "COURSE_NO_SANITIZERS";
 pub const FLAG: &str = "-fsanitize=address,undefined";
 
 pub(crate) const CHECKS: (&str, &str) = ("checks/Checks.cpp", include_str!("Checks.cpp"));
-pub(crate) const CHECKS_LINK_FLAG: &str = "-Wl,--wrap=malloc,--wrap=_Znwm,--wrap=_Znam";
+pub(crate) const CHECKS_LINK_FLAG: &str =
+    "-Wl,--wrap=malloc,--wrap=_Znwm,--wrap=_Znam,--wrap=_ZN4llvm11LLVMContextD1Ev";
 
 /// LLVM has no type information for `vptr`, and compiled code no signature for `function`.
 const CLANG: [&str; 2] = ["-fno-sanitize=vptr,function", "-shared-libasan"];
@@ -106,9 +107,11 @@ impl Sanitizers {
         let folder = self.runtime.parent().unwrap_or(&self.runtime).display().to_string();
         let folders = [folder].into_iter().chain(std::env::var("LD_LIBRARY_PATH"));
         let name = self.runtime.file_name().unwrap_or_default().to_string_lossy();
+        // g++ has a second runtime, which must also start while its options are there to read.
+        let second = if self.is_clang { "" } else { ":libubsan.so" };
         vec![
             ("LD_LIBRARY_PATH".into(), folders.collect::<Vec<_>>().join(":")),
-            ("LD_PRELOAD".into(), name.into()),
+            ("LD_PRELOAD".into(), format!("{name}{second}")),
             ("UBSAN_OPTIONS".into(), format!("abort_on_error=1:print_stacktrace=1:{naming}")),
             ("ASAN_OPTIONS".into(), options),
         ]

@@ -1,0 +1,155 @@
+//! What a run would do to each score, and why. It writes nothing.
+
+use std::collections::BTreeSet;
+
+use grader::Report;
+use grader::report::{Status, TestResult};
+use support::style::HEADING;
+use support::text::{self, count, one_line};
+use support::{Result, parallel};
+
+use crate::terminal::{entry, section};
+use crate::{Grading, Record, Run, Standing, Upload, Work};
+
+const MOST_TESTS: usize = 4;
+
+#[derive(Debug)]
+pub struct Preview {
+    heading: String,
+    forecasts: Vec<Forecast>,
+}
+
+#[derive(Debug)]
+struct Forecast {
+    student: String,
+    was: Option<Standing>,
+    would_be: Standing,
+    work: Work,
+    reasons: Vec<String>,
+    uncounted: Vec<String>,
+}
+
+impl Run<'_> {
+    /// Grades as [`Self::all`] does.
+    pub fn preview(
+        &self,
+        uploads: &[&Upload],
+        jobs: usize,
+        done: impl Fn() + Sync,
+    ) -> Result<Preview> {
+        let fingerprint = self.grader.fingerprint();
+        let forecasts = parallel::map(jobs + 1, uploads, |upload| {
+            let earlier = self.store.load_whole(&upload.student.id)?;
+            let (later, work) = self.decide(upload, earlier.clone(), &fingerprint);
+            done();
+            Ok(Forecast::new(earlier.as_ref().map(|it| &it.record), &later.record, work))
+        });
+        let title = one_line(&self.lab.manifest.title);
+        let heading = format!("{HEADING}{title}{HEADING:#} (seed {})", self.seed);
+        Ok(Preview { heading, forecasts: forecasts.into_iter().collect::<Result<_>>()? })
+    }
+}
+
+impl Preview {
+    pub fn works(&self) -> Vec<Work> {
+        self.forecasts.iter().map(|forecast| forecast.work).collect()
+    }
+
+    /// The tests that would have no part in the scores, for want of an accepted transcript.
+    pub fn uncounted(&self) -> BTreeSet<String> {
+        self.forecasts.iter().flat_map(|forecast| forecast.uncounted.clone()).collect()
+    }
+
+    pub fn styled(&self) -> String {
+        let all = || self.forecasts.iter();
+        let tried = || all().filter(|it| it.work != Work::Failed);
+        let mut moved: Vec<_> = tried()
+            .filter_map(|it| Some((it.was.filter(|was| *was != it.would_be)?, it)))
+            .collect();
+        let gain = |(was, it): &(Standing, &Forecast)| {
+            it.would_be.fraction().unwrap_or(0.0) - was.fraction().unwrap_or(0.0)
+        };
+        moved.sort_by(|a, b| gain(a).total_cmp(&gain(b)));
+        let moves = moved.iter().map(|(was, it)| it.line(&format!("{was} → {}", it.would_be)));
+        let first =
+            tried().filter(|it| it.was.is_none()).map(|it| it.line(&it.would_be.to_string()));
+        let failed = all().filter(|it| it.work == Work::Failed).map(|it| it.line("not graded"));
+        format!(
+            "{}\n{}{}{}\nOf {}, {} would move. This was a dry run, so nothing was written.\n",
+            self.heading,
+            section("Scores that would move, the greatest loss first", moves),
+            section("With no earlier result", first),
+            section("Stopped by an error", failed),
+            count(self.forecasts.len(), "score"),
+            moved.len(),
+        )
+    }
+}
+
+impl Forecast {
+    fn new(earlier: Option<&Record>, later: &Record, work: Work) -> Self {
+        let digest = |record: &Record| record.basis.as_ref().map(|it| it.submission.clone());
+        let is_new_upload = earlier.and_then(digest).is_some_and(|it| Some(it) != digest(later));
+        let mut reasons = Vec::from_iter(is_new_upload.then(|| "the upload has changed".into()));
+        let mut uncounted = Vec::new();
+        match (earlier.map(|it| &it.outcome), &later.outcome) {
+            (_, Grading::Flagged { flag, .. }) => reasons.push(format!("the upload is {flag}")),
+            (_, Grading::Error { reason }) => reasons.push(reason.clone()),
+            (earlier, Grading::Graded { report, .. }) => {
+                uncounted.extend(report.uncounted().map(str::to_owned));
+                match earlier {
+                    Some(Grading::Graded { report: old, .. }) => reasons.extend(why(old, report)),
+                    Some(_) => reasons.push("it can now be graded".into()),
+                    None => {}
+                }
+            }
+        }
+        reasons.extend(later.failed_regrade.clone().filter(|_| work == Work::Failed));
+        let (was, would_be) = (earlier.map(|it| it.outcome.standing()), later.outcome.standing());
+        Self { student: later.student.title(), was, would_be, work, reasons, uncounted }
+    }
+
+    fn line(&self, scores: &str) -> String {
+        let reasons = self.reasons.first().map(|_| format!(", since {}", self.reasons.join("; ")));
+        entry(&self.student, &format!("{scores}{}", reasons.unwrap_or_default()))
+    }
+}
+
+fn why(old: &Report, new: &Report) -> Vec<String> {
+    let mut reasons = Vec::new();
+    reasons.extend((old.seed != new.seed).then(|| format!("the seed was {}", old.seed)));
+    for now in &new.requirements {
+        let was = old.requirements.iter().find(|it| it.id == now.id).map_or(0, |it| it.max_score);
+        let worth = format!("{} is worth {} and was worth {was}", now.id, now.max_score);
+        reasons.extend((was != now.max_score).then_some(worth));
+    }
+    let before = |test: &TestResult| counted(old).find(|it| it.name == test.name);
+    let mut tell = |words: &str, tests: Vec<&TestResult>| {
+        let names = text::some_of(tests.iter().map(|test| &test.name), MOST_TESTS);
+        reasons.extend((!names.is_empty()).then(|| format!("{words} {names}")));
+    };
+    let went = |from: Option<Status>, to| {
+        let tests = counted(new).filter(|it| before(it).map(|it| it.status) == from);
+        tests.filter(|it| it.status == to).collect::<Vec<_>>()
+    };
+    let (passed, failed) = (Status::Passed, Status::Failed);
+    tell("it now fails", went(Some(passed), failed));
+    tell("it now passes", went(Some(failed), passed));
+    tell("it fails the new", went(None, failed));
+    tell("it passes the new", went(None, passed));
+    let shares = |test: &TestResult| {
+        let cases = test.cases.iter().filter(|case| case.counted);
+        cases.map(|case| (case.status, case.requirements.clone())).collect::<Vec<_>>()
+    };
+    let is_reweighed = |test: &&TestResult| {
+        before(test).is_some_and(|was| was.status == test.status && shares(was) != shares(test))
+    };
+    tell("other cases pass or count in", counted(new).filter(is_reweighed).collect());
+    let is_gone = |test: &&TestResult| counted(new).all(|it| it.name != test.name);
+    tell("nothing counts any more of", counted(old).filter(is_gone).collect());
+    reasons
+}
+
+fn counted(report: &Report) -> impl Iterator<Item = &TestResult> {
+    report.tests.iter().filter(|test| test.status != Status::Skipped)
+}

@@ -1,0 +1,102 @@
+//! What each folder of snapshots is made from, in the terms in which an instructor changes it.
+
+use std::path::Path;
+
+use grader::{Files, Lab};
+use serde_yaml::Value;
+use snapshots::Facts;
+use support::cache::Key;
+use support::{Context, Result, text};
+use toolchain::Llvm;
+
+pub const ABOUT: &str = "about";
+pub const FILE: &str = "file";
+pub const HINT: &str = "hint";
+pub const INPUT: &str = "input";
+pub const LLVM: &str = "llvm";
+pub const QUIZ: &str = "quiz";
+pub const SETTING: &str = "setting";
+pub const SPECIMEN: &str = "specimen";
+pub const TEST: &str = "test";
+pub const TITLE: &str = "title";
+
+/// A folder below `snapshots/`.
+#[derive(Debug)]
+pub struct Area {
+    pub folder: String,
+    pub lab: Option<Lab>,
+    pub facts: Facts,
+}
+
+impl Area {
+    pub fn all(course: &Path) -> Result<Vec<Self>> {
+        let mut quizzes = Self::new("quizzes".into());
+        let files = Some(course.join("quizzes")).filter(|folder| folder.is_dir());
+        for (name, content) in files.as_deref().map(Files::read).transpose()?.unwrap_or_default() {
+            if let Some(chapter) = name.strip_suffix(".yaml") {
+                quizzes.note(QUIZ, chapter, digest(text::decode(&content)));
+            }
+        }
+        let labs = labs::all(Some(course))?.into_iter().map(Self::of_lab);
+        [Ok(Self::new("drills".into())), Ok(quizzes)].into_iter().chain(labs).collect()
+    }
+
+    fn new(folder: String) -> Self {
+        let mut area = Self { folder, lab: None, facts: Facts::new() };
+        let version = Llvm::find().map_or(toolchain::MAJOR, |llvm| &llvm.version);
+        area.note(LLVM, "version", version.into());
+        area
+    }
+
+    /// Points are not among them, since every snapshot states its own.
+    fn of_lab(lab: Lab) -> Result<Self> {
+        let mut area = Self::new(format!("labs/{}", lab.folder_name()));
+        let document = lab.files().text("lab.yaml").unwrap_or_default();
+        let mut document: Value = serde_yaml::from_str(&document).or_input("read lab.yaml")?;
+        for (at, hint) in lab.manifest.hints.iter().enumerate() {
+            area.note(HINT, &hint.cause, hint.help.clone());
+            (document["hints"][at]["cause"], document["hints"][at]["help"]) = Default::default();
+        }
+        for (at, test) in lab.manifest.tests.iter().enumerate() {
+            area.note(ABOUT, &test.name, test.about.clone());
+            document["tests"][at]["about"] = Value::Null;
+            area.note(TEST, &test.name, digest_of(&document["tests"][at]));
+        }
+        for requirement in &lab.manifest.requirements {
+            area.note(TITLE, &requirement.id, requirement.title.clone());
+        }
+        for (key, value) in document.as_mapping().into_iter().flatten() {
+            let key = key.as_str().filter(|key| !["tests", "requirements"].contains(key));
+            key.inspect(|key| area.note(SETTING, key, digest_of(value)));
+        }
+        for (name, content) in lab.files().iter() {
+            match name.split_once('/') {
+                Some(("inputs", input)) => area.note(INPUT, input, digest(content)),
+                Some(("include" | "harness", _)) => area.note(FILE, name, digest(content)),
+                _ => {}
+            }
+        }
+        for specimen in
+            lab.has_solutions().then(|| lab.specimens()).transpose()?.unwrap_or_default()
+        {
+            area.note(
+                SPECIMEN,
+                &specimen.name,
+                digest_of(&(specimen.submission.digest(), specimen.role)),
+            );
+        }
+        Ok(Self { lab: Some(lab), ..area })
+    }
+
+    fn note(&mut self, kind: &str, name: &str, value: String) {
+        self.facts.entry(kind.into()).or_default().insert(name.into(), value);
+    }
+}
+
+fn digest(content: impl AsRef<[u8]>) -> String {
+    format!("{:.12}", Key::default().add(content).to_string())
+}
+
+fn digest_of(value: &impl serde::Serialize) -> String {
+    digest(serde_json::to_string(value).unwrap_or_default())
+}

@@ -1,0 +1,82 @@
+//! The section `grade` of a specimen's snapshot: writing it, and reading it back.
+
+use std::collections::BTreeMap;
+
+use grader::lab::Role;
+use grader::report::{Report, Status};
+use snapshots::{Change, Move};
+use support::text;
+
+/// A right solution's lists every test, so that a change in what a test counts for shows too.
+pub fn write(report: &Report, role: &Role) -> String {
+    let mut lines = vec![format!("score {}/{}", report.score, report.max_score)];
+    lines.extend(
+        report.requirements.iter().map(|r| format!("{} {}/{}", r.id, r.score, r.max_score)),
+    );
+    for test in &report.tests {
+        if test.status == Status::Failed {
+            lines.push(format!("fails {}", test.name));
+        } else if *role == Role::Solution {
+            let (requirements, cases) =
+                (test.requirements.join(" "), text::count(test.cases.len(), "case"));
+            let hidden = if test.hidden { ", hidden" } else { "" };
+            lines.push(format!("passes {} ({requirements}, {cases}{hidden})", test.name));
+        }
+    }
+    lines.join("\n")
+}
+
+/// Points, and of how many.
+type Score = (u32, u32);
+
+#[derive(Debug)]
+pub struct Grade<'a> {
+    pub total: Score,
+    pub requirements: BTreeMap<&'a str, Score>,
+    pub failed: Vec<&'a str>,
+}
+
+impl<'a> Grade<'a> {
+    /// `None` for any snapshot but a specimen's.
+    pub fn read(body: &'a str) -> Option<Self> {
+        let mut lines = body.lines().skip(1).take_while(|line| !line.is_empty());
+        let total = score(lines.next()?.strip_prefix("score ")?)?;
+        let mut grade = Self { total, requirements: BTreeMap::new(), failed: Vec::new() };
+        for (first, rest) in lines.filter_map(|line| line.split_once(' ')) {
+            grade.failed.extend((first == "fails").then_some(rest));
+            grade.requirements.extend(score(rest).map(|score| (first, score)));
+        }
+        Some(grade)
+    }
+
+    fn lost(&self) -> u32 {
+        self.total.1.saturating_sub(self.total.0)
+    }
+}
+
+pub fn score(text: &str) -> Option<Score> {
+    let (points, most) = text.split_once('/')?;
+    Some((points.parse().ok()?, most.parse().ok()?))
+}
+
+/// The total that `change` moves, if it moves one.
+pub fn moved(change: &Change) -> Option<Move> {
+    let (old, new) = change.bodies();
+    let (old, new) = (Grade::read(old), Grade::read(new));
+    let name = change.name().split_once("/feedback/")?.1;
+    let alarm = match (name.split_once('/'), &old, &new) {
+        (_, _, None) => None,
+        (Some(("mutants", _)), _, Some(new)) => new.failed.is_empty().then_some("a mutant passes"),
+        (None, _, Some(new)) if name == "starter" => {
+            new.failed.is_empty().then_some("the starter passes")
+        }
+        (_, _, Some(new)) => (new.lost() > 0).then_some("a right solution loses points"),
+    };
+    // Any other right solution has a snapshot only while it loses points.
+    let absent = if name.starts_with("solutions/") { "full marks" } else { "none" };
+    let shown = |grade: &Option<Grade<'_>>| {
+        grade.as_ref().map_or(absent.into(), |it| format!("{}/{}", it.total.0, it.total.1))
+    };
+    let scores = [shown(&old), shown(&new)];
+    (scores[0] != scores[1] || alarm.is_some()).then(|| Move::new(name.into(), scores, alarm))
+}
