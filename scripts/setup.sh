@@ -127,6 +127,6 @@ need() {
 
 # Prints the path of $COURSE_BIN, or else of the launcher's binary, which it brings up to date.
 built_course() {
-    [ -n "${COURSE_BIN:-}" ] || "$root/course" --version >/dev/null || return
+    [ -n "${COURSE_BIN:-}" ] || "$root/course" --course "$root" --version >/dev/null || return
     echo "${COURSE_BIN:-${CARGO_TARGET_DIR:-$root/target}/release/course}"
 }

@@ -6,13 +6,14 @@ use std::process::Stdio;
 use std::time::Duration;
 
 use clap::ValueEnum;
+use engines::insight::{Insight, Setup, View};
 use engines::isolated::{Execution, Job, Source, Worker};
 use engines::report::Comparison;
 use engines::{Call, CodeGen, Engine, Options, Partition};
-use support::{Context, Result, progress};
+use support::{Context, Problem, Result, parallel, progress, text};
 
 use crate::exit::Exit;
-use crate::output::{self, Format};
+use crate::output;
 
 /// The hidden subcommand that each engine runs in.
 pub const WORKER: &str = "jit-worker";
@@ -23,12 +24,12 @@ pub struct Args {
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
 
-    /// Run on this engine; may be repeated [default: all four]
+    /// Run on this engine; may be repeated [default: all four, or ORC's two for what only they do]
     #[arg(long, value_delimiter = ',', ignore_case = true)]
     engine: Vec<EngineName>,
 
-    /// Make this call, such as 'entry(5)'; may be repeated
-    #[arg(long, default_value = "main")]
+    /// Make this call, such as 'entry(5)'; may be repeated [default: main]
+    #[arg(long)]
     call: Vec<Call>,
 
     /// Run this pipeline on each module first, such as 'default<O2>'
@@ -43,9 +44,21 @@ pub struct Args {
     #[arg(long, value_name = "LEVEL", default_value = "0", value_parser = codegen)]
     codegen: CodeGen,
 
-    /// Comparison each engine's start-up, compile and run time
+    /// Show each engine's start-up, compile and run time
     #[arg(long)]
     time: bool,
+
+    /// Compile here, and run the code in another process
+    #[arg(long)]
+    remote: bool,
+
+    /// Compile on up to this many threads, and show which compiles what
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(1..=64))]
+    threads: Option<u8>,
+
+    /// Look closer; may be repeated
+    #[arg(long, value_name = "WHAT", value_delimiter = ',', ignore_case = true)]
+    show: Vec<ViewName>,
 
     /// Stop an engine after this long
     #[arg(long, value_name = "SECONDS", default_value = "10", value_parser = seconds)]
@@ -78,6 +91,26 @@ enum PartitionName {
     WholeModule,
 }
 
+#[derive(Debug, Clone, Copy, ValueEnum)]
+enum ViewName {
+    /// Each unit as the code generator gets it
+    Ir,
+    /// Its machine code, once it is linked
+    Asm,
+    /// Where each stub points, before its first call and after it
+    Stubs,
+    /// The definition that each reference is bound to
+    Links,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, ValueEnum)]
+enum Format {
+    Text,
+    Json,
+    /// One self-contained page that steps through the run
+    Html,
+}
+
 fn codegen(text: &str) -> Result<CodeGen, &'static str> {
     let levels = [CodeGen::None, CodeGen::Less, CodeGen::Default, CodeGen::Aggressive];
     let level = text.parse().ok().and_then(|level: usize| levels.get(level).copied());
@@ -92,11 +125,23 @@ fn seconds(text: &str) -> Result<Duration, &'static str> {
 
 impl Args {
     pub fn run(self) -> Result<Exit> {
-        let outcomes = self.run_engines(&self.job()?)?;
-        let report = Comparison { outcomes: &outcomes, calls: &self.call, timed: self.time };
+        let (engines, mut job) = (self.engines()?, self.job()?);
+        let ran = self.run_engines(&engines, &job).or_else(|problem| {
+            // What `course pebble emit` writes has an entry of another name.
+            job.calls = vec![Call::new(pebble::ENTRY, [])];
+            let retried = self.call.is_empty().then(|| self.run_engines(&engines, &job).ok());
+            retried.flatten().ok_or(problem)
+        });
+        let (outcomes, insights): (Vec<_>, Vec<_>) = ran?.into_iter().unzip();
+        let report = Comparison { outcomes: &outcomes, calls: &job.calls, timed: self.time };
         match self.format {
-            Format::Text => output::print(report.text())?,
-            Format::Json => output::print_json(&report.json())?,
+            Format::Text => output::print(report.text_with(&insights))?,
+            Format::Json => output::print_json(&report.json_with(&insights))?,
+            Format::Html => {
+                let modules = text::some_of(outcomes[0].modules.iter().map(|it| &it.name), 4);
+                let title = text::one_line(&format!("{} in {modules}", text::list(&job.calls)));
+                output::print(drills::render::runs::page(&title, &outcomes, &insights))?;
+            }
         }
         let problems = report.problems();
         problems.iter().for_each(|problem| output::tell(problem.styled()));
@@ -118,24 +163,42 @@ impl Args {
             command_line: [program].into_iter().chain(self.arguments.clone()).collect(),
         };
         let sources = Source::read_all(&self.files)?;
-        Ok(Job { sources, passes: self.passes.clone(), calls: self.call.clone(), options })
+        let calls =
+            if self.call.is_empty() { vec![Call::new("main", [])] } else { self.call.clone() };
+        Ok(Job { sources, passes: self.passes.clone(), calls, options })
     }
 
-    fn run_engines(&self, job: &Job) -> Result<Vec<Execution>> {
-        let wanted = |name| self.engine.is_empty() || self.engine.contains(name);
+    fn setup(&self) -> Setup {
+        const VIEWS: [View; 5] = [View::Ir, View::Asm, View::Stubs, View::Links, View::References];
+        let mut setup = Setup::default();
+        (setup.remote, setup.threads) = (self.remote, self.threads.unwrap_or(0));
+        setup.views.extend(self.show.iter().map(|&name| VIEWS[name as usize]));
+        setup.views.extend(VIEWS.into_iter().filter(|_| self.format == Format::Html));
+        setup
+    }
+
+    fn engines(&self) -> Result<Vec<Engine>> {
+        let needs_orc = self.remote || self.threads.is_some() || !self.setup().views.is_empty();
+        let can = |engine: &Engine| !needs_orc || [Engine::Lljit, Engine::Lazy].contains(engine);
         let named = EngineName::value_variants().iter().zip(Engine::ALL);
-        let engines: Vec<_> = named.filter(|(name, _)| wanted(name)).map(|(_, it)| it).collect();
-        let worker = worker(self.timeout)?;
-        if let [engine] = engines[..] {
-            return Ok(vec![worker.run(engine, job, Stdio::inherit())?]);
+        let named: Vec<_> = named.filter(|it| self.engine.contains(it.0)).map(|it| it.1).collect();
+        if let Some(engine) = named.iter().find(|engine| !can(engine)) {
+            let cause = format!("{engine} has no --remote, --threads, --show or --format html");
+            return Err(Problem::input(cause).help("those are ORC's: use --engine lljit,lazy"));
+        }
+        Ok(if named.is_empty() { Engine::ALL.into_iter().filter(can).collect() } else { named })
+    }
+
+    fn run_engines(&self, engines: &[Engine], job: &Job) -> Result<Vec<(Execution, Insight)>> {
+        let (worker, setup) = (worker(self.timeout)?, self.setup());
+        if let [engine] = *engines {
+            return Ok(vec![worker.inspect(engine, job, &setup, Stdio::inherit())?]);
         }
         let _spinner = progress::spinner("running the engines");
-        if self.time {
-            // One at a time, so that none slows another.
-            engines.iter().map(|&engine| worker.run(engine, job, Stdio::null())).collect()
-        } else {
-            worker.run_together(&engines, job)
-        }
+        // Timed, they run one at a time, so that none slows another.
+        let at_once = if self.time { 1 } else { engines.len() };
+        let run = |&engine: &Engine| worker.inspect(engine, job, &setup, Stdio::null());
+        parallel::map(at_once, engines, run).into_iter().collect()
     }
 }
 
@@ -151,6 +214,7 @@ pub struct WorkerArgs {
 
 impl WorkerArgs {
     pub fn run(self) -> Result<Exit> {
-        engines::isolated::serve_on(contain::inherited(self.channel).or_input("open the channel")?)
+        let channel = contain::inherited(self.channel).or_input("open the channel")?;
+        engines::isolated::serve_with(channel, &pebble_runtime::symbols())
     }
 }

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use grader::verify::Proof;
 use grader::{Lab, Settings, survey, verify};
 use serde_json::json;
 use support::{Result, progress};
@@ -94,19 +95,25 @@ fn survey(lab: &Lab, settings: Settings, filters: &[String], format: Format) -> 
 }
 
 fn verify(lab: &Lab, settings: Settings, format: Format) -> Result<Exit> {
-    let specimens = lab.specimens()?;
-    let bar = progress::bar("Grading", specimens.len());
-    let proof = verify::grade_all(&caller::grader(lab, settings)?, specimens, || bar.inc(1))?;
-    drop(bar);
-    let flaws = proof.flaws();
+    let prove = |lab: &Lab| {
+        let specimens = lab.specimens()?;
+        let bar = progress::bar("Grading", specimens.len());
+        verify::grade_all(&caller::grader(lab, settings.clone())?, specimens, || bar.inc(1))
+    };
+    let (proof, of_goals) = (prove(lab)?, lab.stretch().map(prove).transpose()?);
+    let flaws: Vec<_> = [&proof].into_iter().chain(&of_goals).flat_map(Proof::flaws).collect();
     match format {
-        Format::Text => output::print(proof.styled()),
+        Format::Text => {
+            let goals = of_goals.map(|proof| format!("\nStretch goals\n\n{}", proof.styled()));
+            output::print(proof.styled() + &goals.unwrap_or_default())
+        }
         Format::Json => output::print_json(&json!({
             "version": 1,
             "lab": lab.manifest.id,
             "flaws": flaws,
             "idle_tests": proof.idle_tests(),
             "specimens": proof.trials,
+            "stretch_specimens": of_goals.map(|proof| proof.trials),
         })),
     }?;
     Ok(Exit::success_if(flaws.is_empty()))

@@ -45,7 +45,10 @@ impl Args {
         let (seed, kept) =
             (self.seed.unwrap_or(lab.manifest.seed), self.steps.as_ref().map(|it| it.concat()));
         let folder = self.library.with_file_name("case");
-        let replay = Replay::enter_steps(&lab, seed, &self.case, kept.as_deref(), &folder)?;
+        let test = self.case.split('/').next();
+        let has_it = |lab: &&Lab| lab.manifest.tests.iter().any(|it| Some(&*it.name) == test);
+        let lab = lab.stretch().filter(has_it).unwrap_or(&lab);
+        let replay = Replay::enter_steps(lab, seed, &self.case, kept.as_deref(), &folder)?;
         output::tell(format_args!("{FAINT}{}{FAINT:#}\n\n", text::printable(&replay.description)));
         labs::host(lab.manifest.code.as_deref(), &self.library, &replay.command).map(Exit::Program)
     }

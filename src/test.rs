@@ -79,15 +79,22 @@ impl Args {
         let lab = labs::find(course, &self.lab)?;
         let subject = self.subject(&lab)?;
         let defaults = Settings::new(&lab)?;
+        let mut parts =
+            lab.divide(Selection { filters: self.filter.clone(), labels: self.label.clone() });
+        let (first, selection) = parts.remove(0);
         let settings = Settings {
             jobs: self.jobs.map_or(defaults.jobs, usize::from),
             seed: self.seed.unwrap_or(defaults.seed),
             // Gradescope itself holds hidden tests back until grades are published.
             hidden: self.solution || self.format == Format::Gradescope,
-            selection: Selection { filters: self.filter.clone(), labels: self.label.clone() },
+            selection,
             ..defaults
         };
-        let run = Run { args: self, lab: &lab, grader: caller::grader(&lab, settings)? };
+        let grader = caller::grader(first, settings)?;
+        let stretch = parts.pop().map(|(lab, selection)| grader.sibling(lab, selection));
+        // Its reference is the one that meets the goals.
+        let solved = lab.stretch().filter(|_| stretch.is_some()).unwrap_or(first);
+        let run = Run { args: self, lab: &lab, solved, grader, stretch };
         match (&subject, self.watch) {
             (Subject::Folder(folder), true) => run.watch(folder),
             (_, true) => {
@@ -121,7 +128,10 @@ impl Args {
 struct Run<'a> {
     args: &'a Args,
     lab: &'a Lab,
+    solved: &'a Lab,
     grader: Grader<'a>,
+    /// For the stretch goals, if they are asked for beside other tests.
+    stretch: Option<Grader<'a>>,
 }
 
 impl Run<'_> {
@@ -141,7 +151,7 @@ impl Run<'_> {
                 (Submission::read(folder, self.lab)?, working_copy::products_folder(folder))
             }
             Subject::Upload(path) => (self.receive(path)?, self.grader.scratch_folder("upload")),
-            Subject::Solution => (self.lab.reference()?, self.grader.scratch_folder("solution")),
+            Subject::Solution => (self.solved.reference()?, self.grader.scratch_folder("solution")),
             Subject::Starter => (self.lab.starter()?, self.grader.scratch_folder("starter")),
         };
         let built = self.grader.make(&submission, &observer)?;
@@ -153,6 +163,16 @@ impl Run<'_> {
             (parallel::join(replay), assessment)
         });
         let mut assessment = assessment?;
+        let stretch = self.stretch.as_ref().filter(|_| built.is_ok());
+        let stretch = stretch.map(|grader| grader.examine(&built, &drop)).transpose()?;
+        match (&stretch, &built, self.args.format) {
+            (Some(_), _, Format::Text) => {}
+            (Some(stretch), ..) => assessment.goals.clone_from(&stretch.goals),
+            (None, Ok(artifact), Format::Gradescope) => {
+                assessment.goals.extend(self.grader.goals(artifact)?);
+            }
+            _ => {}
+        }
         drop(spinner);
 
         // A folder that cannot be written to is still tested.
@@ -168,7 +188,13 @@ impl Run<'_> {
         for cause in &mut assessment.report.causes {
             cause.errors.take_if(|errors| shown_errors.contains(errors));
         }
-        let exit = self.print(&assessment, replay.as_deref())?;
+        let mut exit = self.print(&assessment, replay.as_deref())?;
+        if let Some(stretch) = stretch {
+            if self.args.format == Format::Text {
+                output::print("\n").and_then(|()| self.print(&stretch, replay.as_deref()))?;
+            }
+            exit = Exit::success_if(exit == Exit::Success && stretch.report.passed());
+        }
         own_folder.inspect(|folder| self.warn_if_outdated(folder));
         if matches!(subject, Subject::Starter) {
             let begin = program::respell(&how_to_begin(self.lab));

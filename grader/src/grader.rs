@@ -108,6 +108,25 @@ impl<'a> Grader<'a> {
         Ok(Self { lab, settings, caller, cache, builder, plan, pool, memory: None })
     }
 
+    /// A grader of other tests on the same build, with the same processes.
+    #[must_use]
+    pub fn sibling<'b>(&self, lab: &'b Lab, selection: Selection) -> Grader<'b>
+    where
+        'a: 'b,
+    {
+        let (compiler, runner) = (self.builder.compiler().clone(), self.builder.runner.clone());
+        Grader {
+            lab,
+            settings: Settings { selection, ..self.settings.clone() },
+            caller: self.caller,
+            cache: self.cache.clone(),
+            builder: Builder::new(lab.project(), compiler, self.cache.clone(), runner),
+            plan: Plan::new(lab, self.settings.seed, self.settings.hidden),
+            pool: self.pool.clone(),
+            memory: self.memory.clone(),
+        }
+    }
+
     /// Why memory errors go unseen here, if the lab asks for sanitizers and they cannot run.
     pub fn unsanitized(&self) -> Option<Problem> {
         let why = self.builder.compiler().sanitizers.clone()?.err()?;
@@ -136,6 +155,13 @@ impl<'a> Grader<'a> {
     /// The same, with the notes.
     pub fn assess(&self, submission: &Submission) -> Result<Assessment, MachineFault> {
         self.examine(&self.make(submission, &drop)?, &drop)
+    }
+
+    /// The same, with the stretch goals too.
+    pub fn assess_in_full(&self, submission: &Submission) -> Result<Assessment, MachineFault> {
+        let made = self.make(submission, &drop)?;
+        let goals = made.as_ref().map_or(Ok(Vec::new()), |artifact| self.goals(artifact))?;
+        Ok(Assessment { goals, ..self.examine(&made, &drop)? })
     }
 
     /// Three results, of which only a [`Rejection`] can cost a point.
@@ -170,10 +196,14 @@ impl<'a> Grader<'a> {
         observer: &Observer<'_>,
     ) -> Result<Assessment, MachineFault> {
         let cases = self.selected();
-        match made {
-            Ok(artifact) => self.explain(artifact, self.attempt(artifact, &cases, observer)?),
-            Err(rejection) => Ok(self.report(Evidence::NotBuilt(rejection, &cases))?.into()),
+        let mut assessment = match made {
+            Ok(artifact) => self.explain(artifact, self.attempt(artifact, &cases, observer)?)?,
+            Err(rejection) => self.report(Evidence::NotBuilt(rejection, &cases))?.into(),
+        };
+        if self.lab.is_stretch() {
+            assessment = assessment.of_goals();
         }
+        Ok(assessment)
     }
 
     /// Runs the command-line tests on the user's own build of the lab's program.

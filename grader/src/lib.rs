@@ -12,6 +12,7 @@ mod deprecated;
 mod diagnose;
 mod explain;
 mod files;
+mod goals;
 mod grader;
 mod judge;
 pub mod lab;
@@ -34,6 +35,7 @@ pub use crate::artifact::Artifact;
 #[allow(deprecated)]
 pub use crate::deprecated::{Built, Cache, Compiler, describe, is_source, pool};
 pub use crate::files::Files;
+pub use crate::goals::Goal;
 pub use crate::grader::{Caller, Event, Grader, Observer, Settings};
 pub use crate::lab::Lab;
 pub use crate::lab::transcript::Transcript;

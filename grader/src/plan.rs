@@ -205,7 +205,11 @@ impl Selection {
             return Ok(());
         }
         let (kind, choices): (_, std::collections::BTreeSet<_>) = if self.filters.is_empty() {
-            ("labels", tests().flat_map(|test| labels(lab, test)).collect())
+            let goals = lab
+                .stretch()
+                .into_iter()
+                .flat_map(|lab| lab.manifest.tests.iter().flat_map(move |test| labels(lab, test)));
+            ("labels", tests().flat_map(|test| labels(lab, test)).chain(goals).collect())
         } else {
             ("tests", tests().map(|test| &test.name).collect())
         };

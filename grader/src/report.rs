@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use contain::Protections;
 use serde::{Deserialize, Serialize};
 
+use crate::Goal;
 pub use crate::judge::Difference;
 use crate::lab::manifest::Wording;
 
@@ -37,6 +38,11 @@ pub struct Assessment {
     pub report: Report,
     /// Leaks, dropped errors and the compiler's warnings, a line each.
     pub notes: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub goals: Vec<Goal>,
+    /// Whether the report is that of the goals' own tests.
+    #[serde(skip)]
+    pub(crate) is_of_goals: bool,
     /// What makes `replay` run a case as it is shown, by the case's id.
     #[serde(skip)]
     pub(crate) replay_flags: BTreeMap<String, Vec<String>>,
@@ -44,7 +50,16 @@ pub struct Assessment {
 
 impl From<Report> for Assessment {
     fn from(report: Report) -> Self {
-        Self { report, notes: Vec::new(), replay_flags: BTreeMap::new() }
+        let (notes, goals, replay_flags) = Default::default();
+        Self { report, notes, goals, is_of_goals: false, replay_flags }
+    }
+}
+
+impl Assessment {
+    /// For the report of a [stretch](crate::Lab::stretch) lab.
+    #[must_use]
+    pub fn of_goals(self) -> Self {
+        Self { goals: Goal::all_in(&self.report), is_of_goals: true, ..self }
     }
 }
 

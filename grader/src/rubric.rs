@@ -4,15 +4,25 @@ use crate::lab::manifest::Requirement;
 use crate::report::{RequirementScore, Status, TestResult};
 
 #[derive(Debug, Clone, Copy)]
-pub struct Rubric<'a>(pub(crate) &'a [Requirement]);
+pub struct Rubric<'a> {
+    pub(crate) requirements: &'a [Requirement],
+    /// As for stretch goals, some of whose cases pass with no work done.
+    pub(crate) is_all_or_nothing: bool,
+}
 
 impl Rubric<'_> {
     pub fn max_score(self) -> u32 {
-        self.0.iter().map(|requirement| u32::from(requirement.points)).sum()
+        self.requirements.iter().map(|requirement| u32::from(requirement.points)).sum()
     }
 
     pub(crate) fn score(self, tests: &[TestResult]) -> Vec<RequirementScore> {
-        self.0.iter().map(|requirement| score(requirement, tests)).collect()
+        let earned = |requirement| match score(requirement, tests) {
+            part if self.is_all_or_nothing && part.score < part.max_score => {
+                RequirementScore { score: 0, ..part }
+            }
+            earned => earned,
+        };
+        self.requirements.iter().map(earned).collect()
     }
 }
 

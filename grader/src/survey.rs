@@ -7,7 +7,7 @@ use support::style::{ERROR, FAINT, GOOD, HEADING};
 use support::{Context, Problem, Result, parallel, text};
 
 use crate::judge::Attempt;
-use crate::lab::Role;
+use crate::lab::{Role, Specimen, stretch};
 use crate::verdicts::Evidence;
 use crate::{Grader, Lab, Submission};
 
@@ -68,7 +68,12 @@ struct Reason {
 /// Those of the mutants of every right solution that have one of `filters` in their name.
 pub fn mutants(lab: &Lab, filters: &[String]) -> Result<Vec<Mutant>> {
     let mut mutants = Vec::new();
-    for solution in lab.specimens()?.into_iter().filter(|it| it.role == Role::Solution) {
+    // Most of a solution to the stretch goals is switched off in the lab's own tests.
+    let is_plain_solution = |it: &Specimen| {
+        it.role == Role::Solution
+            && !(lab.stretch().is_some() && it.name.starts_with(stretch::LABEL))
+    };
+    for solution in lab.specimens()?.into_iter().filter(is_plain_solution) {
         let files = solution.submission.files();
         let mut namesakes = BTreeMap::<String, usize>::new();
         for (file, content) in files.iter().filter(|(file, _)| lab.layout().is_code(file)) {

@@ -4,9 +4,9 @@ use serde::Serialize;
 use support::style::{BAD, ERROR, FAINT, GOOD, HEADING};
 use support::{Result, parallel, text};
 
-use crate::Grader;
 use crate::lab::{Role, Specimen};
 use crate::report::{Report, Status, TestResult};
+use crate::{Grader, Selection};
 
 /// Grades each of the lab's specimens, and calls `graded` after each.
 pub fn grade_all(
@@ -16,7 +16,15 @@ pub fn grade_all(
 ) -> Result<Proof> {
     // One more than can run, so that a core is never idle while a specimen links or waits.
     let reports = parallel::map(grader.settings.jobs + 1, &specimens, |specimen| {
-        grader.grade(&specimen.submission).inspect(|_| graded())
+        let report = match &specimen.role {
+            // The goals have nothing to do with one another.
+            Role::Mutant { requirement, .. } if grader.lab.is_stretch() => {
+                let own = Selection { filters: Vec::new(), labels: vec![requirement.clone()] };
+                grader.sibling(grader.lab, own).grade(&specimen.submission)
+            }
+            _ => grader.grade(&specimen.submission),
+        };
+        report.inspect(|_| graded())
     });
     let trials = specimens
         .into_iter()
@@ -84,10 +92,12 @@ impl Proof {
             |digit: fn(usize) -> String| numbered().map(|(_, n)| digit(n)).collect::<String>();
         let tens = digits(|n| if n < 10 { "  ".into() } else { format!(" {}", n / 10) });
         let units = digits(|n| format!(" {}", n % 10));
-        let margin = " ".repeat(width + 4);
+        let ids =
+            self.tests().iter().flat_map(|it| &it.requirements).fold(3, |n, id| id.len().max(n));
+        let margin = " ".repeat(width + 1 + ids);
         let mut out =
             format!("{}\n{margin}{tens}\n{margin}{units}  score\n", legend.collect::<String>());
-        out.extend(self.trials.iter().map(|trial| row(trial, width)));
+        out.extend(self.trials.iter().map(|trial| row(trial, width, ids)));
         out += &format!(
             "\n{FAINT}X caught by a test of its own requirement, x failed, . passed{FAINT:#}\n\n"
         );
@@ -125,7 +135,7 @@ impl Proof {
     }
 }
 
-fn row(trial: &Trial, width: usize) -> String {
+fn row(trial: &Trial, width: usize, ids: usize) -> String {
     let requirement = match &trial.role {
         Role::Mutant { requirement, .. } => requirement.as_str(),
         Role::Starter | Role::Solution => "",
@@ -140,5 +150,5 @@ fn row(trial: &Trial, width: usize) -> String {
     });
     let style = if trial.flaw().is_some() { BAD } else { Default::default() };
     let (name, cells, score) = (&trial.name, cells.collect::<String>(), trial.report.score);
-    format!("{style}{name:width$}{style:#} {requirement:3}{cells}  {score:5}\n")
+    format!("{style}{name:width$}{style:#} {requirement:ids$}{cells}  {score:5}\n")
 }

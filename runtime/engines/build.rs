@@ -19,7 +19,7 @@ fn main() {
         build.define("NDEBUG", None);
     }
     build.compile("engines_shim");
-    println!("cargo:rerun-if-changed={SHIM}");
+    println!("cargo:rerun-if-changed=shim");
 }
 
 fn llvm_config(question: &str) -> String {

@@ -20,7 +20,8 @@ impl Catalogue {
         let mut catalogue = Self::default();
         catalogue.add_drills(selection)?;
         catalogue.add_quizzes(course, selection)?;
-        all_labs.iter().try_for_each(|lab| catalogue.add_lab(lab, selection, recall))?;
+        let with_goals = all_labs.iter().flat_map(|lab| [lab].into_iter().chain(lab.stretch()));
+        with_goals.into_iter().try_for_each(|lab| catalogue.add_lab(lab, selection, recall))?;
         Ok(catalogue)
     }
 }

@@ -166,6 +166,7 @@ impl<'a> Tracer<'a> {
             }
             HINT => old.contains(&format!("✗ {name} (")) != new.contains(&format!("✗ {name} (")),
             SETTING if name == "hints" => !change.is_transcript() && change.alters().is_empty(),
+            FILE if name == "stretch.yaml" => change.name().contains("/stretch/"),
             SETTING | FILE | LLVM => true,
             _ => false,
         }

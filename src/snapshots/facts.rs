@@ -73,6 +73,7 @@ impl Area {
             match name.split_once('/') {
                 Some(("inputs", input)) => area.note(INPUT, input, digest(content)),
                 Some(("include" | "harness", _)) => area.note(FILE, name, digest(content)),
+                None if name == "stretch.yaml" => area.note(FILE, name, digest(content)),
                 _ => {}
             }
         }

@@ -48,10 +48,6 @@ impl<'a> Grade<'a> {
         }
         Some(grade)
     }
-
-    fn lost(&self) -> u32 {
-        self.total.1.saturating_sub(self.total.0)
-    }
 }
 
 pub fn score(text: &str) -> Option<Score> {
@@ -64,16 +60,17 @@ pub fn moved(change: &Change) -> Option<Move> {
     let (old, new) = change.bodies();
     let (old, new) = (Grade::read(old), Grade::read(new));
     let name = change.name().split_once("/feedback/")?.1;
-    let alarm = match (name.split_once('/'), &old, &new) {
+    let specimen = name.trim_start_matches("stretch/");
+    let alarm = match (specimen.split_once('/'), &old, &new) {
         (_, _, None) => None,
         (Some(("mutants", _)), _, Some(new)) => new.failed.is_empty().then_some("a mutant passes"),
-        (None, _, Some(new)) if name == "starter" => {
+        (None, _, Some(new)) if specimen == "starter" => {
             new.failed.is_empty().then_some("the starter passes")
         }
-        (_, _, Some(new)) => (new.lost() > 0).then_some("a right solution loses points"),
+        (_, _, Some(new)) => (!new.failed.is_empty()).then_some("a right solution loses points"),
     };
     // Any other right solution has a snapshot only while it loses points.
-    let absent = if name.starts_with("solutions/") { "full marks" } else { "none" };
+    let absent = if specimen.starts_with("solutions/") { "full marks" } else { "none" };
     let shown = |grade: &Option<Grade<'_>>| {
         grade.as_ref().map_or(absent.into(), |it| format!("{}/{}", it.total.0, it.total.1))
     };

@@ -3,7 +3,7 @@
 use grader::lab::{Role, Specimen};
 use grader::render::{self, Audience};
 use grader::verify::{self, Trial};
-use grader::{Lab, Recall, Settings};
+use grader::{Assessment, Lab, Recall, Settings};
 use snapshots::{Selection, Snapshot, section};
 use support::style::plain;
 use support::{Result, progress, text};
@@ -54,7 +54,9 @@ impl Catalogue {
             // The reference stands for every right solution that passes.
             let is_alike = *role == Role::Solution && name != "reference" && report.passed();
             if let Some(snapshot) = wanted(name, role).filter(|_| !is_alike) {
-                let told = render::terminal(report, &Audience::Feedback);
+                let assessment = Assessment::from(report.clone());
+                let assessment = if lab.is_stretch() { assessment.of_goals() } else { assessment };
+                let told = render::assessed(&assessment, &Audience::Feedback);
                 let body = section("grade", &grade::write(report, role))
                     + &section("feedback", &plain(&told));
                 self.add_reproducible(snapshot, &about(role), &body);
@@ -71,11 +73,12 @@ impl Catalogue {
 
 fn feedback_name(lab: &Lab, specimen: &str, role: &Role) -> String {
     let folder = match role {
-        Role::Solution if specimen != "reference" => "feedback/solutions",
-        Role::Starter | Role::Solution => "feedback",
-        Role::Mutant { .. } => "feedback/mutants",
+        Role::Solution if specimen != "reference" => "solutions/",
+        Role::Starter | Role::Solution => "",
+        Role::Mutant { .. } => "mutants/",
     };
-    format!("labs/{}/{folder}/{specimen}", lab.folder_name())
+    let part = if lab.is_stretch() { "stretch/" } else { "" };
+    format!("labs/{}/feedback/{part}{folder}{specimen}", lab.folder_name())
 }
 
 fn about(role: &Role) -> String {

@@ -1,3 +1,4 @@
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -193,4 +194,102 @@ fn times_are_reported_only_when_asked_for_and_add_up() {
     let part = |name: &str| time[format!("{name}_ms")].as_f64().unwrap();
     assert!(part("start_up") > 0.0 && part("compile") > 0.0);
     assert!((part("start_up") + part("compile") + part("run") - part("total")).abs() < 1e-6);
+}
+
+fn events<'a>(run: &'a Value, kind: &'a str) -> impl Iterator<Item = &'a Value> {
+    run["events"].as_array().unwrap().iter().filter(move |event| event["event"] == kind)
+}
+
+fn from_cxx(code: &str) -> (TempDir, [PathBuf; 1]) {
+    let (folder, [source]) = file("program.cpp", code);
+    let clang = toolchain::Llvm::find().unwrap().tool("clang++").unwrap();
+    Command::new(clang).args(["-S", "-emit-llvm"]).arg(&source).current_dir(&folder).run().exits(0);
+    (folder, [source.with_extension("ll")])
+}
+
+#[test]
+fn another_process_or_more_threads_change_neither_results_nor_what_is_compiled() {
+    let seen = |flags| {
+        let flags = format!("--engine lljit,lazy --call entry(5) --call entry(500) {flags}");
+        let report = jit(&case("lesson"), &(flags + " --format json")).exits(0).json();
+        let sorted = |names: &Value| {
+            BTreeSet::from_iter(names.as_array().unwrap().iter().map(Value::to_string))
+        };
+        let compiled = of_each(&report, "compiled");
+        (of_each(&report, "results"), [sorted(&compiled[0]), sorted(&compiled[1])])
+    };
+    for flags in ["--remote", "--threads 3", "--remote --threads 2 --show ir,asm,stubs,links"] {
+        assert_eq!(seen(flags), seen(""), "{flags}");
+    }
+}
+
+#[test]
+fn the_code_really_runs_in_the_executor_and_the_jit_outlives_its_crash() {
+    let (_folder, pid) = file(
+        "pid.ll",
+        "declare i32 @getpid()\ndefine i32 @main() {\n%p = call i32 @getpid()\nret i32 %p }\n\
+         define i32 @crash() {\nstore volatile i32 1, ptr null\nret i32 0 }",
+    );
+    for engine in ["lljit", "lazy"] {
+        let run = jit(&pid, &format!("--remote --engine {engine} --format json")).exits(0).json();
+        assert_eq!(run["results"][0], run["executor_pid"]);
+        assert_ne!(run["jit_pid"], run["executor_pid"]);
+        let crashed = jit(&pid, &format!("--remote --engine {engine} --call crash()")).exits(1);
+        crashed.prints("the executor crashed with SIGSEGV").prints("survived");
+    }
+}
+
+#[test]
+fn a_stub_points_at_a_trampoline_and_then_at_the_code_that_was_compiled() {
+    for place in ["", "--remote"] {
+        let flags = format!("--engine lazy --call entry(5) --show asm,stubs,links {place}");
+        let run = jit(&case("lesson"), &(flags + " --format json")).exits(0).json();
+        let stubs = Vec::from_iter(events(&run, "stub").filter(|it| it["function"] == "used"));
+        let units = Vec::from_iter(events(&run, "compile"));
+        assert_eq!(stubs[0]["target"]["kind"], "trampoline");
+        assert_eq!(stubs[1]["before"], stubs[0]["target"]);
+        let body = stubs[1]["target"]["address"].as_str().unwrap();
+        assert!(units[1]["asm"].as_str().unwrap().starts_with(&format!("used:\n  {body}")));
+        assert_eq!(units[0]["links"][1]["target"]["address"], stubs[0]["address"]);
+    }
+}
+
+#[test]
+fn the_page_has_both_runs_and_fetches_nothing() {
+    let page = jit(&case("lesson"), "--call entry(5) --format html").exits(0);
+    let page =
+        page.prints("<h2>LLJIT</h2>").prints("<h2>LLLazyJIT</h2>").prints("define i64 @used");
+    assert!(!page.stdout.contains("<script") && !page.stdout.contains(" src="));
+}
+
+#[test]
+fn a_cxx_program_has_its_exceptions_destructors_and_environment() {
+    let (_folder, program) = from_cxx(
+        "#include <cstdio>
+        struct Last { ~Last() { puts(\"last\"); } } last;
+        int main(int, char **, char **envp) { try { throw 22; } catch (int n) { return n + !!*envp; } }",
+    );
+    for place in ["", "--remote"] {
+        let report = jit(&program, &format!("--engine lljit,lazy --format json {place}")).json();
+        assert_eq!(of_each(&report, "results"), json!([[23], [23]]));
+        assert_eq!(of_each(&report, "output"), json!(["last\n", "last\n"]));
+    }
+}
+
+#[test]
+#[cfg(target_arch = "x86_64")]
+fn the_older_data_layout_is_accepted() {
+    let older = "target datalayout = \"e-m:e-i64:64-f80:128-n8:16:32:64-S128\"\n\
+                 define i32 @main() { ret i32 17 }";
+    let (_folder, older) = file("older.ll", older);
+    let report = jit(&older, "--format json").exits(0).json();
+    assert_eq!(of_each(&report, "results"), json!([[17], [17], [17], [17]]));
+}
+
+#[test]
+fn what_pebble_emits_runs() {
+    let ir = course(["pebble", "emit", "labs/ch24/inputs/jit.pbl"]).run().exits(0).stdout;
+    let run = course(["jit", "-", "--engine", "lazy", "--format", "json"]).run_with(ir).exits(0);
+    let expected = course(["pebble", "jit", "labs/ch24/inputs/jit.pbl"]).run().stdout;
+    assert_eq!(run.json()["output"], expected);
 }

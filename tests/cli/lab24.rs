@@ -244,6 +244,14 @@ fn a_students_copy_of_the_headers_is_ignored() {
 }
 
 #[test]
+fn a_goal_is_met_only_by_a_solution_that_does_it() {
+    let goal = |folder, label| course(["test", "24", folder, "--label", label]).run();
+    let met = goal("labs/ch24/solutions/stretch", "forget").exits(0).prints("forget is met");
+    assert!(!met.stdout.contains("reopt"));
+    goal("labs/ch24/solutions/reference", "forget").exits(1).prints("a run's code stays in memory");
+}
+
+#[test]
 fn labels_select_and_selecting_nothing_is_an_error() {
     let select = |arguments: [&str; 2]| {
         course(["test", "24", "--solution", "--format=json"]).args(arguments).run()

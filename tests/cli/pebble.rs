@@ -155,6 +155,24 @@ fn a_name_that_only_starts_like_a_keyword_begins_no_declaration() {
 }
 
 #[test]
+fn commands_show_the_ir_and_the_counts() {
+    let session = ":help\nfn one() -> int { return 1; }\n:ir one\none()\n:ir\n:stats\n:ir two\n:x";
+    let finished = repl(session).exits(0).prints(":ir NAME").prints("define i64 @one()");
+    let finished = finished.prints("1 declaration kept, 1 line run, 2 functions compiled");
+    finished.prints("@pebble_main()").tells("no function `two`").tells("`:help` lists them");
+}
+
+#[test]
+fn a_line_runs_rightly_after_any_number_of_declarations() {
+    let step =
+        |n| format!("fn f{n}() -> int {{ print(\"\"); return f{}() + 1; }}\nf{n}()\n", n / 2);
+    let session: String = (1..150).map(step).collect();
+    let printed = repl(&format!("fn f0() -> int {{ return 0; }}\n{session}")).exits(0).stdout;
+    let depths = (1..150u32).map(|n| (n.ilog2() + 1).to_string());
+    assert!(printed.split_whitespace().eq(depths), "{printed}");
+}
+
+#[test]
 fn each_line_has_a_fresh_main() {
     let finished = repl("let x = 1; x + 1\nx\nfn main() -> int { return 5; }\nmain() + 1");
     assert_eq!(finished.tells("no variable `x`").stdout, "2\n6\n");

@@ -248,8 +248,8 @@ fn a_check_runs_a_case_again_only_if_something_can_have_changed_it() {
     seen.push(ours(&[]));
     folder.edit(
         "labs/greeting/harness/Main.cpp",
-        "#include <cstdio>",
-        "#include <cstdio>\nint More;",
+        "#include <stdio.h>",
+        "#include <stdio.h>\nint More;",
     );
     seen.push(ours(&[]));
     assert_eq!(BTreeSet::from_iter(&seen).len(), 5, "{seen:#?}");

@@ -2,19 +2,32 @@
 
 use askama::Template;
 use support::Result;
+use support::cache::Key;
 
 use super::picture::Drawing;
 use super::{Frame, fill, text};
-use crate::{Block, Cover, Paper};
+use crate::{Block, Cover, Paper, Trace};
 
 #[derive(Template)]
 #[template(path = "page.html")]
 struct Opening<'a> {
-    cover: &'a Cover,
+    title: &'a str,
+    most_steps: usize,
 }
 
+/// No drill's trace is longer.
+const MOST_STEPS: usize = 40;
+
 pub fn frame(cover: &Cover) -> Frame {
-    Frame { opening: fill(&Opening { cover }), between: "", closing: "</body>\n</html>\n" }
+    titled_frame(&cover.title(), MOST_STEPS)
+}
+
+pub fn titled_frame(title: &str, most_steps: usize) -> Frame {
+    Frame {
+        opening: fill(&Opening { title, most_steps }),
+        between: "",
+        closing: "</body>\n</html>\n",
+    }
 }
 
 #[derive(Template)]
@@ -33,17 +46,47 @@ pub fn paper(paper: &Paper, solution: bool) -> Result<String> {
 #[template(path = "blocks.html")]
 pub struct Blocks<'a> {
     blocks: &'a [Block],
-    /// Whether a trace gets its picture and its controls, which need our style sheet.
-    stepping: bool,
+    /// With one, a trace gets its picture and its controls, which need our style sheet.
+    scope: Option<String>,
 }
 
 impl<'a> Blocks<'a> {
-    fn stepping(blocks: &'a [Block]) -> Self {
-        Self { blocks, stepping: true }
+    fn stepping(blocks: &'a [Block], scope: String) -> Self {
+        Self { blocks, scope: Some(scope) }
     }
 
     pub fn plain(blocks: &'a [Block]) -> Self {
-        Self { blocks, stepping: false }
+        Self { blocks, scope: None }
+    }
+}
+
+/// A trace that can be stepped through.
+#[derive(Template)]
+#[template(path = "stepper.html")]
+pub struct Stepper<'a> {
+    id: String,
+    trace: &'a Trace,
+    /// For each step.
+    exhibits: &'a [Vec<Exhibit>],
+}
+
+/// What is shown below a step while that is the chosen one.
+#[derive(Debug)]
+pub struct Exhibit {
+    pub title: &'static str,
+    /// Each may lead to another step, by its number.
+    pub lines: Vec<(String, Option<usize>)>,
+}
+
+impl<'a> Stepper<'a> {
+    /// No two traces of one `scope` on a page have the same title.
+    pub fn new(scope: &str, trace: &'a Trace, exhibits: &'a [Vec<Exhibit>]) -> Self {
+        let id = format!("t{:.10}", Key::default().add(scope).add(&trace.title).to_string());
+        Self { id, trace, exhibits }
+    }
+
+    fn exhibits_of(&self, step: usize) -> &[Exhibit] {
+        self.exhibits.get(step).map_or(&[], Vec::as_slice)
     }
 }
 

@@ -19,6 +19,8 @@ const RIGHT: i32 = 132;
 #[derive(Template)]
 #[template(path = "picture.html")]
 pub struct Drawing<'a> {
+    /// The stepper's, whose steps the nodes lead to.
+    id: &'a str,
     width: i32,
     height: i32,
     /// The width of a box.
@@ -48,11 +50,11 @@ struct Arrow {
 }
 
 impl<'a> Drawing<'a> {
-    pub fn of(trace: &'a Trace) -> Option<Self> {
-        trace.picture.as_ref().map(|picture| Self::new(picture, &trace.steps))
+    pub fn of(trace: &'a Trace, id: &'a str) -> Option<Self> {
+        trace.picture.as_ref().map(|picture| Self::new(id, picture, &trace.steps))
     }
 
-    fn new(picture: &'a Picture, steps: &[Moment]) -> Self {
+    fn new(id: &'a str, picture: &'a Picture, steps: &[Moment]) -> Self {
         let (mut boxes, mut nodes, mut top) = (Vec::new(), Vec::new(), 1);
         for group in &picture.boxes {
             let height = ROW * (group.members.len() as i32 + 1);
@@ -68,7 +70,7 @@ impl<'a> Drawing<'a> {
         let longest = names.map(|name| name.chars().count()).max().unwrap_or(0) as i32;
         let column = (longest + 5) * LETTER + 2 * INSET;
         let (width, arrows) = (LEFT + column + RIGHT, Vec::new());
-        let mut drawing = Self { width, height: top, column, boxes, nodes, arrows };
+        let mut drawing = Self { id, width, height: top, column, boxes, nodes, arrows };
         drawing.arrows =
             picture.edges.iter().filter_map(|edge| drawing.arrow(edge, steps)).collect();
         drawing

@@ -2,8 +2,8 @@
 
 use std::fmt::{self, Display};
 
-use grader::Report;
 use grader::render::{self, Audience};
+use grader::{Goal, Report};
 use serde::{Deserialize, Serialize};
 use support::{style, text};
 
@@ -34,19 +34,23 @@ pub(crate) struct Stored {
     /// What the student is told of their code at no cost. The record's own are about the upload.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub code_notes: Vec<String>,
+    /// The stretch goals that were attempted.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub goals: Vec<Goal>,
 }
 
 impl Stored {
     pub fn feedback(&self) -> String {
         let notes = style::plain(&render::notes(&self.code_notes));
         let gap = if notes.is_empty() { "" } else { "\n" };
-        format!("{}{gap}{notes}", self.record.feedback())
+        let goals = style::plain(&render::goals(&self.goals));
+        format!("{}{goals}{gap}{notes}", self.record.feedback())
     }
 }
 
 impl From<Record> for Stored {
     fn from(record: Record) -> Self {
-        Self { record, code_notes: Vec::new() }
+        Self { record, code_notes: Vec::new(), goals: Vec::new() }
     }
 }
 

@@ -64,23 +64,23 @@ impl Run<'_> {
             }
         };
         let basis = Some(Basis { submission: submission.digest(), grader: fingerprint.to_owned() });
-        let ((outcome, work), code_notes) = match earlier {
-            Some(Stored { record, code_notes }) if record.basis == basis && !self.regrade => {
+        let ((outcome, work), code_notes, goals) = match earlier {
+            Some(Stored { record, code_notes, goals })
+                if record.basis == basis && !self.regrade =>
+            {
                 match record.outcome {
-                    Grading::Flagged { flag, .. } => (flagged(flag), code_notes),
-                    outcome => ((outcome, Work::Unchanged), code_notes),
+                    Grading::Flagged { flag, .. } => (flagged(flag), code_notes, goals),
+                    outcome => ((outcome, Work::Unchanged), code_notes, goals),
                 }
             }
-            _ => match (self.grader.assess(&submission), doubt) {
-                (Ok(it), Some(flag)) if !it.report.built => (flagged(flag), it.notes),
-                (Ok(it), _) => ((Grading::graded(it.report), Work::Graded), it.notes),
+            _ => match (self.grader.assess_in_full(&submission), doubt) {
+                (Ok(it), Some(flag)) if !it.report.built => (flagged(flag), it.notes, it.goals),
+                (Ok(it), _) => ((Grading::graded(it.report), Work::Graded), it.notes, it.goals),
                 (Err(fault), _) => return failure(upload, earlier, &fault.into()),
             },
         };
-        (
-            Stored { record: Record { notes, basis, ..Record::new(student, outcome) }, code_notes },
-            work,
-        )
+        let record = Record { notes, basis, ..Record::new(student, outcome) };
+        (Stored { record, code_notes, goals }, work)
     }
 }
 
@@ -88,9 +88,7 @@ impl Run<'_> {
 fn failure(upload: &Upload, earlier: Option<Stored>, problem: &Problem) -> (Stored, Work) {
     let reason = problem.to_string();
     let stored = match earlier.filter(|earlier| earlier.record.outcome.last_score().is_some()) {
-        Some(Stored { record, code_notes }) => {
-            Stored { record: Record { failed_regrade: Some(reason), ..record }, code_notes }
-        }
+        Some(it) => Stored { record: Record { failed_regrade: Some(reason), ..it.record }, ..it },
         None => Record::new(&upload.student, Grading::Error { reason }).into(),
     };
     (stored, Work::Failed)

@@ -37,7 +37,7 @@ const SEARCH_PATH: [&str; 8] =
 pub(crate) static SOURCE_FOLDER: LazyLock<String> =
     LazyLock::new(|| format!("/{:_<1000}", "sources"));
 
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub struct Compiler {
     pub path: PathBuf,
     /// LLVM's flags and then the lab's, which is all that an editor needs.

@@ -1,6 +1,7 @@
 //! Reads `lab.yaml`, and reports each mistake in it with its line.
 
 use serde::Deserialize;
+use serde::de::DeserializeOwned;
 use support::{Problem, Result, text};
 
 use super::manifest::{Manifest, Recipe, Test, VERSION};
@@ -10,26 +11,21 @@ use crate::Files;
 const HELP: &str = "docs/writing-a-lab.md describes the format";
 
 /// Checks only what a document says of itself. People know it as `origin`.
-pub fn parse(document: &str, origin: &str) -> Result<Manifest> {
+pub fn parse<T: DeserializeOwned>(document: &str, origin: &str) -> Result<T> {
     #[derive(Deserialize)]
     struct Versioned {
         version: u32,
     }
-    let mistake = |error: serde_yaml::Error| {
-        let line = error.location().map_or(1, |location| location.line());
-        Problem::input(format!("{origin}:{line}: {error}")).help(HELP)
-    };
-    let parsed = serde_yaml::from_str::<Manifest>(document);
-    // A later format may not parse at all, and then its version is the thing to report.
-    let version = match &parsed {
-        Ok(manifest) => manifest.version,
-        Err(_) => serde_yaml::from_str(document).map_or(VERSION, |v: Versioned| v.version),
-    };
+    // First, since a later format may not parse at all.
+    let version = serde_yaml::from_str(document).map_or(VERSION, |it: Versioned| it.version);
     if version != VERSION {
         return Err(Problem::input(format!("{origin} has format version {version}"))
             .help(format!("this `course` reads version {VERSION}; upgrade it")));
     }
-    parsed.map_err(mistake)
+    serde_yaml::from_str(document).map_err(|error| {
+        let line = error.location().map_or(1, |location| location.line());
+        Problem::input(format!("{origin}:{line}: {error}")).help(HELP)
+    })
 }
 
 /// Checks that every name in `manifest` refers to something.
@@ -37,16 +33,15 @@ pub fn references(
     manifest: &Manifest,
     files: &Files,
     code: Option<&Code>,
-    origin: &str,
+    (origin, document): (&str, &str),
 ) -> Result<()> {
     let mut checker = Checker { manifest, files, code, mistakes: Vec::new() };
     checker.lab();
     if checker.mistakes.is_empty() {
         return Ok(());
     }
-    let document = files.text("lab.yaml").unwrap_or_default();
     let located = checker.mistakes.iter().map(|(path, mistake)| {
-        format!("{origin}:{}: {mistake}", locate::line(&document, path).unwrap_or(1))
+        format!("{origin}:{}: {mistake}", locate::line(document, path).unwrap_or(1))
     });
     Err(Problem::input(located.collect::<Vec<_>>().join("\n       ")).help(HELP))
 }

@@ -7,6 +7,7 @@ mod locate;
 pub mod manifest;
 mod shipped;
 mod specimen;
+pub(crate) mod stretch;
 mod syntax;
 pub(crate) mod transcript;
 
@@ -94,13 +95,16 @@ pub struct Lab {
     model: Option<Model>,
     /// By the name of the test.
     transcripts: BTreeMap<String, Transcript>,
+    stretch: Option<Box<Self>>,
+    is_stretch: bool,
 }
 
 impl Lab {
     /// `manifest` is `source`'s own, and `codes` is all the code that it might ask for.
     pub fn new(source: Source, manifest: Manifest, codes: &[&'static Code]) -> Result<Self> {
         let code = codes.iter().copied().find(|code| Some(code.name) == manifest.code.as_deref());
-        check::references(&manifest, &source.files, code, &source.origin())?;
+        let document = source.files.text("lab.yaml").unwrap_or_default();
+        check::references(&manifest, &source.files, code, (&source.origin(), &document))?;
 
         let mut transcripts = BTreeMap::new();
         for test in manifest.tests.iter().filter(|test| test.needs_transcript()) {
@@ -113,8 +117,9 @@ impl Lab {
             })?;
             transcripts.insert(test.name.clone(), transcript);
         }
+        let stretch_origin = source.path(&format!("labs/{}/{}", source.name, stretch::FILE));
         let Source { name, course, files, .. } = source;
-        Ok(Self {
+        let lab = Self {
             manifest,
             name,
             course,
@@ -122,7 +127,10 @@ impl Lab {
             code,
             model: None,
             transcripts,
-        })
+            stretch: None,
+            is_stretch: false,
+        };
+        Ok(Self { stretch: lab.read_stretch(&stretch_origin)?, ..lab })
     }
 
     /// With a model, a generated case that fails is cut to the steps that matter.
@@ -154,7 +162,7 @@ impl Lab {
     }
 
     pub fn rubric(&self) -> Rubric<'_> {
-        Rubric(&self.manifest.requirements)
+        Rubric { requirements: &self.manifest.requirements, is_all_or_nothing: self.is_stretch }
     }
 
     /// What is built beside every submission, and how.

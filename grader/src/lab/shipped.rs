@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use serde_yaml::Value;
 use support::{Context, Result};
 
-use super::Lab;
 use super::manifest::{Recipe, Test};
+use super::{Lab, stretch};
 use crate::Files;
 
 const HANDOUT: &str = "README.md";
@@ -15,16 +15,19 @@ const MANIFEST: &str = "lab.yaml";
 impl Lab {
     /// The lab as students get it, with no trace of its hidden tests.
     pub fn student_files(&self) -> Result<Files> {
-        let action = "take the hidden tests out of lab.yaml";
-        let document = self.files.text(MANIFEST).unwrap_or_default();
-        // Written anew even if no test is hidden, since a comment may hold one that was.
-        let mut document: Value = serde_yaml::from_str(&document).or_machine(action)?;
-        let mut tests = self.manifest.tests.iter();
-        if let Some(written) = document["tests"].as_sequence_mut() {
-            written.retain(|_| tests.next().is_some_and(|test| !test.hidden));
-        }
         let mut files = self.called_for(|test| !test.hidden);
-        files.insert(MANIFEST.into(), serde_yaml::to_string(&document).or_machine(action)?.into());
+        for (name, lab) in [(MANIFEST, Some(self)), (stretch::FILE, self.stretch())] {
+            let Some(lab) = lab else { continue };
+            let action = format!("take the hidden tests out of {name}");
+            // Written anew even if no test is hidden, since a comment may hold one that was.
+            let document = serde_yaml::from_str(&self.files.text(name).unwrap_or_default());
+            let mut document: Value = document.or_machine(&action)?;
+            let mut tests = lab.manifest.tests.iter();
+            if let Some(written) = document["tests"].as_sequence_mut() {
+                written.retain(|_| tests.next().is_some_and(|test| !test.hidden));
+            }
+            files.insert(name.into(), serde_yaml::to_string(&document).or_machine(action)?.into());
+        }
         Ok(files)
     }
 
@@ -36,7 +39,9 @@ impl Lab {
     /// What a working copy holds that is not the student's to write.
     pub(crate) fn reading_files(&self) -> Files {
         let mut files = self.called_for(|test| !test.hidden);
-        let is_ours = |name: &str| name == MANIFEST || is_in(name, &["starter", "harness", "src"]);
+        let is_ours = |name: &str| {
+            [MANIFEST, stretch::FILE].contains(&name) || is_in(name, &["starter", "harness", "src"])
+        };
         files.retain(|name, _| !is_ours(name));
         files
     }
@@ -50,11 +55,13 @@ impl Lab {
     }
 
     fn called_for(&self, is_shipped: fn(&Test) -> bool) -> Files {
-        let tests = self.manifest.tests.iter().filter(|test| is_shipped(test));
+        let tests = [self].into_iter().chain(self.stretch()).flat_map(|lab| &lab.manifest.tests);
+        let tests = tests.filter(|test| is_shipped(test));
         let read: BTreeSet<_> = tests.flat_map(|test| self.inputs_of(test)).collect();
         let handout = self.files.text(HANDOUT).unwrap_or_default();
         let warm_up = self.manifest.build.precompile.iter().flat_map(|set| &set.warm_up);
-        let named: Vec<_> = warm_up.map(String::as_str).chain([HANDOUT, MANIFEST]).collect();
+        let named: Vec<_> =
+            warm_up.map(String::as_str).chain([HANDOUT, MANIFEST, stretch::FILE]).collect();
         let mut files = self.files.clone();
         files.retain(|name, _| match name.strip_prefix("inputs/") {
             Some(input) => read.contains(input) || names(&handout, name) || names(&handout, input),

@@ -7,6 +7,7 @@ use support::{Context, Problem, Result, text};
 use walkdir::WalkDir;
 
 use super::Lab;
+use super::stretch::LABEL;
 use crate::{Files, Submission};
 
 const REFERENCE: &str = "reference";
@@ -42,7 +43,11 @@ impl Lab {
     }
 
     pub fn reference(&self) -> Result<Submission> {
-        Submission::read(&self.private_folder("solutions")?.join(REFERENCE), self)
+        Submission::read(&self.private_folder("solutions")?.join(self.reference_folder()), self)
+    }
+
+    fn reference_folder(&self) -> &str {
+        if self.is_stretch { LABEL } else { REFERENCE }
     }
 
     /// The starter, the reference, the other solutions, then the mutants.
@@ -50,8 +55,13 @@ impl Lab {
         let specimen =
             |name: &str, role, submission| Specimen { name: name.into(), role, submission };
         let reference = self.reference()?;
+        // Work on the stretch goals starts from a finished lab.
+        let starter = match self.is_stretch {
+            true => Submission::read(&self.private_folder("solutions")?.join(REFERENCE), self),
+            false => self.starter(),
+        };
         let mut specimens = vec![
-            specimen("starter", Role::Starter, self.starter()?),
+            specimen("starter", Role::Starter, starter?),
             specimen(REFERENCE, Role::Solution, reference.clone()),
         ];
 
@@ -59,7 +69,8 @@ impl Lab {
         for entry in solutions.sort_by_file_name() {
             let entry = entry.or_input("list the solutions")?;
             let name = entry.file_name().to_string_lossy();
-            if entry.path().join("src").is_dir() && name != REFERENCE {
+            let is_ours = !self.is_stretch || name.starts_with(LABEL);
+            if entry.path().join("src").is_dir() && is_ours && name != self.reference_folder() {
                 specimens.push(specimen(
                     &name,
                     Role::Solution,
@@ -71,7 +82,9 @@ impl Lab {
         // A lab that is still being written has no mutants yet.
         let Ok(folder) = self.private_folder("mutants") else { return Ok(specimens) };
         for (file, patch) in Files::read(&folder)? {
-            let Some(name) = file.strip_suffix(".patch") else { continue };
+            let of_goals = file.strip_prefix(&format!("{LABEL}/"));
+            let own = if self.is_stretch { of_goals } else { of_goals.xor(Some(&file)) };
+            let Some(name) = own.and_then(|file| file.strip_suffix(".patch")) else { continue };
             let (role, files) =
                 self.mutate(reference.files(), &text::decode(&patch)).map_err(|p| {
                     Problem::input(format!("{}: {}", folder.join(&file).display(), p.cause))

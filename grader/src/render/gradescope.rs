@@ -43,10 +43,21 @@ pub fn gradescope(report: &Report) -> Value {
     })
 }
 
-pub fn gradescope_with_notes(Assessment { report, notes, .. }: &Assessment) -> Value {
+pub fn gradescope_with_notes(Assessment { report, notes, goals, .. }: &Assessment) -> Value {
     let output = format!("{}\n\n{}", summary(report), support::style::plain(&super::notes(notes)));
     let mut results = gradescope(report);
     results["output"] = output.trim_end().into();
+    results["score"] = (report.score + goals.iter().map(|goal| goal.bonus).sum::<u32>()).into();
+    let entries = goals.iter().map(|goal| {
+        json!({
+            "name": format!("stretch goal {}", goal.id),
+            "score": goal.bonus,
+            "max_score": 0,
+            "status": if goal.met { "passed" } else { "failed" },
+            "output": goal.cause.as_deref().unwrap_or_default(),
+        })
+    });
+    results["tests"].as_array_mut().into_iter().for_each(|tests| tests.extend(entries.clone()));
     results
 }
 

@@ -9,6 +9,7 @@ mod terminal;
 
 pub use self::gradescope::{gradescope, gradescope_refusal, gradescope_with_notes};
 pub use self::junit::junit;
+pub use self::progress::goals;
 pub use self::terminal::{assessed, notes, terminal};
 
 /// Who reads a report, which decides how much it says and how a case can be run again.

@@ -4,6 +4,7 @@ use support::style::{ERROR, GOOD};
 use support::text::printable;
 
 use super::matrix::mark;
+use crate::Goal;
 use crate::report::{Milestone, Report, Status};
 
 const CELLS_IN_A_ROW: usize = 5;
@@ -20,6 +21,22 @@ pub fn progress(report: &Report) -> String {
         report.requirements.iter().map(|r| format!("{} {}/{}", r.id, r.score, r.max_score));
     let points: Vec<_> = points.collect();
     row("Milestones", &milestones) + &row("Points", &points) + &row("Score", &[score(report)])
+}
+
+/// A line for each stretch goal.
+pub fn goals(goals: &[Goal]) -> String {
+    let line = |(index, goal): (usize, &Goal)| {
+        let (status, words) = match (goal.met, &goal.cause) {
+            (true, _) if goal.bonus > 0 => (Status::Passed, format!("is met: +{}", goal.bonus)),
+            (true, _) => (Status::Passed, "is met".into()),
+            (false, Some(cause)) => (Status::Failed, format!("is not met: {cause}")),
+            (false, None) => (Status::Skipped, "has tests that were skipped".into()),
+        };
+        let (label, words) =
+            (if index == 0 { "Stretch" } else { "" }, format!("{} {words}", goal.id));
+        format!("{label:12}{} {}\n", mark(Some(status)), printable(&words))
+    };
+    goals.iter().enumerate().map(line).collect()
 }
 
 fn milestone(Milestone { title, passed, cases }: &Milestone) -> String {

@@ -6,7 +6,7 @@ use support::text::{self, printable};
 use super::Audience;
 use super::failure::{evidence, field, has_hidden_example, prose};
 use super::matrix::matrix;
-use super::progress::progress;
+use super::progress::{goals, progress};
 use crate::report::{Assessment, CaseResult, Cause, Report, TestResult};
 
 /// A student fixes one thing at a time, so at a terminal later causes are only named.
@@ -29,7 +29,12 @@ pub fn assessed(assessment: &Assessment, audience: &Audience) -> String {
     sections.extend(report.causes.iter().take(in_full).map(|c| cause(assessment, c, audience)));
     sections
         .push(report.causes.iter().skip(in_full).map(|cause| headline(report, cause)).collect());
-    sections.extend([notes(&assessment.notes), uncounted(report), progress(report)]);
+    let score = if assessment.is_of_goals { String::new() } else { progress(report) };
+    sections.extend([
+        notes(&assessment.notes),
+        uncounted(report),
+        score + &goals(&assessment.goals),
+    ]);
     sections.retain(|section| !section.is_empty());
     sections.join("\n")
 }

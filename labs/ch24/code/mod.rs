@@ -2,9 +2,11 @@
 
 mod generate;
 mod history;
+mod probe;
 mod program;
 mod script;
 mod session;
+mod stretch;
 
 use std::path::Path;
 
@@ -14,6 +16,7 @@ use support::Result;
 
 use self::history::{COUNTS, ERRORS, EVERYTHING, LAZINESS, LONG, RESULTS, RUNTIME};
 use self::session::{Adapter, Lifetime};
+use self::stretch::{Switches, under};
 
 pub const CODE: Code = Code {
     name: "pebble-jit",
@@ -29,6 +32,10 @@ pub const CODE: Code = Code {
         (COUNTS.name, |seed| COUNTS.generate(seed)),
         (ERRORS.name, |seed| ERRORS.generate(seed)),
         (EVERYTHING.name, |seed| EVERYTHING.generate(seed)),
+        ("errors-under-reopt", |seed| under("--reopt", ERRORS.generate(seed))),
+        ("errors-under-speculate", |seed| under("--speculate", ERRORS.generate(seed))),
+        ("everything-under-forget", |seed| under("--forget", EVERYTHING.generate(seed))),
+        ("many-forgotten", stretch::many_forgotten),
     ],
     host,
 };
@@ -39,16 +46,29 @@ pub const MODEL: Model = history::expect;
 #[command(multicall = true)]
 enum Program {
     /// Run a Pebble program, or a REPL, on your session
-    PebbleJit(pebble_jit::Args),
+    PebbleJit {
+        #[command(flatten)]
+        args: pebble_jit::Args,
+        #[command(flatten)]
+        switches: Switches,
+    },
     /// Drive your session step by step, from stdin
-    Session(script::Args),
+    Session {
+        #[command(flatten)]
+        args: script::Args,
+        #[command(flatten)]
+        switches: Switches,
+    },
 }
 
 fn host(library: &Path, command: &[String]) -> Result<u8> {
     let program = Program::parse_from(command);
+    let (Program::PebbleJit { switches, .. } | Program::Session { switches, .. }) = &program;
+    // SAFETY: a host starts no thread, and the submission is not loaded yet.
+    unsafe { switches.export() };
     let adapter = Adapter::load(library)?;
     match program {
-        Program::PebbleJit(args) => {
+        Program::PebbleJit { args, .. } => {
             let mut kept = None;
             let status = pebble_jit::main(&args, |options| {
                 Ok(kept.insert(adapter.create(options, Lifetime::Lasting)?))
@@ -56,6 +76,6 @@ fn host(library: &Path, command: &[String]) -> Result<u8> {
             adapter.leave(status);
             Ok(status)
         }
-        Program::Session(args) => script::follow(adapter, &args),
+        Program::Session { args, .. } => script::follow(adapter, &args),
     }
 }

@@ -10,6 +10,8 @@
 //! | `use NAME`, which later steps then apply to | `ok` |
 //! | `destroy` | `ok` |
 //! | `wait`, for other threads to do what they will | `ok` |
+//!
+//! The handout lists the further steps of the stretch goals.
 
 use std::collections::BTreeMap;
 use std::io::Write;
@@ -20,6 +22,7 @@ use pebble::{ENTRY, Level, Linking, Source};
 use pebble_jit::{Ir, Options, Session};
 use support::{Context, Problem, Result, text};
 
+use super::probe;
 use super::session::{Adapter, Lifetime, StudentSession};
 
 /// What follows a named entry in memory, since a `string_view` need not end at a NUL.
@@ -37,6 +40,10 @@ pub struct Args {
     /// Mark the end of each run on stdout and stderr
     #[arg(long)]
     marked: bool,
+
+    /// Say on stderr how long each step takes
+    #[arg(long)]
+    time: bool,
 }
 
 /// What shows that a line was written in time.
@@ -46,7 +53,8 @@ pub fn mark(run: usize) -> String {
 
 pub fn follow(adapter: Adapter, args: &Args) -> Result<u8> {
     let mut answers = contain::inherited(contain::REPORT_FD).or_machine("open descriptor 3")?;
-    let mut script = Script { adapter, args, current: String::new(), sessions: BTreeMap::new() };
+    let (current, sessions) = Default::default();
+    let mut script = Script { adapter, args, current, sessions, deferred: None };
     let mut say = |answer: &str| {
         writeln!(answers, "{}", answer.trim_end().replace('\n', " ")).or_machine("answer")
     };
@@ -59,7 +67,11 @@ pub fn follow(adapter: Adapter, args: &Args) -> Result<u8> {
             script.step(&["run", file, entry])?;
             break;
         }
+        let began = std::time::Instant::now();
         let answer = script.step(&words)?;
+        if args.time {
+            eprintln!("session: {line}: {:.2} ms", began.elapsed().as_secs_f64() * 1e3);
+        }
         say(&answer)?;
         if line.starts_with("create") && answer != "ok" {
             return Ok(1);
@@ -81,6 +93,8 @@ struct Script<'a> {
     args: &'a Args,
     current: String,
     sessions: BTreeMap<String, StudentSession>,
+    /// The address of the `main` that `defer` has left uncalled.
+    deferred: Option<i64>,
 }
 
 impl Script<'_> {
@@ -93,11 +107,7 @@ impl Script<'_> {
                 let module = self.load(file)?;
                 self.session()?.run(module, ENTRY).map(result)
             }
-            ["run", file, entry] => {
-                let module = self.load(file)?;
-                let entry = numbered(&module, entry).unwrap_or_else(|| entry.to_owned());
-                self.session()?.run_within(module, &entry, BEYOND_THE_VIEW).map(result)
-            }
+            ["run", file, entry] => self.run(file, entry)?.map(result),
             ["run-constant", number] => {
                 let text = format!("define i64 @{ENTRY}() {{ ret i64 {number} }}");
                 let module = quick_to_compile(parse("constant", &text)?);
@@ -116,9 +126,58 @@ impl Script<'_> {
                 self.sessions.remove(&self.current);
                 Ok(ok(()))
             }
-            _ => return Err(Problem::input(format!("`{}` is not a step", words.join(" ")))),
+            _ => self.stretch_step(words)?,
         };
         Ok(answer.unwrap_or_else(|message| format!("error: {message}")))
+    }
+
+    fn stretch_step(&mut self, words: &[&str]) -> Result<Result<String, String>> {
+        let settled = |answer: fn() -> String| {
+            probe::settle();
+            Ok(answer())
+        };
+        Ok(match *words {
+            ["tier", file, entry] => self.run(file, entry)?.map(probe::tier),
+            ["code", file, entry] => match self.run(file, entry)?.inspect(|_| probe::settle()) {
+                Ok(address) if probe::holds_code(address)? => Ok("still there".into()),
+                ran => ran.map(|_| "gone".into()),
+            },
+            ["defer", file] => {
+                let module = deferring(self.load(file)?);
+                let ran = self.session()?.run(module, ENTRY);
+                self.deferred = ran.clone().ok();
+                ran.map(|_| "ok".into())
+            }
+            ["call"] => {
+                let none = || Problem::input("there is nothing to call").help("first use `defer`");
+                let main =
+                    std::ptr::with_exposed_provenance::<()>(self.deferred.ok_or_else(none)? as _);
+                // SAFETY: it is a Pebble program's `main`, and this process is the student's to lose.
+                let main =
+                    unsafe { std::mem::transmute::<*const (), extern "C" fn() -> i64>(main) };
+                Ok(format!("result {}", main()))
+            }
+            ["reuse-memory"] => {
+                probe::release_freed_memory();
+                Ok("ok".into())
+            }
+            ["settle"] => settled(|| "ok".into()),
+            ["witnesses"] => settled(|| probe::witnesses().to_string()),
+            ["gate"] => {
+                settled(|| if probe::is_gate_reached() { "reached" } else { "idle" }.into())
+            }
+            ["open-gate"] => {
+                probe::open_gate_soon();
+                Ok("ok".into())
+            }
+            _ => return Err(Problem::input(format!("`{}` is not a step", words.join(" ")))),
+        })
+    }
+
+    fn run(&mut self, file: &str, entry: &str) -> Result<Result<i64, String>> {
+        let module = self.load(file)?;
+        let entry = numbered(&module, entry).unwrap_or_else(|| entry.to_owned());
+        Ok(self.session()?.run_within(module, &entry, BEYOND_THE_VIEW))
     }
 
     fn create(&mut self, flags: &[&str]) -> Result<Result<(), String>> {
@@ -143,7 +202,8 @@ impl Script<'_> {
 
     fn load(&self, file: &str) -> Result<Ir> {
         if file.ends_with(".ll") {
-            return parse(file, &text::read(Path::new(file), 1)?);
+            let text = probe::plant_pipes(text::read(Path::new(file), 1)?)?;
+            return parse(file, &text).inspect(probe::bind_hooks);
         }
         let program = pebble::check(&Source::read(Path::new(file))?).map_err(|errors| {
             Problem::input(format!(
@@ -166,6 +226,21 @@ fn quick_to_compile(module: Ir) -> Ir {
                 module.get_functions().filter(|function| function.count_basic_blocks() > 0);
             bodies.for_each(|function| function.add_attribute(AttributeLoc::Function, attribute));
         }
+    });
+    module
+}
+
+/// With an entry that only returns the address of the old one.
+fn deferring(module: Ir) -> Ir {
+    module.with(|module| {
+        let Some(old) = module.get_function(ENTRY) else { return };
+        let (context, main) = (module.get_context(), old.as_global_value());
+        main.set_name("deferred");
+        let builder = context.create_builder();
+        let entry = module.add_function(ENTRY, old.get_type(), None);
+        builder.position_at_end(context.append_basic_block(entry, ""));
+        let address = main.as_pointer_value().const_to_int(context.i64_type());
+        builder.build_return(Some(&address)).expect("the builder is in a block");
     });
     module
 }

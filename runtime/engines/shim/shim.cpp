@@ -2,69 +2,35 @@
 // src/shim.rs declares these functions for Rust. A function that returns false or null has told
 // its Listener why.
 
-#include "llvm-c/Core.h"
+#include "Dispatcher.h"
+#include "Inspect.h"
+#include "Remote.h"
+
 #include "llvm/ExecutionEngine/ExecutionEngine.h"
 #include "llvm/ExecutionEngine/ObjectCache.h"
-#include "llvm/ExecutionEngine/Orc/LLJIT.h"
 #include "llvm/ExecutionEngine/Orc/SelfExecutorProcessControl.h"
+#include "llvm/Transforms/Utils/SplitModule.h"
 
-#include <atomic>
-#include <chrono>
-#include <csetjmp>
 #include <cstdio>
 
-using namespace llvm;
-using namespace llvm::orc;
-
-enum class Fault : uint8_t { NotFound, Duplicate, Other };
-
-struct Listener {
-  const void *State;
-  void (*Compiled)(const void *State, LLVMModuleRef M);
-  void (*Failed)(const void *State, Fault Kind, const char *Text, size_t Length);
-
-  void compiling(const Module &M) const {
-    // On an error such as bad inline assembly, the default handler calls exit(1), which looks
-    // just like the program doing so.
-    LLVMContextSetDiagnosticHandler(
-        wrap(&M.getContext()),
-        [](LLVMDiagnosticInfoRef Info, void *) {
-          if (LLVMGetDiagInfoSeverity(Info) == LLVMDSError)
-            report_fatal_error(LLVMGetDiagInfoDescription(Info), false);
-        },
-        nullptr);
-    Compiled(State, wrap(&M));
-  }
-
-  /// Reports E, and returns whether it was a success.
-  bool check(Error E) const {
-    if (!E)
-      return true;
-    auto Tell = [&](Fault Kind, StringRef Text) { Failed(State, Kind, Text.data(), Text.size()); };
-    handleAllErrors(
-        std::move(E),
-        [&](const SymbolsNotFound &Missing) {
-          for (const SymbolStringPtr &Name : Missing.getSymbols())
-            Tell(Fault::NotFound, *Name);
-        },
-        [&](const DuplicateDefinition &Twice) { Tell(Fault::Duplicate, Twice.getSymbolName()); },
-        [&](const ErrorInfoBase &Other) { Tell(Fault::Other, Other.message()); });
-    return false;
-  }
-};
+using namespace engines;
 
 struct Settings {
   bool Lazy;
   bool WholeModules;
   bool Initializers;
   uint8_t CodeGenLevel;
+  bool Remote;
+  bool Inspects;
+  uint8_t Threads;
 };
 
 struct Session {
   Listener Events;
   bool Lazy;
   std::shared_ptr<TargetMachine> Machine;
-  std::atomic<uint64_t> CompileNanos{0};
+  BusyClock Compiling;
+  std::optional<RemoteExecutor> Executor;
   // LLJIT's destructor is virtual, so this may be an LLLazyJIT.
   std::unique_ptr<LLJIT> JIT;
   // Last, and so destroyed first: a tracker that outlives its JIT hangs the process.
@@ -72,49 +38,6 @@ struct Session {
 };
 
 namespace {
-
-/// Runs ORC's tasks in place, as LLJIT's default dispatcher does, and adds up their time.
-class TimingDispatcher : public TaskDispatcher {
-public:
-  explicit TimingDispatcher(std::atomic<uint64_t> &Nanos) : Nanos(Nanos) {}
-
-  void dispatch(std::unique_ptr<Task> T) override {
-    static thread_local unsigned Depth = 0;
-    auto Start = std::chrono::steady_clock::now();
-    ++Depth;
-    T->run();
-    if (--Depth == 0)
-      Nanos += std::chrono::nanoseconds(std::chrono::steady_clock::now() - Start).count();
-  }
-
-  void shutdown() override {}
-
-private:
-  std::atomic<uint64_t> &Nanos;
-};
-
-/// Where the call that this thread is making into compiled code gives up.
-thread_local std::jmp_buf *Escape = nullptr;
-
-/// Runs in place of a function that could not be compiled lazily. By then ORC has reported the
-/// error and left the stack. Its default is to jump to address zero.
-[[noreturn]] void abandonCall() {
-  if (!Escape)
-    report_fatal_error("a function called from another thread could not be compiled", false);
-  std::longjmp(*Escape, 1);
-}
-
-template <typename Body> bool unlessAbandoned(Body Run) {
-  std::jmp_buf Here;
-  std::jmp_buf *const Outer = std::exchange(Escape, &Here);
-  if (setjmp(Here)) {
-    Escape = Outer;
-    return false;
-  }
-  bool Succeeded = Run();
-  Escape = Outer;
-  return Succeeded;
-}
 
 /// Setting up a target machine takes longer than compiling a small module, so the sessions of one
 /// thread share one for each level.
@@ -133,8 +56,18 @@ Error configure(LLJITBuilderState &Builder, Session &S, const Settings &Wanted) 
   static const JITTargetMachineBuilder Host = cantFail(JITTargetMachineBuilder::detectHost());
   Builder.JTMB = Host;
   Builder.DL = DataLayout(Host.getTargetTriple().computeDataLayout());
-  Builder.SupportConcurrentCompilation = false;
   auto Level = static_cast<CodeGenOptLevel>(Wanted.CodeGenLevel);
+  if (!Wanted.Initializers)
+    Builder.SetUpPlatform = setUpInactivePlatform;
+  if (Wanted.Remote || Wanted.Threads) {
+    Builder.SupportConcurrentCompilation = true;
+    Builder.JTMB->setCodeGenOptLevel(Level);
+    auto Pool = std::make_unique<PoolDispatcher>(S.Compiling, std::max<int>(Wanted.Threads, 1));
+    if (Wanted.Remote)
+      return S.Executor.emplace(S.Events).start(Builder, std::move(Pool));
+    return SelfExecutorProcessControl::Create(nullptr, std::move(Pool)).moveInto(Builder.EPC);
+  }
+  Builder.SupportConcurrentCompilation = false;
   Builder.CreateCompileFunction =
       [&S, Level](
           JITTargetMachineBuilder Target) -> Expected<std::unique_ptr<IRCompileLayer::IRCompiler>> {
@@ -142,9 +75,7 @@ Error configure(LLJITBuilderState &Builder, Session &S, const Settings &Wanted) 
       return E;
     return std::make_unique<SimpleCompiler>(*S.Machine);
   };
-  if (!Wanted.Initializers)
-    Builder.SetUpPlatform = setUpInactivePlatform;
-  auto Dispatcher = std::make_unique<TimingDispatcher>(S.CompileNanos);
+  auto Dispatcher = std::make_unique<InPlaceDispatcher>(S.Compiling);
   return SelfExecutorProcessControl::Create(nullptr, std::move(Dispatcher)).moveInto(Builder.EPC);
 }
 
@@ -159,7 +90,17 @@ Error createLazy(Session &S, const Settings &Wanted) {
   LLLazyJITBuilder Builder;
   if (Error E = configure(Builder, S, Wanted))
     return E;
-  auto JIT = Builder.setLazyCompileFailureAddr(ExecutorAddr::fromPtr(&abandonCall)).create();
+  Builder.setLazyCompileFailureAddr(ExecutorAddr::fromPtr(&abandonCall));
+  if (Error E = S.Executor ? S.Executor->makeLazy(Builder) : Error::success())
+    return E;
+  if (Wanted.Inspects) {
+    auto Local = createLocalIndirectStubsManagerBuilder(Builder.JTMB->getTargetTriple());
+    Builder.ISMBuilder = [&S, Real = Builder.ISMBuilder ? Builder.ISMBuilder : Local] {
+      auto &Memory = S.JIT->getExecutionSession().getExecutorProcessControl().getMemoryAccess();
+      return std::make_unique<StubWatcher>(S.Events, Memory, Real());
+    };
+  }
+  auto JIT = Builder.create();
   if (!JIT)
     return JIT.takeError();
   if (Wanted.WholeModules)
@@ -171,6 +112,33 @@ Error createLazy(Session &S, const Settings &Wanted) {
 ThreadSafeModule adopt(LLVMModuleRef M) {
   std::unique_ptr<LLVMContext> Context(&unwrap(M)->getContext());
   return ThreadSafeModule(std::unique_ptr<Module>(unwrap(M)), std::move(Context));
+}
+
+Error add(Session &S, JITDylib &Dylib, ThreadSafeModule M) {
+  if (S.Executor)
+    M.withModuleDo([&](Module &It) { S.Executor->takeStructors(It); });
+  if (S.Lazy)
+    return static_cast<LLLazyJIT &>(*S.JIT).addLazyIRModule(Dylib, std::move(M));
+  return S.JIT->addIRModule(Dylib, std::move(M));
+}
+
+/// Splits `M`, which has about this many `Bodies`, into small pieces. Splitting copies every
+/// declaration into each part, so it goes by a few parts at a time.
+void split(std::unique_ptr<Module> M, size_t Bodies, std::vector<std::unique_ptr<Module>> &Pieces) {
+  constexpr size_t MostBodies = 32, Parts = 4;
+  for (GlobalValue &It : make_early_inc_range(M->global_values()))
+    if (It.isDeclaration() && It.use_empty())
+      It.eraseFromParent();
+  if (Bodies <= MostBodies)
+    return Pieces.push_back(std::move(M));
+  // Splitting makes symbols of these, and a name such as `.text` would clash with a section's.
+  for (GlobalVariable &It : M->globals())
+    if (It.hasLocalLinkage())
+      It.setName("__split." + It.getName().str());
+  SplitModule(
+      *M, Parts,
+      [&](std::unique_ptr<Module> Part) { split(std::move(Part), Bodies / Parts, Pieces); },
+      /*PreserveLocals=*/false, /*RoundRobin=*/true);
 }
 
 /// MCJIT's only hook into compilation is its object cache. This one never has the object.
@@ -200,19 +168,31 @@ Session *engines_orc_create(Listener Events, Settings Wanted) {
   if (!Events.check(Wanted.Lazy ? createLazy(*S, Wanted) : createEager(*S, Wanted)))
     return nullptr;
   S->JIT->getExecutionSession().setErrorReporter([Events](Error E) { Events.check(std::move(E)); });
+  std::shared_ptr<LinkWatcher> Links;
+  auto *Linker = dyn_cast<ObjectLinkingLayer>(&S->JIT->getObjLinkingLayer());
+  if (Wanted.Inspects && Linker)
+    Linker->addPlugin(Links = std::make_shared<LinkWatcher>(Events));
   S->JIT->getIRTransformLayer().setTransform(
-      [Events](ThreadSafeModule TSM, MaterializationResponsibility &) {
-        TSM.withModuleDo([&](Module &M) { Events.compiling(M); });
+      [Events, Links](ThreadSafeModule TSM, MaterializationResponsibility &Work) {
+        int64_t Unit = TSM.withModuleDo([&](Module &M) { return Events.compiling(M); });
+        if (Links)
+          Links->expect(Work, Unit);
         return TSM;
       });
   return S.release();
 }
 
-void engines_orc_destroy(Session *S) { delete S; }
+void engines_orc_destroy(Session *S) {
+  if (S->Executor)
+    S->Executor->release();
+  delete S;
+}
 
-uint64_t engines_orc_compile_nanos(const Session *S) { return S->CompileNanos; }
+uint64_t engines_orc_compile_nanos(Session *S) { return S->Compiling.nanos(); }
 
 JITDylib *engines_orc_main(Session *S) { return &S->JIT->getMainJITDylib(); }
+
+JITDylib *engines_orc_process(Session *S) { return S->JIT->getProcessSymbolsJITDylib().get(); }
 
 JITDylib *engines_orc_create_dylib(Session *S, const char *Name, size_t Length) {
   Expected<JITDylib &> Dylib = S->JIT->createJITDylib(std::string(Name, Length));
@@ -234,9 +214,17 @@ bool engines_orc_define(Session *S, JITDylib *Dylib, const char *Name, size_t Le
 }
 
 bool engines_orc_add(Session *S, JITDylib *Dylib, LLVMModuleRef M) {
-  if (S->Lazy)
-    return S->Events.check(static_cast<LLLazyJIT &>(*S->JIT).addLazyIRModule(*Dylib, adopt(M)));
-  return S->Events.check(S->JIT->addIRModule(*Dylib, adopt(M)));
+  return S->Events.check(add(*S, *Dylib, adopt(M)));
+}
+
+bool engines_orc_add_in_pieces(Session *S, JITDylib *Dylib, LLVMModuleRef M) {
+  ThreadSafeContext Context(std::unique_ptr<LLVMContext>(&unwrap(M)->getContext()));
+  std::vector<std::unique_ptr<Module>> Pieces;
+  size_t Bodies = count_if(*unwrap(M), [](Function &F) { return !F.isDeclaration(); });
+  split(std::unique_ptr<Module>(unwrap(M)), Bodies, Pieces);
+  return all_of(Pieces, [&](std::unique_ptr<Module> &Piece) {
+    return S->Events.check(add(*S, *Dylib, {std::move(Piece), Context}));
+  });
 }
 
 ResourceTracker *engines_orc_create_tracker(Session *S, JITDylib *Dylib) {
@@ -261,23 +249,28 @@ bool engines_orc_lookup(Session *S, JITDylib *Dylib, const char *Name, size_t Le
 }
 
 bool engines_orc_initialize(Session *S, JITDylib *Dylib) {
+  if (S->Executor)
+    return S->Executor->initialize(*S->JIT, *Dylib);
   return unlessAbandoned([&] { return S->Events.check(S->JIT->initialize(*Dylib)); });
 }
 
 bool engines_orc_deinitialize(Session *S, JITDylib *Dylib) {
+  if (S->Executor)
+    return S->Executor->deinitialize(*S->JIT, *Dylib);
   return unlessAbandoned([&] { return S->Events.check(S->JIT->deinitialize(*Dylib)); });
 }
 
-/// The C calling conventions let a function ignore arguments after its own, so one type serves
-/// every function of up to eight integers.
-bool engines_call(uint64_t Address, const int64_t (&A)[8], int64_t *Result) {
-  using I = int64_t;
-  auto *Function = ExecutorAddr(Address).toPtr<I(I, I, I, I, I, I, I, I)>();
-  return unlessAbandoned([&] {
-    *Result = Function(A[0], A[1], A[2], A[3], A[4], A[5], A[6], A[7]);
-    return true;
-  });
+bool engines_orc_call(Session *S, uint64_t Address, const Arguments &Given, int64_t *Result) {
+  if (S && S->Executor)
+    return S->Executor->call(ExecutorAddr(Address), Given, *Result);
+  return callHere(ExecutorAddr(Address), Given, *Result);
 }
+
+int engines_orc_executor(Session *S) { return S->Executor ? S->Executor->pid() : 0; }
+
+bool engines_orc_has_lost_executor(Session *S) { return S->Executor && S->Executor->isLost(); }
+
+int engines_orc_end_executor(Session *S) { return S->Executor->end(); }
 
 /// Unlike the C API's functions for this, it does not first compile every module.
 void engines_run_structors(LLVMExecutionEngineRef Engine, bool Destructors) {

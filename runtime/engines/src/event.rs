@@ -67,12 +67,15 @@ pub(crate) fn definitions<'c>(globals: impl Iterator<Item = GlobalValue<'c>>) ->
         !global.is_declaration()
             && global.get_linkage() != inkwell::module::Linkage::AvailableExternally
     };
-    let llvms_own = ["llvm.", "__orc_init_func.", "__orc_deinit_func."];
     globals
         .filter(emitted)
         .map(|global| global.get_name().to_string_lossy().into_owned())
-        .filter(|name| !llvms_own.iter().any(|prefix| name.starts_with(prefix)))
+        .filter(|name| !is_llvms_own(name))
         .collect()
+}
+
+pub(crate) fn is_llvms_own(name: &str) -> bool {
+    ["llvm.", "__orc_init_func.", "__orc_deinit_func."].iter().any(|it| name.starts_with(it))
 }
 
 /// The lazy JIT calls a part of `m1.ll` `m1.ll.submodule.0x1f….ll`.
@@ -80,7 +83,7 @@ fn whole_module(identifier: &str) -> &str {
     identifier.rsplit_once(".submodule.0x").map_or(identifier, |(whole, _)| whole)
 }
 
-fn name_as_written(name: &str) -> &str {
+pub(crate) fn name_as_written(name: &str) -> &str {
     let promoted = name.strip_prefix("__orc_lcl.").and_then(|rest| rest.rsplit_once('.'));
     promoted.map_or(name, |(written, _serial)| written)
 }

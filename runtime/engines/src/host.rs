@@ -78,6 +78,27 @@ pub(crate) fn foreign_target(module: &Module<'_>) -> Option<String> {
     (layout != host_layout()).then(|| format!("{triple} with the data layout `{layout}`"))
 }
 
+/// Gives `module` the host's data layout in the place of an older spelling of it. As when LLVM
+/// reads older bitcode, that may move an `i128`.
+pub(crate) fn upgrade_layout(module: &Module<'_>) {
+    let written = module.get_data_layout().as_str().to_string_lossy().into_owned();
+    if written.is_empty() || written == host_layout() {
+        return;
+    }
+    let context = module.get_context();
+    let essence = |layout: &str| {
+        let target = TargetData::create(layout);
+        let integers = [context.i16_type(), context.i32_type(), context.i64_type()];
+        let alignments = integers.map(|ty| target.get_abi_alignment(&ty));
+        let mangling = layout.split('-').find(|part| part.starts_with("m:")).unwrap_or("m:e");
+        let pointer = target.get_pointer_byte_size(None);
+        (target.get_byte_ordering(), pointer, alignments, mangling.to_owned())
+    };
+    if essence(&written) == essence(host_layout()) {
+        module.set_data_layout(&TargetData::create(host_layout()).get_data_layout());
+    }
+}
+
 /// Gives `module` the host's triple and data layout, where it names none.
 pub fn fill_in_target(module: &Module<'_>) {
     if module.get_triple().as_str().is_empty() {

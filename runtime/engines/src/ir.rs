@@ -14,7 +14,7 @@ use llvm_sys::ir_reader::LLVMParseIRInContext2;
 use llvm_sys::prelude::{LLVMContextRef, LLVMModuleRef};
 
 use crate::Error;
-use crate::host::{CodeGen, fill_in_target, host_machine, register_target};
+use crate::host::{CodeGen, fill_in_target, host_machine, register_target, upgrade_layout};
 use crate::shim::take_message;
 
 /// A verified module together with the context that only it uses, which is what ORC takes.
@@ -35,7 +35,7 @@ impl Ir {
 
     /// Reads textual IR or bitcode. LLVM may abort on damaged bitcode: see [`crate::isolated`].
     pub fn parse(name: &str, source: &[u8]) -> Result<Self, Error> {
-        Self::try_build(|context| parse_in(context, name, source))
+        Self::try_build(|context| parse_in(context, name, source).inspect(upgrade_layout))
     }
 
     fn try_build(build: impl FnOnce(&Context) -> Result<Module<'_>, Error>) -> Result<Self, Error> {

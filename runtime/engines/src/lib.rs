@@ -11,6 +11,7 @@ mod deprecated;
 mod error;
 mod event;
 mod host;
+pub mod insight;
 mod ir;
 pub mod isolated;
 mod legacy;

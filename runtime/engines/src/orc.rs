@@ -2,12 +2,15 @@
 
 use std::ffi::c_void;
 use std::fmt;
+use std::os::unix::process::ExitStatusExt;
+use std::process::ExitStatus;
 use std::sync::Arc;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
 use crate::host::{CodeGen, register_target};
+use crate::insight::Setup;
 use crate::shim::{self, Listener};
 use crate::{Error, Trusted, Unit};
 
@@ -60,13 +63,24 @@ impl Session {
         config: Config,
         on_compile: impl FnMut(Unit) + Send + 'static,
     ) -> Result<Self, Error> {
+        Self::set_up(config, &Setup::default(), Listener::new(on_compile))
+    }
+
+    /// A remote session forks, so only a process with one thread may ask for it.
+    pub(crate) fn set_up(
+        config: Config,
+        setup: &Setup,
+        listener: Arc<Listener>,
+    ) -> Result<Self, Error> {
         register_target();
-        let listener = Listener::new(on_compile);
         let settings = shim::Settings {
             lazy: config.mode != Mode::Eager,
             whole_modules: config.mode == Mode::Lazy(Partition::WholeModule),
             initializers: config.initializers,
             codegen_level: config.codegen as u8,
+            remote: setup.remote,
+            inspects: setup.inspects_memory(),
+            threads: setup.threads,
         };
         // SAFETY: the session keeps the listener until the JIT is destroyed.
         let raw = unsafe { shim::engines_orc_create(listener.raw(), settings) };
@@ -74,12 +88,36 @@ impl Session {
             return Err(listener.take_error());
         }
         // SAFETY: the JIT was just created.
-        let main = unsafe { shim::engines_orc_main(raw) };
-        Ok(Self { raw, dylibs: vec![main], trackers: Vec::new(), listener })
+        let dylibs = unsafe { vec![shim::engines_orc_main(raw), shim::engines_orc_process(raw)] };
+        Ok(Self { raw, dylibs, trackers: Vec::new(), listener })
     }
 
     pub fn main(&self) -> Dylib {
         Dylib(0)
+    }
+
+    /// The last in every link order.
+    pub(crate) fn process_symbols(&self) -> Dylib {
+        Dylib(1)
+    }
+
+    /// The id of the process that runs the code, if that is not this one.
+    pub(crate) fn executor(&self) -> Option<u32> {
+        // SAFETY: the JIT is live.
+        Some(unsafe { shim::engines_orc_executor(self.raw) }.cast_unsigned())
+            .filter(|pid| *pid != 0)
+    }
+
+    pub(crate) fn has_lost_executor(&self) -> bool {
+        // SAFETY: the JIT is live.
+        unsafe { shim::engines_orc_has_lost_executor(self.raw) }
+    }
+
+    /// Has that process exit, unless it has ended already, and waits for it.
+    pub(crate) fn end_executor(&self) -> Option<ExitStatus> {
+        // SAFETY: the JIT is live, and has an executor.
+        let end = |_| unsafe { shim::engines_orc_end_executor(self.raw) };
+        self.executor().map(end).map(ExitStatus::from_raw)
     }
 
     /// A dylib whose code sees its own symbols and then the process's, but not those of `main`.
@@ -124,6 +162,14 @@ impl Session {
         let dylib = self.dylibs[dylib.0];
         // SAFETY: the JIT and the dylib are live, and the module and its context are given up.
         self.check(unsafe { shim::engines_orc_add(self.raw, dylib, module.0.into_raw().0) })
+    }
+
+    /// The same, for a lazy JIT, which copies what is left of a module at each first call. A large
+    /// module is split, which makes its local symbols hidden ones.
+    pub fn add_in_pieces(&mut self, dylib: Dylib, module: Trusted) -> Result<(), Error> {
+        let (dylib, (module, _)) = (self.dylibs[dylib.0], module.0.into_raw());
+        // SAFETY: the JIT and the dylib are live, and the module and its context are given up.
+        self.check(unsafe { shim::engines_orc_add_in_pieces(self.raw, dylib, module) })
     }
 
     pub fn create_tracker(&mut self, dylib: Dylib) -> Tracker {
@@ -206,7 +252,7 @@ impl Function<'_> {
     /// Fails if the lazy JIT cannot compile or link a function that the call reaches.
     pub fn call(self, arguments: &[i64]) -> Result<i64, Error> {
         // SAFETY: the code is trusted, and borrowing the session keeps it from being removed.
-        unsafe { shim::call(self.address, arguments) }
+        unsafe { shim::call(self.session.raw, self.address, arguments) }
             .ok_or_else(|| self.session.listener.take_error())
     }
 }

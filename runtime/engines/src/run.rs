@@ -2,14 +2,20 @@
 
 use std::ffi::{CString, c_char};
 use std::fmt::{self, Display};
+use std::process::ExitStatus;
 use std::sync::{Arc, mpsc};
+use std::thread;
 use std::time::{Duration, Instant};
 
+use inkwell::module::Module;
 use serde::{Deserialize, Serialize};
 
+use crate::insight::{Detail, Setup, View};
 use crate::legacy::{Interpreter, Mcjit};
 use crate::signature::{self, Arguments, Checked};
-use crate::{Call, CodeGen, Config, Error, Event, Mode, Partition, Session, Trace, Trusted, shim};
+use crate::{
+    Call, CodeGen, Config, Error, Event, Mode, Partition, Session, Trace, Trusted, Unit, shim,
+};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -66,12 +72,20 @@ pub fn run(engine: Engine, options: &Options, modules: Vec<Trusted>, calls: &[Ca
     let sink = Arc::new(move |event| sender.send(event).expect("the receiver outlives the run"));
     let error = Program::check(modules, calls)
         .map_err(|problem| Error::Other(problem.cause))
-        .and_then(|program| Run::start(engine, options, program, sink)?.finish())
+        .and_then(|program| Run::start(engine, options, program, sink, None)?.finish())
         .err();
     Trace { events: events.try_iter().collect(), error }
 }
 
 pub(crate) type Sink = Arc<dyn Fn(Event) + Send + Sync>;
+
+/// What only a worker asks for. It runs anyone's IR, where [`run`] runs only ours.
+pub(crate) struct Hosting<'a> {
+    pub setup: &'a Setup,
+    /// Functions of this process that no search of it would find.
+    pub symbols: &'a [(&'a str, usize)],
+    pub on_detail: fn(Detail),
+}
 
 /// Modules, and calls that they can take.
 pub(crate) struct Program {
@@ -87,10 +101,35 @@ impl Program {
     }
 
     fn mentions(&self, names: &[&str]) -> bool {
-        let mentions = |module: &inkwell::module::Module<'_>| {
+        let mentions = |module: &Module<'_>| {
             names.iter().any(|n| module.get_global(n).is_some() || module.get_function(n).is_some())
         };
         self.modules.iter().any(|module| module.0.with(mentions))
+    }
+}
+
+impl Hosting<'_> {
+    fn session(
+        &self,
+        config: Config,
+        on_compile: impl Fn(Unit) + Send + 'static,
+    ) -> Result<Session, Error> {
+        let (on_detail, shows_ir) = (self.on_detail, self.setup.views.contains(&View::Ir));
+        let on_compile = move |unit, module: &Module<'_>| {
+            on_compile(unit);
+            let ir = shows_ir.then(|| module.print_to_string().to_string_lossy().into_owned());
+            on_detail(Detail::Compiling { thread: format!("{:?}", thread::current().id()), ir });
+        };
+        let mut session =
+            Session::set_up(config, self.setup, shim::Listener::detailed(on_compile, on_detail))?;
+        if let Some(executor) = session.executor() {
+            on_detail(Detail::Processes { jit: std::process::id(), executor });
+        }
+        for &(name, address) in self.symbols {
+            let address = std::ptr::with_exposed_provenance(address);
+            session.define(session.process_symbols(), name, address)?;
+        }
+        Ok(session)
     }
 }
 
@@ -137,6 +176,7 @@ impl Run {
         options: &Options,
         program: Program,
         sink: Sink,
+        hosting: Option<&Hosting<'_>>,
     ) -> Result<Self, Error> {
         let has_constructors = program.mentions(&["llvm.global_ctors"]);
         let has_destructors = program.mentions(&["llvm.global_dtors", "atexit", "__cxa_atexit"]);
@@ -145,6 +185,8 @@ impl Run {
             let sink = Arc::clone(&sink);
             move |unit| sink(Event::Compiled(unit))
         };
+        // Before an executor is forked, which is to have it too.
+        let command_line = CommandLine::new(&options.command_line)?;
         let began = Instant::now();
         let backend = match engine {
             Engine::Interpreter => Backend::Interpreter(Interpreter::new(modules)?),
@@ -154,15 +196,18 @@ impl Run {
                 let config = Config {
                     mode: if lazy { Mode::Lazy(options.partition) } else { Mode::Eager },
                     codegen: options.codegen,
-                    initializers: has_constructors || has_destructors,
+                    // The same platform registers what exceptions need.
+                    initializers: has_constructors || has_destructors || hosting.is_some(),
                 };
-                let mut session = Session::new(config, on_compile)?;
+                let mut session = match hosting {
+                    Some(hosting) => hosting.session(config, on_compile)?,
+                    None => Session::new(config, on_compile)?,
+                };
                 modules.into_iter().try_for_each(|module| session.add(session.main(), module))?;
                 Backend::Orc(session)
             }
         };
         let start_up = began.elapsed();
-        let command_line = CommandLine::new(&options.command_line)?;
         Ok(Self { backend, calls, has_constructors, has_destructors, command_line, sink, start_up })
     }
 
@@ -203,6 +248,15 @@ impl Run {
         link_error.map_or(Ok(times), Err)
     }
 
+    pub fn has_lost_executor(&self) -> bool {
+        matches!(&self.backend, Backend::Orc(session) if session.has_lost_executor())
+    }
+
+    pub fn end_executor(&self) -> Option<ExitStatus> {
+        let Backend::Orc(session) = &self.backend else { return None };
+        session.end_executor()
+    }
+
     /// Ends the process while the engine is alive, for the sake of the program's `atexit` handlers.
     pub fn exit(&self) -> ! {
         if let Backend::Interpreter(interpreter) = &self.backend {
@@ -222,7 +276,7 @@ impl Run {
                 let address = mcjit.address(name)?;
                 Box::new(move |arguments| {
                     // SAFETY: the code is trusted and live, and the arguments were checked.
-                    let result = unsafe { shim::call(address, arguments) };
+                    let result = unsafe { shim::call(std::ptr::null_mut(), address, arguments) };
                     Ok(result.expect("only the lazy JIT abandons a call"))
                 })
             }
@@ -274,9 +328,13 @@ impl CommandLine {
         Ok(Self { _words: words, pointers })
     }
 
-    /// `argc`, `argv`, and the null that ends `argv` as an empty `envp`.
+    /// `argc`, `argv` and `envp`.
     fn arguments(&self) -> Vec<i64> {
-        let argc = self.pointers.len() - 1;
-        vec![argc as i64, self.pointers.as_ptr() as i64, self.pointers[argc..].as_ptr() as i64]
+        unsafe extern "C" {
+            static mut environ: *const *const c_char;
+        }
+        // SAFETY: the C library defines it so, and only its value is read.
+        let envp = unsafe { environ };
+        vec![self.pointers.len() as i64 - 1, self.pointers.as_ptr() as i64, envp as i64]
     }
 }

@@ -9,9 +9,10 @@ use llvm_sys::core::LLVMDisposeMessage;
 use llvm_sys::execution_engine::LLVMExecutionEngineRef;
 use llvm_sys::prelude::LLVMModuleRef;
 
+use crate::insight::Detail;
 use crate::{Error, Unit};
 
-/// The most arguments that [`engines_call`] can pass.
+/// The most arguments that [`call`] can pass.
 pub const MAX_ARGUMENTS: usize = 8;
 
 pub enum Session {}
@@ -25,13 +26,17 @@ pub struct Settings {
     pub whole_modules: bool,
     pub initializers: bool,
     pub codegen_level: u8,
+    pub remote: bool,
+    pub inspects: bool,
+    pub threads: u8,
 }
 
 #[repr(C)]
 pub struct RawListener {
     state: *const c_void,
-    compiled: unsafe extern "C" fn(*const c_void, LLVMModuleRef),
+    compiled: unsafe extern "C" fn(*const c_void, LLVMModuleRef) -> i64,
     failed: unsafe extern "C" fn(*const c_void, Fault, *const u8, usize),
+    noted: unsafe extern "C" fn(*const c_void, *const u8, usize),
 }
 
 #[repr(u8)]
@@ -45,7 +50,13 @@ enum Fault {
 unsafe extern "C" {
     pub fn engines_orc_create(listener: RawListener, settings: Settings) -> *mut Session;
     pub fn engines_orc_destroy(session: *mut Session);
-    pub fn engines_orc_compile_nanos(session: *const Session) -> u64;
+    pub fn engines_orc_compile_nanos(session: *mut Session) -> u64;
+    pub fn engines_orc_process(session: *mut Session) -> *mut JitDylib;
+    /// Its process id, or 0 if the code runs here.
+    pub fn engines_orc_executor(session: *mut Session) -> i32;
+    pub fn engines_orc_has_lost_executor(session: *mut Session) -> bool;
+    /// Returns its wait status. The session must have one.
+    pub fn engines_orc_end_executor(session: *mut Session) -> i32;
     pub fn engines_orc_main(session: *mut Session) -> *mut JitDylib;
     pub fn engines_orc_create_dylib(
         session: *mut Session,
@@ -63,6 +74,12 @@ unsafe extern "C" {
     ) -> bool;
     /// Takes the module and its context.
     pub fn engines_orc_add(
+        session: *mut Session,
+        dylib: *mut JitDylib,
+        module: LLVMModuleRef,
+    ) -> bool;
+    /// Likewise.
+    pub fn engines_orc_add_in_pieces(
         session: *mut Session,
         dylib: *mut JitDylib,
         module: LLVMModuleRef,
@@ -87,7 +104,12 @@ unsafe extern "C" {
     ) -> bool;
     pub fn engines_orc_initialize(session: *mut Session, dylib: *mut JitDylib) -> bool;
     pub fn engines_orc_deinitialize(session: *mut Session, dylib: *mut JitDylib) -> bool;
-    fn engines_call(address: u64, arguments: &[i64; MAX_ARGUMENTS], result: &mut i64) -> bool;
+    fn engines_orc_call(
+        session: *mut Session,
+        address: u64,
+        arguments: &[i64; MAX_ARGUMENTS],
+        result: &mut i64,
+    ) -> bool;
     pub fn engines_run_structors(engine: LLVMExecutionEngineRef, destructors: bool);
     pub fn engines_mcjit_finalize(engine: LLVMExecutionEngineRef);
     pub fn engines_mcjit_watch(
@@ -102,13 +124,14 @@ unsafe extern "C" {
 ///
 /// # Safety
 ///
-/// `address` must be a live function that is sound to call with these integer arguments.
-pub unsafe fn call(address: u64, arguments: &[i64]) -> Option<i64> {
+/// `address` must be a live function that is sound to call with these integer arguments, in the
+/// executor of `session`, which is live or null.
+pub unsafe fn call(session: *mut Session, address: u64, arguments: &[i64]) -> Option<i64> {
     let mut registers = [0; MAX_ARGUMENTS];
     registers[..arguments.len()].copy_from_slice(arguments);
     let mut result = 0;
     // SAFETY: the caller vouches for the function.
-    unsafe { engines_call(address, &registers, &mut result) }.then_some(result)
+    unsafe { engines_orc_call(session, address, &registers, &mut result) }.then_some(result)
 }
 
 /// Copies and frees a message.
@@ -127,18 +150,30 @@ pub unsafe fn take_message(message: *mut c_char) -> String {
 
 /// Hears from an engine, on whichever thread the compiled program is running.
 pub struct Listener {
-    on_compile: Mutex<Box<dyn FnMut(Unit) + Send>>,
+    /// With the number of units so far.
+    on_compile: Mutex<(Box<OnCompile>, i64)>,
+    on_detail: Box<dyn Fn(Detail) + Send + Sync>,
     errors: Mutex<Vec<Error>>,
 }
 
+type OnCompile = dyn FnMut(Unit, &Module<'_>) + Send;
+
 impl Listener {
-    pub fn new(on_compile: impl FnMut(Unit) + Send + 'static) -> Arc<Self> {
-        Arc::new(Self { on_compile: Mutex::new(Box::new(on_compile)), errors: Mutex::default() })
+    pub fn new(mut on_compile: impl FnMut(Unit) + Send + 'static) -> Arc<Self> {
+        Self::detailed(move |unit, _| on_compile(unit), drop)
+    }
+
+    pub fn detailed(
+        on_compile: impl FnMut(Unit, &Module<'_>) + Send + 'static,
+        on_detail: impl Fn(Detail) + Send + Sync + 'static,
+    ) -> Arc<Self> {
+        let on_compile = Mutex::new((Box::new(on_compile) as Box<OnCompile>, 0));
+        Arc::new(Self { on_compile, on_detail: Box::new(on_detail), errors: Mutex::default() })
     }
 
     /// The engine that is given this must be destroyed before the listener.
     pub fn raw(self: &Arc<Self>) -> RawListener {
-        RawListener { state: Arc::as_ptr(self).cast(), compiled, failed }
+        RawListener { state: Arc::as_ptr(self).cast(), compiled, failed, noted }
     }
 
     /// The cause of everything that was reported since the last call.
@@ -151,13 +186,22 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-unsafe extern "C" fn compiled(state: *const c_void, module: LLVMModuleRef) {
+unsafe extern "C" fn compiled(state: *const c_void, module: LLVMModuleRef) -> i64 {
     // SAFETY: `state` is from `Listener::raw`, and the shim lends a module that is not dropped here.
     let (listener, module) =
         unsafe { (&*state.cast::<Listener>(), ManuallyDrop::new(Module::new(module))) };
-    if let Some(unit) = Unit::of(&module) {
-        lock(&listener.on_compile)(unit);
-    }
+    let Some(unit) = Unit::of(&module) else { return -1 };
+    let (on_compile, units) = &mut *lock(&listener.on_compile);
+    on_compile(unit, &module);
+    *units += 1;
+    *units - 1
+}
+
+unsafe extern "C" fn noted(state: *const c_void, json: *const u8, length: usize) {
+    // SAFETY: `state` is from `Listener::raw`, and the shim lends `length` bytes at `json`.
+    let (listener, json) =
+        unsafe { (&*state.cast::<Listener>(), std::slice::from_raw_parts(json, length)) };
+    (listener.on_detail)(serde_json::from_slice(json).expect("the shim writes a `Detail`"));
 }
 
 unsafe extern "C" fn failed(state: *const c_void, fault: Fault, text: *const u8, length: usize) {

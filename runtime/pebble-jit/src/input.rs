@@ -10,7 +10,8 @@ use support::{Context, Problem, Result, text};
 
 use crate::tell;
 
-const WELCOME: &str = "Declarations are kept; variables last for one line. Ctrl-D leaves.";
+const WELCOME: &str =
+    "Declarations are kept; variables last for one line. Try :help. Ctrl-D leaves.";
 
 pub enum Typed {
     /// One line, or several that were pasted together.

@@ -58,7 +58,7 @@ pub fn main<S: Session>(args: &Args, create: impl FnOnce(Options) -> Result<S, S
             Some(Loaded::Ir(module, entry)) => {
                 session.run(module, entry).map(|result| result as u8).map_err(Failure::Session)
             }
-            None => repl::converse(&mut session, args.level).map(|()| 0),
+            None => repl::converse(&mut session, args).map(|()| 0),
         };
         let status = status.unwrap_or_else(Failure::report);
         if args.jit_stats {

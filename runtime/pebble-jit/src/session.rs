@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
 
+use engines::inkwell::module::Linkage;
 use engines::{Config, Error, Ir, Mode, Partition, Unit};
 
 use crate::tell;
@@ -29,6 +30,7 @@ pub struct EngineSession {
     jit: engines::Session,
     compiled: Arc<AtomicU32>,
     runs: usize,
+    is_lazy: bool,
 }
 
 impl EngineSession {
@@ -52,15 +54,25 @@ impl EngineSession {
         for (name, address) in pebble_runtime::symbols() {
             jit.define(jit.main(), name, std::ptr::with_exposed_provenance(address))?;
         }
-        Ok(Self { jit, compiled, runs: 0 })
+        Ok(Self { jit, compiled, runs: 0, is_lazy: lazy })
     }
 
     fn call(&mut self, module: Ir, entry: &str) -> Result<i64, Error> {
         self.runs += 1;
         let dylib = self.jit.create_dylib(&format!("pebble.{}", self.runs))?;
         self.jit.add_to_link_order(dylib, self.jit.main());
+        // Splitting would give a local function a stub, and so change what is compiled.
+        let has_local_function = module.with(|module| {
+            module
+                .get_functions()
+                .any(|it| [Linkage::Internal, Linkage::Private].contains(&it.get_linkage()))
+        });
+        let add = match self.is_lazy && !has_local_function {
+            true => engines::Session::add_in_pieces,
+            false => engines::Session::add,
+        };
         // SAFETY: the driver passes only the user's own program, which this process is there to run.
-        self.jit.add(dylib, unsafe { module.assume_trusted() })?;
+        add(&mut self.jit, dylib, unsafe { module.assume_trusted() })?;
         self.jit.lookup(dylib, entry)?.call(&[])
     }
 }

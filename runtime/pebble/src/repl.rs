@@ -1,5 +1,7 @@
 //! The rules of the REPL: where an entry ends, what is kept, and what is run. No input or output.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use crate::diagnostic::Diagnostics;
 use crate::pir::Program;
 use crate::source::Source;
@@ -99,14 +101,37 @@ impl Draft {
     }
 }
 
+/// Up to this many declarations, a line's program holds them all even in a sparing environment.
+const FEW: usize = 64;
+
 /// The declarations kept so far.
 #[derive(Debug, Default)]
 pub struct Environment {
-    kept: Vec<Item>,
+    /// By their order of arrival.
+    kept: BTreeMap<usize, Kept>,
+    /// A struct and a function may share a name.
+    places: BTreeMap<String, Vec<usize>>,
     entries: usize,
+    is_sparing: bool,
+}
+
+#[derive(Debug)]
+struct Kept {
+    item: Item,
+    /// Every name in the entry that declared it.
+    mentions: BTreeSet<String>,
 }
 
 impl Environment {
+    /// One whose programs leave out what their line cannot reach, once there are many declarations.
+    pub fn sparing() -> Self {
+        Self { is_sparing: true, ..Self::default() }
+    }
+
+    pub fn declarations(&self) -> usize {
+        self.kept.len()
+    }
+
     /// Keeps a declaration, or makes of a line a whole program to run. An error changes nothing.
     pub fn enter(&mut self, entry: &Entry) -> Result<Option<Program>, Diagnostics> {
         self.entries += 1;
@@ -115,19 +140,68 @@ impl Environment {
         match entry {
             Entry::Declaration(_) => self.declare(&source).map(|()| None),
             Entry::Line(_) => {
-                check::line(&source, &self.kept, &syntax::parse_line(&source)?).map(Some)
+                let line = syntax::parse_line(&source)?;
+                let spares = self.is_sparing && self.kept.len() > FEW;
+                self.check(&source, &[], &line, spares).map(Some)
             }
         }
+    }
+
+    /// A program of all the declarations, which does nothing.
+    pub fn program(&self) -> Result<Program, Diagnostics> {
+        self.check(&Source::new("<repl>", ""), &[], &Line::default(), false)
     }
 
     /// A declaration replaces any of its name, provided that all the others still compile.
     fn declare(&mut self, source: &Source) -> Result<(), Diagnostics> {
         let new = syntax::parse_items(source)?;
-        let survives = |old: &&Item| !new.iter().any(|item| item.clashes_with(old));
-        let mut items: Vec<Item> = self.kept.iter().filter(survives).cloned().collect();
-        items.extend(new);
-        check::line(source, &items, &Line::default())?;
-        self.kept = items;
+        let is_news = new.iter().all(|item| !self.places.contains_key(&item.name.text));
+        self.check(source, &new, &Line::default(), is_news)?;
+        for item in new {
+            let place = self.kept.last_key_value().map_or(0, |(last, _)| last + 1);
+            let namesakes = self.places.entry(item.name.text.clone()).or_default();
+            let replaced = namesakes.extract_if(.., |old| self.kept[old].item.clashes_with(&item));
+            replaced.collect::<Vec<_>>().iter().for_each(|old| _ = self.kept.remove(old));
+            namesakes.push(place);
+            self.kept.insert(place, Kept { item, mentions: names_in(source) });
+        }
         Ok(())
     }
+
+    /// An error is found again among all the declarations, so that it can suggest any of them.
+    fn check(
+        &self,
+        source: &Source,
+        new: &[Item],
+        line: &Line,
+        spares: bool,
+    ) -> Result<Program, Diagnostics> {
+        let places =
+            if spares { self.reached_from(source) } else { self.kept.keys().copied().collect() };
+        let old = places.iter().map(|place| &self.kept[place].item);
+        let survives = |old: &&Item| !new.iter().any(|item| item.clashes_with(old));
+        let items: Vec<_> = old.filter(survives).chain(new).cloned().collect();
+        match check::line(source, &items, line) {
+            Err(_) if spares => self.check(source, new, line, false),
+            checked => checked,
+        }
+    }
+
+    fn reached_from(&self, source: &Source) -> BTreeSet<usize> {
+        let (names, mut reached) = (names_in(source), BTreeSet::new());
+        let mut pending: Vec<_> = names.iter().collect();
+        while let Some(name) = pending.pop() {
+            for &place in self.places.get(name).into_iter().flatten() {
+                if reached.insert(place) {
+                    pending.extend(&self.kept[&place].mentions);
+                }
+            }
+        }
+        reached
+    }
+}
+
+fn names_in(source: &Source) -> BTreeSet<String> {
+    let names = lexer::tokens(source.text()).into_iter().filter(|token| token.kind == Kind::Name);
+    names.map(|token| source.text()[token.span.range()].to_owned()).collect()
 }

@@ -55,6 +55,8 @@ impl Rules {
         Self::of_system()?
             .allow(order.readable.iter().flat_map(|path| toolchain_parts(path)), read)?
             .allow(order.lent.iter().chain([&order.stdin]).chain(program), read)?
+            // So that a harness can tell whether the job's other threads are at work.
+            .allow(["/proc/self/task"], read)?
             .allow([&order.folder], AccessFs::from_all(RIGHTS_OF))
     }
 

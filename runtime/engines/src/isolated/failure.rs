@@ -86,7 +86,13 @@ impl Failure {
             Self::Crashed(libc::SIGSEGV) if engines == [Engine::Interpreter] => {
                 "if the program hands C a callback, as `qsort` takes, only a JIT can run it"
             }
-            Self::Llvm(Error::NotFound(_)) => "add the file that has the definition",
+            Self::Llvm(Error::NotFound(names)) if names.iter().all(|it| is_toolchains(it)) => {
+                "a compiler's runtime or a native linker defines that, and no file of yours; \
+                 compile without the feature that needs it, such as a sanitizer or profiling"
+            }
+            Self::Llvm(Error::NotFound(_)) => {
+                "add the file that has the definition, or name its shared library in LD_PRELOAD"
+            }
             Self::Llvm(Error::Duplicate(_)) => "keep one definition, or make one internal or weak",
             Self::Intrinsic(_) | Self::Instruction(_) => "a JIT can run it: try --engine lljit",
             Self::StackOverflow | Self::OutOfMemory => "look for a recursion that never ends",
@@ -113,6 +119,11 @@ impl Display for Failure {
             Self::TimedOut(limit) => write!(f, "timed out after {} s", limit.as_secs_f64()),
         }
     }
+}
+
+/// C reserves such names.
+fn is_toolchains(name: &str) -> bool {
+    name.starts_with("__") || name.starts_with("_GLOBAL_") || name.starts_with("llvm_")
 }
 
 fn meaning(signal: i32) -> Option<&'static str> {

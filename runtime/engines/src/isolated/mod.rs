@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 pub use failure::Failure;
 pub use load::Source;
 pub use parent::Worker;
-pub use worker::serve_on;
+pub use worker::{serve_on, serve_with};
 
 #[allow(deprecated)]
 pub use crate::deprecated::{Outcome, serve};

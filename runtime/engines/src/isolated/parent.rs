@@ -4,19 +4,19 @@ use std::ffi::OsString;
 use std::fs::File;
 use std::io::{self, Read, Seek};
 use std::os::fd::{AsRawFd, BorrowedFd};
-use std::os::unix::process::CommandExt;
+use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::path::PathBuf;
-use std::process::{Command, Stdio};
-use std::thread;
+use std::process::{Command, ExitStatus, Stdio};
 use std::time::Duration;
 
 use contain::{End, Limit, Signal, attended};
 use rustix::io::{FdFlags, fcntl_setfd};
-use support::{Context, Problem, Result};
+use support::{Context, Problem, Result, parallel};
 
 use super::protocol::{self, Message};
 use super::{Ending, Execution, Failure, Job, MEMORY_LIMIT_MIB, OUTPUT_LIMIT_MIB};
-use crate::{Engine, Event};
+use crate::insight::{Insight, Setup};
+use crate::{Engine, Event, event};
 
 /// How to start a process that calls [`super::serve_on`] with its last argument.
 #[derive(Debug, Clone)]
@@ -38,24 +38,39 @@ struct WorkerOutput {
 impl Worker {
     /// An engine's failure is an [`Execution`]. A job that no engine could take is a [`Problem`].
     pub fn run(&self, engine: Engine, job: &Job, stdin: Stdio) -> Result<Execution> {
-        let output = self.work(engine, job, stdin).or_machine(format_args!("start {engine}"))?;
-        output.outcome(engine, self.timeout)
+        Ok(self.inspect(engine, job, &Setup::default(), stdin)?.0)
+    }
+
+    /// The same, with a closer look. Only the ORC engines heed `setup`.
+    pub fn inspect(
+        &self,
+        engine: Engine,
+        job: &Job,
+        setup: &Setup,
+        stdin: Stdio,
+    ) -> Result<(Execution, Insight)> {
+        let output =
+            self.work(engine, job, setup, stdin).or_machine(format_args!("start {engine}"))?;
+        output.outcome(engine, setup, self.timeout)
     }
 
     /// Runs `engines` all at once, each with an empty stdin.
     pub fn run_together(&self, engines: &[Engine], job: &Job) -> Result<Vec<Execution>> {
-        thread::scope(|scope| {
-            let start = |&engine| scope.spawn(move || self.run(engine, job, Stdio::null()));
-            let threads: Vec<_> = engines.iter().map(start).collect();
-            threads.into_iter().map(|thread| thread.join().expect("no run panics")).collect()
-        })
+        let run = |&engine: &Engine| self.run(engine, job, Stdio::null());
+        parallel::map(engines.len(), engines, run).into_iter().collect()
     }
 
     // Files and not pipes: nothing blocks when they fill, or when a grandchild keeps them open.
-    fn work(&self, engine: Engine, job: &Job, stdin: Stdio) -> io::Result<WorkerOutput> {
+    fn work(
+        &self,
+        engine: Engine,
+        job: &Job,
+        setup: &Setup,
+        stdin: Stdio,
+    ) -> io::Result<WorkerOutput> {
         let (channel, stdout, stderr) =
             (tempfile::tempfile()?, tempfile::tempfile()?, tempfile::tempfile()?);
-        let start = protocol::write_job(&channel, engine, job)?;
+        let start = protocol::write_job(&channel, engine, job, setup)?;
         let descriptor = channel.as_raw_fd();
         let mut command = Command::new(&self.program);
         command.args(&self.arguments).arg(descriptor.to_string());
@@ -85,9 +100,15 @@ fn contents(mut file: File) -> io::Result<Vec<u8>> {
 }
 
 impl WorkerOutput {
-    fn outcome(mut self, engine: Engine, timeout: Duration) -> Result<Execution> {
+    fn outcome(
+        mut self,
+        engine: Engine,
+        setup: &Setup,
+        timeout: Duration,
+    ) -> Result<(Execution, Insight)> {
         let mut timeline = Timeline { events: Vec::new(), stdout: &self.stdout, shown: 0 };
         let (mut step, mut modules, mut said) = (None, None, None);
+        let (mut details, mut executor) = (Vec::new(), None);
         for message in self.messages {
             match message {
                 Message::Loading(what) => step = Some(what),
@@ -96,6 +117,8 @@ impl WorkerOutput {
                 }
                 Message::Loaded(outlines) => modules = Some(outlines),
                 Message::Event { event, printed } => timeline.push(event, printed),
+                Message::Detail(detail) => details.push((timeline.events.len(), detail)),
+                Message::ExecutorEnded(status) => executor = Some(ExitStatus::from_raw(status)),
                 Message::Fatal(reason) => said = Some(Ending::Failed(Failure::of_fatal(&reason))),
                 Message::Finished(Ok(times)) => said = Some(Ending::Returned(times)),
                 Message::Finished(Err(error)) => said = Some(Ending::Failed(Failure::Llvm(error))),
@@ -103,7 +126,7 @@ impl WorkerOutput {
         }
         timeline.show_output(u64::MAX);
         let signalled = |signal| Failure::of_signal(signal, engine, &self.stderr, &timeline.events);
-        let ending = match self.end {
+        let ending = match executor.map_or(self.end, End::from) {
             End::Exited(status) => said.unwrap_or(Ending::Exited(status.into())),
             End::Signalled(Signal(signal)) => Ending::Failed(signalled(signal)),
             End::Exceeded(Limit::FileSize) => Ending::Failed(signalled(libc::SIGXFSZ)),
@@ -117,14 +140,11 @@ impl WorkerOutput {
             self.stderr.truncate(self.stderr.rfind("\nthread '").unwrap_or(self.stderr.len()));
         }
         let output = String::from_utf8_lossy(&self.stdout).into_owned();
-        Ok(Execution {
-            engine,
-            modules,
-            events: timeline.events,
-            output,
-            stderr: self.stderr,
-            ending,
-        })
+        let events = timeline.events;
+        let of_units: Vec<_> = event::units(&events).map(|unit| &*unit.module).collect();
+        let insight = Insight::gather(setup, details, &of_units);
+        let insight = Insight { outlived_executor: executor.is_some(), ..insight };
+        Ok((Execution { engine, modules, events, output, stderr: self.stderr, ending }, insight))
     }
 }
 

@@ -7,6 +7,7 @@ use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom, Write};
 use serde::{Deserialize, Serialize};
 
 use super::{Job, Outline};
+use crate::insight::{Detail, Setup};
 use crate::{Engine, Error, Event, Times};
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -24,34 +25,37 @@ pub enum Message {
         event: Event,
         printed: u64,
     },
+    Detail(Detail),
+    /// With this wait status, while the JIT lives on.
+    ExecutorEnded(i32),
     /// LLVM is about to abort.
     Fatal(String),
     Finished(Result<Times, Error>),
 }
 
 /// The sources follow it as they are, because they may be large and binary.
-type Header<J> = (Engine, J, Vec<usize>);
+type Header<J> = (Engine, J, Setup, Vec<usize>);
 
 /// Returns where the worker's messages will start.
-pub fn write_job(mut channel: &File, engine: Engine, job: &Job) -> io::Result<u64> {
+pub fn write_job(mut channel: &File, engine: Engine, job: &Job, setup: &Setup) -> io::Result<u64> {
     let lengths = job.sources.iter().map(|source| source.bytes.len()).collect();
-    let header: Header<&Job> = (engine, job, lengths);
+    let header: Header<&Job> = (engine, job, setup.clone(), lengths);
     write_line(channel, &header)?;
     job.sources.iter().try_for_each(|source| channel.write_all(&source.bytes))?;
     channel.stream_position()
 }
 
 /// Leaves the channel at its end, ready for messages.
-pub fn read_job(mut channel: &File) -> io::Result<(Engine, Job)> {
+pub fn read_job(mut channel: &File) -> io::Result<(Engine, Job, Setup)> {
     channel.rewind()?;
     let (mut reader, mut line) = (BufReader::new(channel), String::new());
     reader.read_line(&mut line)?;
-    let (engine, mut job, lengths): Header<Job> = serde_json::from_str(&line)?;
+    let (engine, mut job, setup, lengths): Header<Job> = serde_json::from_str(&line)?;
     for (source, length) in job.sources.iter_mut().zip(lengths) {
         source.bytes.resize(length, 0);
         reader.read_exact(&mut source.bytes)?;
     }
-    Ok((engine, job))
+    Ok((engine, job, setup))
 }
 
 pub fn write_line(mut channel: &File, value: &impl Serialize) -> io::Result<()> {

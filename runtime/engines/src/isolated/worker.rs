@@ -1,16 +1,19 @@
 //! The child process.
 
-use std::ffi::{CStr, c_char};
+use std::ffi::{CStr, CString, c_char};
 use std::fs::File;
+use std::os::unix::process::ExitStatusExt;
 use std::process;
 use std::sync::{Arc, OnceLock};
 
 use llvm_sys::error_handling::LLVMInstallFatalErrorHandler;
+use llvm_sys::support::LLVMAddSymbol;
 use support::{Problem, Result};
 
 use super::protocol::{self, Message};
 use super::{Job, load};
-use crate::run::{Program, Run};
+use crate::insight::{self, Detail, Setup, View};
+use crate::run::{Hosting, Program, Run};
 use crate::{Event, shim};
 
 /// The channel, and the process that it belongs to. LLVM's fatal error handler has no other way
@@ -19,26 +22,53 @@ static CHANNEL: OnceLock<(File, u32)> = OnceLock::new();
 
 /// Turns this process into a worker. `channel` is the descriptor that [`super::Worker`] names.
 pub fn serve_on(channel: File) -> ! {
+    serve_with(channel, &[])
+}
+
+/// The same, where a program can also call `symbols`, which are names and addresses.
+pub fn serve_with(channel: File, symbols: &[(&str, usize)]) -> ! {
     let (channel, _) = CHANNEL.get_or_init(|| (channel, process::id()));
-    let (engine, job) = protocol::read_job(channel).expect("the parent wrote a job");
+    let (engine, job, setup) = protocol::read_job(channel).expect("the parent wrote a job");
     // SAFETY: the handler has the right type, and does not return.
     unsafe { LLVMInstallFatalErrorHandler(Some(on_fatal_error)) };
     shim::engines_unbuffer_stdout();
 
-    let program = prepare(&job).unwrap_or_else(|Problem { cause, help, .. }| {
+    let program = prepare(&job, &setup).unwrap_or_else(|Problem { cause, help, .. }| {
         send(&Message::Rejected { cause, help });
         process::exit(0)
     });
-    let run =
-        Run::start(engine, &job.options, program, Arc::new(send_event)).unwrap_or_else(|error| {
-            send(&Message::Finished(Err(error)));
-            process::exit(0)
-        });
-    send(&Message::Finished(run.finish()));
+    offer_to_older_engines(symbols);
+    let hosting = Hosting { setup: &setup, symbols, on_detail: |it| send(&Message::Detail(it)) };
+    let started = Run::start(engine, &job.options, program, Arc::new(send_event), Some(&hosting));
+    let run = started.unwrap_or_else(|error| {
+        send(&Message::Finished(Err(error)));
+        process::exit(0)
+    });
+    let finished = run.finish();
+    // How an executor ended by itself says more than the JIT's error on losing it.
+    if !run.has_lost_executor() {
+        send(&Message::Finished(finished));
+    }
+    if let Some(status) = run.end_executor() {
+        send(&Message::ExecutorEnded(status.into_raw()));
+        // SAFETY: ending the process is always sound. Exit handlers would run under ORC's threads.
+        unsafe { libc::_exit(0) }
+    }
     run.exit()
 }
 
-fn prepare(job: &Job) -> Result<Program> {
+/// The interpreter and MCJIT look in a table of LLVM's, and have nobody to define `__dso_handle`.
+fn offer_to_older_engines(symbols: &[(&str, usize)]) {
+    static DSO_HANDLE: u8 = 0;
+    let dso_handle = ("__dso_handle", (&raw const DSO_HANDLE).expose_provenance());
+    for (name, address) in symbols.iter().copied().chain([dso_handle]) {
+        let Ok(name) = CString::new(name) else { continue };
+        // SAFETY: LLVM copies the name, and only the program follows the address.
+        unsafe { LLVMAddSymbol(name.as_ptr(), std::ptr::with_exposed_provenance_mut(address)) };
+    }
+}
+
+fn prepare(job: &Job, setup: &Setup) -> Result<Program> {
     let mut modules = Vec::new();
     for source in &job.sources {
         send(&Message::Loading(format!("read {}", source.name)));
@@ -46,6 +76,9 @@ fn prepare(job: &Job) -> Result<Program> {
         if let Some(pipeline) = &job.passes {
             send(&Message::Loading(format!("run the passes `{pipeline}` on {}", source.name)));
             load::optimize(&mut ir, pipeline)?;
+        }
+        if setup.views.contains(&View::References) {
+            send(&Message::Detail(Detail::References(ir.with(insight::references))));
         }
         modules.push(ir);
     }

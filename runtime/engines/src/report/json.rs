@@ -2,9 +2,10 @@
 
 use serde::Serialize;
 
-use super::Comparison;
+use super::{Comparison, Entry, entries};
+use crate::Engine;
+use crate::insight::Insight;
 use crate::isolated::{Ending, Execution, Outline};
-use crate::{Engine, Event};
 
 const VERSION: u32 = 1;
 
@@ -25,13 +26,21 @@ struct Run<'r> {
     engine: Engine,
     compiled: Vec<&'r str>,
     results: Vec<i64>,
-    events: &'r [Event],
+    events: Vec<Entry<'r>>,
     output: &'r str,
     stderr: &'r str,
     exit_status: Option<i32>,
     error: Option<Fault>,
     #[serde(skip_serializing_if = "Option::is_none")]
     time: Option<Milliseconds>,
+    #[serde(flatten)]
+    processes: Option<Processes>,
+}
+
+#[derive(Debug, Serialize)]
+struct Processes {
+    jit_pid: u32,
+    executor_pid: u32,
 }
 
 #[derive(Debug, Serialize)]
@@ -50,23 +59,31 @@ struct Milliseconds {
 
 impl<'r> Comparison<'r> {
     pub fn json(&self) -> Json<'r> {
-        let all = self.outcomes;
-        let main = all.iter().find(|outcome| outcome.engine == Engine::Lljit).unwrap_or(&all[0]);
+        self.json_with(&[])
+    }
+
+    /// The same, with one of `insights` for each outcome.
+    pub fn json_with(&self, insights: &'r [Insight]) -> Json<'r> {
+        let all: Vec<_> = self.paired(insights).collect();
+        let main = *all.iter().find(|(it, _)| it.engine == Engine::Lljit).unwrap_or(&all[0]);
         Json {
             version: VERSION,
-            modules: &main.modules,
+            modules: &main.0.modules,
             main: self.run(main),
-            engines: (all.len() > 1).then(|| all.iter().map(|outcome| self.run(outcome)).collect()),
+            engines: (all.len() > 1).then(|| all.iter().map(|&it| self.run(it)).collect()),
         }
     }
 
-    fn run(&self, outcome: &'r Execution) -> Run<'r> {
+    fn run(&self, (outcome, insight): (&'r Execution, &'r Insight)) -> Run<'r> {
         let ms = |time: std::time::Duration| time.as_nanos() as f64 / 1e6;
         Run {
             engine: outcome.engine,
             compiled: outcome.compiled(),
             results: outcome.results(),
-            events: &outcome.events,
+            events: entries(outcome, insight),
+            processes: insight
+                .pids
+                .map(|(jit_pid, executor_pid)| Processes { jit_pid, executor_pid }),
             output: &outcome.output,
             stderr: &outcome.stderr,
             exit_status: match outcome.ending {

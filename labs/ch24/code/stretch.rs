@@ -1,0 +1,55 @@
+//! The switches of the stretch goals, and the cases that a seed gives for them.
+
+use grader::lab::manifest::Recipe;
+use grader::lab::{Generated, Step};
+use support::dice::Dice;
+
+const FORGOTTEN_ROUNDS: usize = 5;
+const RUNS_IN_A_ROUND: usize = 50;
+
+#[derive(Debug, clap::Args)]
+pub struct Switches {
+    /// Set PEBBLE_REOPT to 1, for that stretch goal
+    #[arg(long)]
+    reopt: bool,
+
+    /// Set PEBBLE_FORGET to 1
+    #[arg(long)]
+    forget: bool,
+
+    /// Set PEBBLE_SPECULATE to 1
+    #[arg(long)]
+    speculate: bool,
+}
+
+impl Switches {
+    /// # Safety
+    ///
+    /// The process must have no other thread.
+    pub unsafe fn export(&self) {
+        let all = [("REOPT", self.reopt), ("FORGET", self.forget), ("SPECULATE", self.speculate)];
+        for (name, _) in all.into_iter().filter(|(_, is_on)| *is_on) {
+            // SAFETY: no other thread can be reading the environment.
+            unsafe { std::env::set_var(format!("PEBBLE_{name}"), "1") };
+        }
+    }
+}
+
+pub fn under(flag: &str, mut generated: Generated) -> Generated {
+    generated.cases.iter_mut().for_each(|case| case.run.arguments.push(flag.into()));
+    generated
+}
+
+pub fn many_forgotten(seed: u64) -> Generated {
+    let mut dice = Dice::new("ch24/many-forgotten/v1", seed);
+    let mut steps = vec![Step::new("create", "ok")];
+    for _ in 0..FORGOTTEN_ROUNDS {
+        let runs = (0..RUNS_IN_A_ROUND).map(|_| dice.between(-999..=999));
+        steps
+            .extend(runs.map(|it| Step::new(format!("run-constant {it}"), format!("result {it}"))));
+        steps.push(Step::new("reuse-memory", "ok"));
+    }
+    steps.extend([Step::new("code whereabouts.ll callee", "gone"), Step::new("destroy", "ok")]);
+    let cases = vec![Recipe::of_steps("session", &["-O0"], steps)];
+    under("--forget", Generated { cases, ..Generated::default() })
+}
