@@ -14,7 +14,8 @@ pub fn warn_if_reference_fails(lab: &Lab, grader: &Grader<'_>) {
     if !lab.has_solutions() {
         return;
     }
-    match lab.reference().and_then(|it| grader.grade(&it)).map(|report| failure(lab, &report)) {
+    let control = grader.sibling(lab, Default::default()).remembering(Recall::Reuse);
+    match control.and_then(|it| it.grade(&lab.reference()?)).map(|report| failure(lab, &report)) {
         Ok(None) => {}
         Ok(Some((what, next))) => output::warn(&format!(
             "right work loses marks: {what}. Release no grade until it passes; {next}"

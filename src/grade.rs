@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use class::{Download, Gradebook, Run, Shard, Store, Summary, Upload, Work};
-use grader::{Grader, Settings};
+use class::{Download, Gradebook, Rules, Run, Shard, Store, Summary, Terms, Upload, Work};
+use grader::{Grader, Lab, Settings};
 use support::{Problem, Result, progress, text};
 
 use crate::control::warn_if_reference_fails;
@@ -16,7 +16,7 @@ pub struct Args {
     /// The lab, such as 24
     lab: String,
 
-    /// A folder of students' folders, or the bulk download of Canvas, Moodle or Gradescope
+    /// A folder of students' folders or git clones, or the bulk download of Canvas, Moodle or Gradescope
     submissions: PathBuf,
 
     /// Where the results go. A rerun grades only what changed
@@ -35,13 +35,25 @@ pub struct Args {
     #[arg(long, value_name = "K/N", conflicts_with_all = ["only", "gradebook"])]
     shard: Option<Shard>,
 
-    /// Fill in a copy of this Canvas gradebook or Moodle grading worksheet
+    /// Fill in a copy of this Canvas gradebook or Moodle grading worksheet [default: as before in DIR]
     #[arg(long, value_name = "FILE")]
     gradebook: Option<PathBuf>,
 
     /// The gradebook's column to fill [default: the only one, or the one named for this lab]
     #[arg(long, value_name = "NAME", requires = "gradebook")]
     column: Option<String>,
+
+    /// The deadline, such as '2026-03-01 23:59 Europe/Paris' [default: as before in DIR]
+    #[arg(long, value_name = "TIME")]
+    due: Option<String>,
+
+    /// Take this much of the maximum for each started 24 hours late [default: as before in DIR]
+    #[arg(long, value_name = "PERCENT", value_parser = percent, allow_negative_numbers = true)]
+    late_penalty: Option<f64>,
+
+    /// Grade this tag or branch of each git clone, and not its working tree
+    #[arg(long = "ref", value_name = "REF")]
+    git_ref: Option<String>,
 
     /// List whose score would move and why, and write nothing
     #[arg(long)]
@@ -63,14 +75,17 @@ pub struct Args {
 impl Args {
     pub fn run(&self, course: Option<&Path>) -> Result<Exit> {
         let lab = labs::find(course, &self.lab)?;
-        let download = Download::read(&self.submissions, &self.out, lab.layout())?;
-        let uploads = self.chosen(&download)?;
-        let students: Vec<_> = download.uploads.iter().map(|upload| &upload.student).collect();
-        let gradebook = self.gradebook.as_deref();
-        let gradebook =
-            gradebook.map(|path| Gradebook::read(path, self.column.as_deref(), &lab, &students));
-        let gradebook = gradebook.transpose()?;
         let mut store = Store::open(&self.out, &lab)?;
+        let mut gradebook = match &self.gradebook {
+            Some(path) => Some(Gradebook::of_lab(path, self.column.as_deref(), &lab)?),
+            None => store.gradebook(&lab)?,
+        };
+        let download = self.download(&lab, gradebook.as_ref(), course)?;
+        let uploads = self.chosen(&download)?;
+        let regrade = !self.only.is_empty();
+        let only = uploads.iter().filter(|_| regrade).map(|it| it.student.id.clone()).collect();
+        let terms = Terms { due: self.due.as_deref(), late_penalty: self.late_penalty, only };
+        let mut rules = Rules::read(&lab, &download, gradebook.as_mut(), &store, terms)?;
 
         let defaults = Settings::new(&lab)?;
         let jobs = self.jobs.map_or(defaults.jobs, usize::from);
@@ -80,16 +95,22 @@ impl Args {
         let grader = caller::checked_grader(&lab, settings, way_on)?;
         self.require_isolation(&grader)?;
 
-        let regrade = !self.only.is_empty();
-        // One student's regrade does not change the seed of the class.
+        if let (Some(earlier), None) = (store.swap_git_ref(self.git_ref.clone()), &self.git_ref) {
+            output::warn(&format!(
+                "this grades the working trees, and the last run had --ref {earlier}"
+            ));
+        }
         if !self.dry_run {
+            // One student's regrade does not change the seed of the class.
             store.create(self.seed.filter(|_| !regrade))?;
+            gradebook.iter().try_for_each(|it| store.remember_gradebook(it))?;
+            rules.keep(&mut store)?;
         }
         let run = Run { lab: &lab, grader: &grader, store: &store, seed, regrade };
         let bar = progress::bar("Grading", uploads.len());
         bar.tick();
         if self.dry_run {
-            let preview = run.preview(&uploads, jobs, || bar.inc(1))?;
+            let preview = run.preview(&uploads, &rules, jobs, || bar.inc(1))?;
             drop(bar);
             output::print(preview.styled())?;
             warn_of_doubts(&run, &preview.uncounted(), course);
@@ -101,16 +122,36 @@ impl Args {
         if let Some(shard) = self.shard {
             output::print(format_args!("Shard {shard}: {}\n", Work::tally(&works)))?;
         } else {
-            let summary = Summary::load(&run, &download)?;
+            let summary = Summary::new(&run, &download, &rules)?;
             class::publish(&summary, &store)?;
+            // Filled for one student, an old export would undo the grades of the others.
+            let gradebook = gradebook.filter(|_| self.gradebook.is_some() || !regrade);
             let filled = gradebook.map(|gradebook| gradebook.fill(&summary, &store)).transpose()?;
             output::print(summary.styled(&works, filled.as_ref(), &store))?;
             if regrade {
                 output::print(summary.regraded(&uploads))?;
             }
+            if summary.penalizes() {
+                output::warn(
+                    "the late penalty is in the final scores. Your LMS may deduct for lateness \
+                     again, so turn its late policy off for this assignment",
+                );
+            }
             warn_of_doubts(&run, summary.uncounted(), course);
         }
         Ok(exit(&works))
+    }
+
+    fn download(
+        &self,
+        lab: &Lab,
+        gradebook: Option<&Gradebook>,
+        course: Option<&Path>,
+    ) -> Result<Download> {
+        let mut download = Download::read(&self.submissions, &self.out, lab.layout(), gradebook)?;
+        download.know_of(&labs::others(course, lab));
+        self.git_ref.iter().try_for_each(|name| download.take_ref(name))?;
+        Ok(download)
     }
 
     fn chosen<'a>(&self, download: &'a Download) -> Result<Vec<&'a Upload>> {
@@ -131,6 +172,11 @@ impl Args {
         Err(Problem::machine(cause)
             .help("grade on Linux 5.13 or later with Landlock, or in a throwaway machine with --unconfined"))
     }
+}
+
+fn percent(text: &str) -> Result<f64, &'static str> {
+    let percent = text.trim().trim_end_matches('%').parse().ok();
+    percent.filter(|it| (0.0..=100.0).contains(it)).ok_or("give a number from 0 to 100")
 }
 
 fn exit(works: &[Work]) -> Exit {

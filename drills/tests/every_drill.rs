@@ -1,7 +1,7 @@
 //! What holds for every drill, and so for a new one as soon as it is in the list.
 
 use drills::render::{Format, text};
-use drills::session::{self, Outcome, Terminal};
+use drills::session::{self, Sitting, Terminal};
 use drills::{DRILLS, Difficulty, Paper, Variant};
 use support::Result;
 use support::style::plain;
@@ -76,7 +76,7 @@ impl Terminal for Script {
 }
 
 /// In `lines`, the id of a part stands for its key.
-fn sit(lines: &[&str]) -> (Outcome, String) {
+fn sit(lines: &[&str]) -> (Sitting, String) {
     let paper: Paper = DRILLS[0].variant(Difficulty::Medium, 2).paper().unwrap();
     let typed = |line: &&str| match paper.exercise.parts.iter().find(|part| part.id == *line) {
         Some(part) => part.spell(&part.key),

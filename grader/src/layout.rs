@@ -28,6 +28,11 @@ impl Layout {
         self.is_source(name) || cxx::sources::is_header(name)
     }
 
+    /// What is left of `code` without its comments and spacing.
+    pub fn essence(self, code: &str) -> String {
+        cxx::sources::essence(code)
+    }
+
     /// The paths by which `files` refer to other files.
     pub fn references(self, files: &Files) -> BTreeSet<String> {
         cxx::sources::included(files)

@@ -289,6 +289,16 @@ tests:
           - run four.pbl => result 42
           - count => 4
         expect: { stderr: { trace: [pebble_main, used] } }
+      - run: session
+        modes: [-O0]
+        steps:
+          - use A
+          - create
+          - use B
+          - create
+          - run-constant 1 => result 1
+          - use A
+          - count => 0
 
   - name: ch24.JIT.TraceOnlyWhenAsked
     about: With Trace, one line for each body goes to stderr. Without it, none does.

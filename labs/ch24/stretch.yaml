@@ -159,7 +159,7 @@ hints:
       The compiler is held in `held` until a later step, so run must not compile it or join the
       thread that does.
   - cause: it crashes while another thread compiles
-    when: [{ test: NobodyWaits|Speculate.History, ending: crashed|sanitizer }]
+    when: [{ test: NobodyWaits|Unlinkable|Speculate.History, ending: crashed|sanitizer }]
     help: >-
       The thread may outlive the JIT: join it in the destructor. Or two threads may share one
       compiler: build the JIT with setSupportConcurrentCompilation(true).

@@ -58,6 +58,14 @@ pub fn all(course: Option<&Path>) -> Result<Vec<Lab>> {
     sources.into_iter().map(|source| source.manifest().and_then(|it| load(source, it))).collect()
 }
 
+/// Every other lab that can be read, of the course folder or built in.
+pub fn others(course: Option<&Path>, lab: &Lab) -> Vec<Lab> {
+    let own = course.and_then(|it| sources::in_course(it).ok()).unwrap_or_default();
+    let sources =
+        own.into_iter().chain(sources::built_in()).filter(|it| it.name != lab.folder_name());
+    sources.filter_map(|source| source.manifest().and_then(|it| load(source, it)).ok()).collect()
+}
+
 fn load(source: Source, manifest: Manifest) -> Result<Lab> {
     let lab = Lab::new(source, manifest, CODES)?;
     #[cfg(lab = "ch24")]

@@ -1,5 +1,6 @@
 //! `course drill`: one question, a class set, or homework.
 
+mod folder;
 mod homework;
 mod kit;
 mod set;
@@ -42,6 +43,12 @@ pub struct Args {
     /// With --roster, also write a file for each student into DIR
     #[arg(long, value_name = "DIR", requires = "roster")]
     out: Option<PathBuf>,
+    /// With --answers and --out, fill in a copy of this Canvas gradebook or Moodle grading worksheet
+    #[arg(long, value_name = "FILE", requires_all = ["answers", "out"])]
+    gradebook: Option<PathBuf>,
+    /// The gradebook's column to fill [default: the only one, or the one named for this drill]
+    #[arg(long, value_name = "NAME", requires = "gradebook")]
+    column: Option<String>,
     /// The generator's version. A seed means the same question for as long as this is the same
     #[arg(long, value_name = "N", default_value_t = 1)]
     generator: usize,

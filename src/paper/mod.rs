@@ -2,6 +2,7 @@
 
 mod prompt;
 
+use std::fs::File;
 use std::io;
 use std::path::{Path, PathBuf};
 
@@ -9,8 +10,8 @@ use drills::answer::Sheet;
 use drills::render::{Format, json, text};
 use drills::{Marks, Paper, session};
 use support::style::CODE;
-use support::text::{command, decode, read, read_bytes};
-use support::{Problem, Result, program};
+use support::text::{command, decode, read_bytes};
+use support::{Context, Problem, Result, program};
 
 use self::prompt::Prompt;
 use crate::exit::Exit;
@@ -43,7 +44,7 @@ impl Options {
     fn marks(&self, paper: &Paper) -> Result<Marks> {
         let mut sheet = Sheet::new(&paper.exercise);
         if let Some(path) = &self.answers {
-            read_input(path, 1, |text| sheet.write_file(text))?;
+            read_input(path, 1, |bytes, _| Ok(decode(bytes)), |text| sheet.write_file(text))?;
         }
         self.answer.iter().try_for_each(|flag| sheet.write_flag(flag))?;
         Ok(sheet.mark())
@@ -114,12 +115,18 @@ pub fn seed_or_random(seed: Option<u64>, options: &Options) -> Result<u64> {
 pub fn read_input<T>(
     path: &Path,
     limit_mib: u64,
+    decode: fn(&[u8], &str) -> Result<String>,
     parse: impl FnOnce(&str) -> Result<T>,
 ) -> Result<T> {
-    let (name, text) = match path == "-" {
-        true => ("stdin".into(), decode(&read_bytes(io::stdin(), "stdin", limit_mib)?)),
-        false => (path.to_string_lossy(), read(path, limit_mib)?),
+    let (name, source): (_, Box<dyn io::Read>) = match path == "-" {
+        true => ("stdin".into(), Box::new(io::stdin())),
+        false => {
+            let name = path.to_string_lossy();
+            let file = File::open(path).or_input(format_args!("read {name}"))?;
+            (name, Box::new(file))
+        }
     };
+    let text = decode(&read_bytes(source, &name, limit_mib)?, &name)?;
     parse(&text)
         .map_err(|problem| Problem { cause: format!("{name}: {}", problem.cause), ..problem })
 }

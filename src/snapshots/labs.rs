@@ -53,7 +53,9 @@ impl Catalogue {
         for Trial { name, role, report } in &proof.trials {
             // The reference stands for every right solution that passes.
             let is_alike = *role == Role::Solution && name != "reference" && report.passed();
-            if let Some(snapshot) = wanted(name, role).filter(|_| !is_alike) {
+            // It must be caught, but how it fails may depend on which thread comes first.
+            let is_unsteady = lab.is_stretch() && matches!(role, Role::Mutant { .. });
+            if let Some(snapshot) = wanted(name, role).filter(|_| !is_alike && !is_unsteady) {
                 let assessment = Assessment::from(report.clone());
                 let assessment = if lab.is_stretch() { assessment.of_goals() } else { assessment };
                 let told = render::assessed(&assessment, &Audience::Feedback);

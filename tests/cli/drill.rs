@@ -168,3 +168,33 @@ fn an_answer_or_a_set_without_a_drill_is_bad_input() {
         course(["drill", "--seed", "2", flag]).run().exits(2).tells("no drill is named");
     }
 }
+
+#[test]
+fn homework_goes_out_and_comes_back_in_bulk() {
+    let folder = crate::folder::Folder::with(&[]);
+    let sheet =
+        "Identifier,Full name,Grade,Maximum grade\nParticipant 7,José,,5\nParticipant 8,Bo,,5\n";
+    folder.write("sheet.csv", sheet);
+    let homework = |drill, more: &[&str]| {
+        let words = ["drill", drill, "--roster", "sheet.csv", "--seed", "plover", "--out", "hw"];
+        folder.course([&words, more].concat()).run()
+    };
+    let zipped = |name| crate::finals::unzip(std::fs::read(folder.path(name)).unwrap());
+    homework("jit-compile-set", &["--format", "json", "--solution"]).exits(0);
+    let paper = &zipped("hw/solutions.zip")["José_7_assignsubmission_file/solution.json"];
+    let paper: serde_json::Value = serde_json::from_slice(paper).unwrap();
+    let key = paper["solution"]["eager"].as_array().unwrap().iter().map(|it| it.as_str().unwrap());
+    let replies = format!(
+        "name,88101: eager: Which?,1.0,88102: lazy: And?\nJosé,{},,\n",
+        Vec::from_iter(key).join(" ")
+    );
+    folder.write("replies.csv", &replies);
+
+    homework("jit-compile-set", &["--answers", "replies.csv", "--gradebook", "sheet.csv"]).exits(0);
+    assert_eq!(folder.read("hw/gradebook.csv"), sheet.replace("José,", "José,2.50"));
+    assert!(zipped("hw/feedback.zip").contains_key("Bo_8_assignsubmission_file/feedback.txt"));
+    homework("jit-link-order", &[]).exits(2).tells("holds homework of jit-compile-set");
+
+    std::fs::write(folder.path("sheet.csv"), b"name\nJos\xe9\n").unwrap();
+    homework("jit-compile-set", &[]).exits(2).tells("save it again as UTF-8");
+}

@@ -11,12 +11,12 @@ use crate::folder::Folder;
 use crate::harness::{Finished, Run};
 
 const LAB: &str = "labs/double/lab.yaml";
-const RIGHT: &str = "#include \"lab/Twice.h\"\nint twice(int n) { return 2 * n; }\n";
-const UNSIGNED: &str = "int twice(int n) { return n < 0 ? -2 * n : 2 * n; }\n";
+pub const RIGHT: &str = "#include \"lab/Twice.h\"\nint twice(int n) { return 2 * n; }\n";
+pub const UNSIGNED: &str = "int twice(int n) { return n < 0 ? -2 * n : 2 * n; }\n";
 const BROKEN: &str = "int twice(int n) { return 2 * m; }\n";
 
 /// A folder with the lab in `labs/`, the uploads in `class/` and the results in `out/`.
-struct Class(Folder);
+pub struct Class(Folder);
 
 impl Deref for Class {
     type Target = Folder;
@@ -27,22 +27,22 @@ impl Deref for Class {
 }
 
 impl Class {
-    fn of(uploads: &[(&str, &str)]) -> Self {
+    pub fn of(uploads: &[(&str, &str)]) -> Self {
         let folder = Folder::with(&[("grader/class/tests/course/labs", "labs")]);
         uploads.iter().for_each(|(path, text)| folder.write(&format!("class/{path}"), text));
         Self(folder)
     }
 
-    fn command(&self, flags: &[&str]) -> Command {
+    pub fn command(&self, flags: &[&str]) -> Command {
         self.course([&["grade", "7", "class", "--out", "out", "--unconfined"], flags].concat())
     }
 
-    fn grade(&self, flags: &[&str]) -> Finished {
+    pub fn grade(&self, flags: &[&str]) -> Finished {
         self.command(flags).run()
     }
 
     /// These columns of each row of `grades.csv`, with `|` between them.
-    fn grades(&self, columns: &[&str]) -> Vec<String> {
+    pub fn grades(&self, columns: &[&str]) -> Vec<String> {
         let table = Table::read(&self.read("out/grades.csv"), |_| true).unwrap();
         let place = |name: &&str| table.header.iter().position(|title| title == name).unwrap();
         let cells = |row: &support::table::Row| {
@@ -51,7 +51,7 @@ impl Class {
         table.rows.iter().map(cells).collect()
     }
 
-    fn scores(&self) -> Vec<String> {
+    pub fn scores(&self) -> Vec<String> {
         self.grades(&["id", "score", "status"])
     }
 }

@@ -8,6 +8,7 @@ mod doctor;
 mod drill;
 mod evidence;
 mod faults;
+mod finals;
 mod folder;
 mod grade;
 mod grader;

@@ -26,6 +26,14 @@ pub fn decode_if_text(bytes: &[u8]) -> Option<String> {
     (!is_malformed && !text.contains(is_binary)).then(|| text.replace("\r\n", "\n"))
 }
 
+/// The same for a file of names, which must not become other names.
+pub fn decode_exactly(bytes: &[u8], name: impl Display) -> Result<String> {
+    decode_if_text(bytes).ok_or_else(|| {
+        Problem::input(format!("{name} is not text in UTF-8"))
+            .help("save it again as UTF-8; Excel calls that \"CSV UTF-8\"")
+    })
+}
+
 /// Reads and [`decode`]s a file of at most `limit_mib` MiB.
 pub fn read(path: &Path, limit_mib: u64) -> Result<String> {
     let file = File::open(path).or_input(format_args!("read {}", path.display()))?;

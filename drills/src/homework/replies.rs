@@ -96,11 +96,15 @@ impl Replies {
         Ok(Grade { student: student.clone(), paper, marks: Marks(marks), flags })
     }
 
-    /// A form may head the column with the whole question: "eager: Which functions …".
+    /// A form may head the column with the whole question: "eager: Which functions …". Canvas puts
+    /// its own number in front of that.
     fn column(&self, part: &Part) -> Result<usize> {
         let id = fold(&part.id);
         let is_its = |&column: &usize| {
             let heading = fold(&self.header[column]);
+            let numbered =
+                heading.split_once(':').filter(|(it, _)| it.parse::<u64>().is_ok() && *it != id);
+            let heading = numbered.map_or(&*heading, |(_, rest)| rest.trim_start());
             heading.split(|c: char| !c.is_alphanumeric() && !"-_".contains(c)).next() == Some(&id)
                 || heading == id
         };

@@ -3,14 +3,17 @@
 use askama::Template;
 use grader::report::Status;
 use support::Result;
-use support::text::{one_line, spans};
+use support::text::{self, one_line, spans};
 
-use crate::store::{GRADES, PAGE};
+use crate::reckoning::Mark;
+use crate::store::PAGE;
 use crate::summary::{Cause, Row, Summary};
 use crate::{Standing, Store};
 
 /// Tenths of the points, and full marks.
 const BINS: usize = 11;
+/// Of one student's sources, in characters. `sources/` has them whole.
+const MOST_SOURCE: usize = 100_000;
 
 #[derive(Template)]
 #[template(path = "index.html")]
@@ -36,14 +39,7 @@ struct Group {
     members: Vec<usize>,
 }
 
-/// Writes `grades.csv` and `index.html`.
-pub fn publish(summary: &Summary<'_>, store: &Store) -> Result<()> {
-    store.write(GRADES, summary.csv().as_bytes())?;
-    write(summary, store)?;
-    store.report(summary.rows.iter().map(|row| (row.student.id.clone(), row.standing)).collect())
-}
-
-fn write(summary: &Summary<'_>, store: &Store) -> Result<()> {
+pub fn write(summary: &Summary<'_>, store: &Store) -> Result<()> {
     let group = |id: String, label: &str, test: &dyn Fn(&Row) -> bool| {
         let members = (0..summary.rows.len()).filter(|index| test(&summary.rows[*index])).collect();
         Group { id, label: label.to_owned(), help: String::new(), members }
@@ -71,14 +67,19 @@ fn write(summary: &Summary<'_>, store: &Store) -> Result<()> {
         let label = format!("fails {}", test.name);
         Group { help: test.about.clone(), ..group(format!("test-{index}"), &label, &fails) }
     });
+    let mut copied = summary.copies.concat();
+    copied.sort_unstable();
     let mut others = vec![
-        group("troubled".into(), "needs attention", &|row| row.trouble.is_some()),
+        group("troubled".into(), "needs attention", &|row| !row.troubles.is_empty()),
         group("moved".into(), "score moved", &|row| earlier(row).is_some()),
         group("late".into(), "late", &|row| row.student.late),
+        group("decided".into(), "with decisions", &|row| !row.decisions.is_empty()),
+        group("stretched".into(), "met a stretch goal", &|row| !row.met_goals().is_empty()),
+        Group { members: copied, ..group("copied".into(), "same code as another", &|_| false) },
         group("noted".into(), "with notes", &|row| !row.notes.is_empty()),
     ];
     others.retain(|group| !group.members.is_empty());
-    let graded = summary.rows.iter().filter(|row| row.standing.score().is_some()).count();
+    let graded = summary.rows.iter().filter(|row| row.score().is_some()).count();
     let (bins, causes, tests) = (bins.collect(), causes.collect(), tests.collect());
     let page = Page { summary, store, bins, causes, tests, others, graded };
     store.stream(PAGE, |file| Template::write_into(&page, file))
@@ -90,8 +91,9 @@ fn earlier(row: &Row) -> Option<Standing> {
 }
 
 fn bin(row: &Row) -> Option<usize> {
-    let Standing::Graded { score, max_score } = row.standing else { return None };
-    Some(score as usize * (BINS - 1) / max_score.max(1) as usize)
+    let Mark::Points { points, of } = row.reckoning.mark else { return None };
+    let bin = (points * (BINS - 1) as f64 / f64::from(of.max(1))) as usize;
+    Some(bin.min(BINS - 1)).filter(|_| !row.is_given_away)
 }
 
 impl Page<'_> {
@@ -118,13 +120,33 @@ impl Page<'_> {
         points.map(f64::from).fold(0.0, |sum, points| sum + points) / self.graded.max(1) as f64
     }
 
-    /// Read as it is needed, so that the class's reports are never all in memory.
-    fn feedback(&self, row: &Row) -> Result<String> {
+    /// The rows in each order. Sorting by style would leave the keyboard's order as it was.
+    fn orders(&self) -> [(&'static str, Vec<(usize, &Row)>); 2] {
+        let by_name: Vec<_> = self.summary.rows.iter().enumerate().collect();
+        let (mut by_score, points) = (by_name.clone(), |row: &Row| row.reckoning.mark.points());
+        by_score
+            .sort_by(|a, b| points(a.1).unwrap_or(-1.0).total_cmp(&points(b.1).unwrap_or(-1.0)));
+        [("name", by_name), ("score", by_score)]
+    }
+
+    /// The name and the text of each file.
+    fn sources(&self, row: &Row) -> Result<Vec<(String, String)>> {
+        let mut room = MOST_SOURCE;
+        let shown = |(name, content): (&String, &Vec<u8>)| {
+            let whole = text::decode(content);
+            let mut start: String = whole.chars().take(room).collect();
+            room -= start.chars().count();
+            start +=
+                if start.len() < whole.len() { "\n[cut here; sources/ has the rest]" } else { "" };
+            (one_line(name), text::printable(&start).into_owned())
+        };
         Ok(self
             .store
-            .load_whole(&row.student.id)?
-            .map(|stored| stored.feedback())
-            .unwrap_or_default())
+            .sources(&row.source)?
+            .iter()
+            .filter(|_| row.standing.is_some())
+            .map(shown)
+            .collect())
     }
 }
 

@@ -8,8 +8,10 @@ use support::style::HEADING;
 use support::text::{self, count, one_line};
 use support::{Result, parallel};
 
+use crate::reckoning::Mark;
+use crate::record::Stored;
 use crate::terminal::{entry, section};
-use crate::{Grading, Record, Run, Standing, Upload, Work};
+use crate::{Grading, Record, Rules, Run, Standing, Upload, Work};
 
 const MOST_TESTS: usize = 4;
 
@@ -17,6 +19,8 @@ const MOST_TESTS: usize = 4;
 pub struct Preview {
     heading: String,
     forecasts: Vec<Forecast>,
+    /// A line for each final score that lateness or a decision would move.
+    finals: Vec<String>,
 }
 
 #[derive(Debug)]
@@ -34,19 +38,47 @@ impl Run<'_> {
     pub fn preview(
         &self,
         uploads: &[&Upload],
+        rules: &Rules,
         jobs: usize,
         done: impl Fn() + Sync,
     ) -> Result<Preview> {
         let fingerprint = self.grader.fingerprint();
         let forecasts = parallel::map(jobs + 1, uploads, |upload| {
             let earlier = self.store.load_whole(&upload.student.id)?;
-            let (later, work) = self.decide(upload, earlier.clone(), &fingerprint);
+            let (later, work) =
+                self.decide(upload, upload.read(self.lab), earlier.clone(), &fingerprint);
             done();
-            Ok(Forecast::new(earlier.as_ref().map(|it| &it.record), &later.record, work))
+            let id = &*upload.student.id;
+            let owners = rules.named().filter(|it| rules.source(it) == id).chain([id]);
+            let finals = BTreeSet::from_iter(owners)
+                .into_iter()
+                .filter_map(|it| self.final_move(it, Some(&later), rules));
+            let finals: Vec<_> = finals.collect();
+            Ok((Forecast::new(earlier.as_ref().map(|it| &it.record), &later.record, work), finals))
         });
+        let (forecasts, finals): (_, Vec<_>) = forecasts.into_iter().collect::<Result<_>>()?;
+        let absent = rules.named().filter(|id| {
+            let source = rules.source(id);
+            !self.store.has(source) && uploads.iter().all(|it| it.student.id != source)
+        });
+        let absent = BTreeSet::from_iter(absent)
+            .into_iter()
+            .filter_map(|id| self.final_move(id, None, rules));
+        let finals = finals.into_iter().flatten().chain(absent).collect();
         let title = one_line(&self.lab.manifest.title);
         let heading = format!("{HEADING}{title}{HEADING:#} (seed {})", self.seed);
-        Ok(Preview { heading, forecasts: forecasts.into_iter().collect::<Result<_>>()? })
+        Ok(Preview { heading, forecasts, finals })
+    }
+
+    /// Nothing where the final score only follows that of the tests.
+    fn final_move(&self, id: &str, later: Option<&Stored>, rules: &Rules) -> Option<String> {
+        let would_be = rules.reckon(id, later, self.lab.rubric().max_score()).mark;
+        let (was, tested) = (self.store.reported_mark(id), self.store.reported().get(id));
+        let is_own = later.filter(|it| it.record.student.id == id);
+        let follows = was == tested.map(|it| (*it).into())
+            && is_own.is_some_and(|it| Mark::from(it.record.outcome.standing()) == would_be);
+        let was = was.unwrap_or(Mark::Ungraded);
+        (was != would_be && !follows).then(|| entry(id, &format!("{was} → {would_be}")))
     }
 }
 
@@ -75,9 +107,10 @@ impl Preview {
             tried().filter(|it| it.was.is_none()).map(|it| it.line(&it.would_be.to_string()));
         let failed = all().filter(|it| it.work == Work::Failed).map(|it| it.line("not graded"));
         format!(
-            "{}\n{}{}{}\nOf {}, {} would move. This was a dry run, so nothing was written.\n",
+            "{}\n{}{}{}{}\nOf {}, {} would move. This was a dry run, so nothing was written.\n",
             self.heading,
             section("Scores that would move, the greatest loss first", moves),
+            section("Final scores that would move", self.finals.iter().cloned()),
             section("With no earlier result", first),
             section("Stopped by an error", failed),
             count(self.forecasts.len(), "score"),

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use support::{style, text};
 
 use crate::Student;
+use crate::download::Origin;
 use crate::intake::Flag;
 
 pub const VERSION: u32 = 1;
@@ -37,20 +38,36 @@ pub(crate) struct Stored {
     /// The stretch goals that were attempted.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub goals: Vec<Goal>,
+    #[serde(default)]
+    pub origin: Origin,
 }
 
 impl Stored {
-    pub fn feedback(&self) -> String {
+    /// What `student` is told, with `preface` above the tests' verdict.
+    pub fn feedback(&self, student: &Student, preface: &str) -> String {
         let notes = style::plain(&render::notes(&self.code_notes));
         let gap = if notes.is_empty() { "" } else { "\n" };
         let goals = style::plain(&render::goals(&self.goals));
-        format!("{}{goals}{gap}{notes}", self.record.feedback())
+        format!("{}{goals}{gap}{notes}", self.record.feedback_to(student, preface))
+    }
+
+    pub fn bonus(&self) -> u32 {
+        self.goals.iter().map(|goal| goal.bonus).sum()
+    }
+
+    /// Differs for another upload. One that could not be read is known only by its flag.
+    pub fn upload_digest(&self) -> String {
+        match (&self.record.basis, &self.record.outcome) {
+            (Some(basis), _) => basis.submission.clone(),
+            (None, Grading::Flagged { flag, .. }) => flag.to_string(),
+            (None, _) => String::new(),
+        }
     }
 }
 
 impl From<Record> for Stored {
     fn from(record: Record) -> Self {
-        Self { record, code_notes: Vec::new(), goals: Vec::new() }
+        Self { record, code_notes: Vec::new(), goals: Vec::new(), origin: Origin::default() }
     }
 }
 
@@ -106,6 +123,10 @@ impl Record {
 
     /// What the student is told. It names no other student, path or time.
     pub fn feedback(&self) -> String {
+        self.feedback_to(&self.student, "")
+    }
+
+    fn feedback_to(&self, student: &Student, preface: &str) -> String {
         let prose = |prose: &str| text::wrap("", &text::printable(prose)) + "\n";
         let verdict = match &self.outcome {
             Grading::Graded { report, .. } => {
@@ -121,7 +142,8 @@ impl Record {
         };
         let notes: String =
             self.notes.iter().map(|note| prose(&format!("Note: {note}."))).collect();
-        format!("Feedback for {}\n{notes}\n{verdict}", self.student.title())
+        let gap = if preface.is_empty() { "" } else { "\n" };
+        format!("Feedback for {}\n{notes}{gap}{preface}\n{verdict}", student.title())
     }
 }
 

@@ -8,16 +8,25 @@ use std::path::{Path, PathBuf};
 
 use grader::{Files, Lab};
 use serde::{Deserialize, Serialize};
-use support::{Context, Problem, Result, file};
+use support::{Context, Problem, Result, file, text};
 
+use crate::reckoning::{Deadline, Mark};
 use crate::record::{Record, Standing, Stored, VERSION};
+use crate::{Gradebook, decisions};
 
 pub const GRADES: &str = "grades.csv";
 pub const PAGE: &str = "index.html";
 pub const GRADEBOOK: &str = "gradebook.csv";
 pub const FEEDBACK: &str = "feedback/";
+pub const FEEDBACK_ZIP: &str = "feedback.zip";
+pub const DECISIONS: &str = "decisions.csv";
+pub const SOURCES: &str = "sources/";
+const STARTER: &str = "sources-starter/";
 const RESULTS: &str = "results/";
 const STATE: &str = ".state";
+/// The last gradebook that was given, which may say who is in which team and when work came in.
+const EXPORT: &str = ".export.csv";
+const DECISIONS_MIB: u64 = 8;
 
 #[derive(Debug)]
 pub struct Store {
@@ -34,6 +43,25 @@ struct State {
     /// What the last summary said. Moved scores are counted from here, not from the results, so a
     /// killed run or a shard hides none.
     reported: BTreeMap<String, Standing>,
+    /// Likewise, where it was not what the tests gave.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    finals: BTreeMap<String, Mark>,
+    #[serde(flatten)]
+    deadline: Deadline,
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pins: BTreeMap<String, Pin>,
+    /// The column to fill in the export.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    column: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    git_ref: Option<String>,
+}
+
+/// A score that was set by hand, and the upload that it was set for.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct Pin {
+    pub decision: String,
+    pub upload: String,
 }
 
 impl Store {
@@ -42,7 +70,8 @@ impl Store {
         let (lab, shown) = (&lab.manifest.id, folder.display());
         let unfit = |why: String| Problem::input(why).help("name another folder with --out");
         // Looked for before the state, which another shard may be about to write.
-        let foreign = [GRADES, PAGE, GRADEBOOK].into_iter().find(|name| folder.join(name).exists());
+        let ours = [GRADES, PAGE, GRADEBOOK, FEEDBACK_ZIP, SOURCES];
+        let foreign = ours.into_iter().find(|name| folder.join(name).exists());
         let state = match (fs::read(folder.join(STATE)), foreign) {
             (Ok(bytes), _) => serde_json::from_slice::<State>(&bytes).map_err(|error| {
                 unfit(format!("{shown}/{STATE} is damaged, or from a later release: {error}"))
@@ -74,7 +103,90 @@ impl Store {
             let folder = self.folder.join(part);
             fs::create_dir_all(&folder).or_input(format_args!("make {}", folder.display()))?;
         }
+        let path = self.folder.join(DECISIONS);
+        let made =
+            File::create_new(&path).and_then(|mut it| it.write_all(decisions::empty().as_bytes()));
+        if !made.as_ref().is_err_and(|error| error.kind() == ErrorKind::AlreadyExists) {
+            made.or_machine(format_args!("write {}", path.display()))?;
+        }
         self.write_json(STATE, &self.state)
+    }
+
+    pub(crate) fn decisions(&self) -> Result<String> {
+        let path = self.folder.join(DECISIONS);
+        let (file, name) = (File::open(&path), path.display());
+        if file.as_ref().is_err_and(|error| error.kind() == ErrorKind::NotFound) {
+            return Ok(String::new());
+        }
+        let bytes =
+            text::read_bytes(file.or_input(format_args!("read {name}"))?, &name, DECISIONS_MIB)?;
+        text::decode_exactly(&bytes, name)
+    }
+
+    pub(crate) fn remember(
+        &mut self,
+        deadline: &Deadline,
+        pins: &BTreeMap<String, Pin>,
+    ) -> Result<()> {
+        (self.state.deadline, self.state.pins) = (deadline.clone(), pins.clone());
+        self.write_json(STATE, &self.state)
+    }
+
+    pub fn remember_gradebook(&mut self, gradebook: &Gradebook) -> Result<()> {
+        self.write(EXPORT, &gradebook.bytes)?;
+        self.state.column = Some(gradebook.column().to_owned());
+        self.write_json(STATE, &self.state)
+    }
+
+    pub fn gradebook(&self, lab: &Lab) -> Result<Option<Gradebook>> {
+        let path = self.folder.join(EXPORT);
+        let column = self.state.column.as_deref().filter(|_| path.exists());
+        column.map(|column| Gradebook::of_lab(&path, Some(column), lab)).transpose()
+    }
+
+    /// Returns the one that the run before had. It is kept with the next change of state.
+    pub fn swap_git_ref(&mut self, name: Option<String>) -> Option<String> {
+        std::mem::replace(&mut self.state.git_ref, name)
+    }
+
+    pub(crate) fn deadline(&self) -> &Deadline {
+        &self.state.deadline
+    }
+
+    pub(crate) fn pins(&self) -> &BTreeMap<String, Pin> {
+        &self.state.pins
+    }
+
+    /// The final score that the last summary gave.
+    pub(crate) fn reported_mark(&self, id: &str) -> Option<Mark> {
+        self.state.finals.get(id).copied().or(self.reported().get(id).map(|it| (*it).into()))
+    }
+
+    pub(crate) fn has(&self, id: &str) -> bool {
+        self.folder.join(result_path(id)).exists()
+    }
+
+    pub(crate) fn sources(&self, id: &str) -> Result<Files> {
+        let folder = self.folder.join(SOURCES).join(file_stem(id));
+        if folder.is_dir() { Files::read(&folder) } else { Ok(Files::default()) }
+    }
+
+    pub(crate) fn save_sources(&self, id: &str, files: &Files) -> Result<()> {
+        Self::mirror(&self.folder.join(SOURCES).join(file_stem(id)), files)
+    }
+
+    pub(crate) fn save_starter(&self, files: &Files) -> Result<()> {
+        Self::mirror(&self.folder.join(STARTER), files)
+    }
+
+    fn mirror(folder: &Path, files: &Files) -> Result<()> {
+        if folder.exists() {
+            if Files::read(folder).is_ok_and(|present| present == *files) {
+                return Ok(());
+            }
+            fs::remove_dir_all(folder).or_machine(format_args!("clear {}", folder.display()))?;
+        }
+        files.write(folder)
     }
 
     pub fn folder(&self) -> &Path {
@@ -89,8 +201,12 @@ impl Store {
         &self.state.reported
     }
 
-    pub(crate) fn report(&self, reported: BTreeMap<String, Standing>) -> Result<()> {
-        self.write_json(STATE, &State { reported, ..self.state.clone() })
+    pub(crate) fn report(
+        &self,
+        reported: BTreeMap<String, Standing>,
+        finals: BTreeMap<String, Mark>,
+    ) -> Result<()> {
+        self.write_json(STATE, &State { reported, finals, ..self.state.clone() })
     }
 
     /// A damaged result counts as none, and so is made again.
@@ -114,8 +230,11 @@ impl Store {
     }
 
     pub(crate) fn save_whole(&self, stored: &Stored) -> Result<()> {
-        let id = &stored.record.student.id;
-        self.write(&feedback_path(id), stored.feedback().as_bytes())?;
+        let (student, id) = (&stored.record.student, &stored.record.student.id);
+        // Feedback that is there may already have the final score, which the summary adds.
+        if self.load(id)?.as_ref() != Some(&stored.record) {
+            self.write(&feedback_path(id), stored.feedback(student, "").as_bytes())?;
+        }
         self.write_json(&result_path(id), stored)
     }
 
@@ -155,7 +274,7 @@ fn result_path(id: &str) -> String {
 }
 
 /// The id itself if it is a plain file name. Otherwise a digest keeps it apart from its likes.
-fn file_stem(id: &str) -> String {
+pub fn file_stem(id: &str) -> String {
     const LONGEST: usize = 48;
     let plain = |c: char| if c.is_alphanumeric() || "-_. ".contains(c) { c } else { '_' };
     let stem: String = id.chars().map(plain).take(LONGEST).collect();

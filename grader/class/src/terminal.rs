@@ -1,13 +1,17 @@
 //! What an instructor reads when a run ends.
 
+use std::collections::BTreeSet;
+
 use support::style::{FAINT, HEADING, WARNING};
 use support::text::{self, count, list, one_line};
 
-use crate::store::{FEEDBACK, GRADEBOOK, GRADES, PAGE};
+use crate::reckoning::Mark;
+use crate::store::{DECISIONS, FEEDBACK, FEEDBACK_ZIP, GRADEBOOK, GRADES, PAGE, SOURCES};
 use crate::summary::Row;
 use crate::{Filled, Store, Summary, Upload, Work};
 
 const CAUSES_SHOWN: usize = 8;
+const MOST_NAMED: usize = 12;
 
 impl Work {
     /// "12 graded, 280 unchanged and 1 flagged".
@@ -37,26 +41,57 @@ impl Summary<'_> {
                 all.mean, all.median, self.max_score, all.full_marks
             );
         }
+        text.extend(self.timing.iter().map(|timing| text::wrap("", timing) + "\n"));
         let moved = |row: &Row| {
-            Some(entry(&row.student.title(), &format!("{} → {}", row.was?, row.standing)))
+            let tested = row.was.zip(row.standing).map(|(was, now)| format!("{was} → {now}"));
+            let follows = row.is_as_tested() && row.final_was == row.was.map(Mark::from);
+            let last = row.final_was.filter(|_| !follows);
+            let last = last.map(|was| format!("final {was} → {}", row.reckoning.mark));
+            let moves = Vec::from_iter(tested.into_iter().chain(last)).join(", ");
+            (!moves.is_empty()).then(|| entry(&row.student.title(), &moves))
         };
+        let copies = self.copies.iter().map(|set| text::wrap("  ", &self.titles(set)));
         text += &section("Root causes", self.cause_lines());
         text += &section("Scores that moved", self.rows.iter().filter_map(moved));
+        text += &section("Final scores", self.final_lines());
+        text += &section("The same code, apart from comments and spacing", copies);
         text += &section(
             "Needs your attention",
             self.concerns().iter().map(|(subject, matter)| entry(subject, matter)),
         );
         text.extend(filled.map(Filled::styled));
-        let written = [PAGE, GRADES, FEEDBACK].into_iter().chain(filled.map(|_| GRADEBOOK));
+        let written = [PAGE, GRADES, FEEDBACK, FEEDBACK_ZIP, SOURCES].into_iter();
+        let written = written.chain(filled.map(|_| GRADEBOOK));
         let line = |name| format!("  {}", one_line(&store.folder().join(name).to_string_lossy()));
-        text + &section("Written", written.map(line))
+        text += &section("Written", written.map(line));
+        text + &format!("\nYour own decisions go in{}\n", &line(DECISIONS)[1..])
     }
 
     /// The scores of those who were graded again on request, whether or not they moved.
     pub fn regraded(&self, uploads: &[&Upload]) -> String {
         let asked = |row: &&Row| uploads.iter().any(|upload| upload.student.id == row.student.id);
-        let score = |row: &Row| entry(&row.student.title(), &row.standing.to_string());
+        let score = |row: &Row| {
+            entry(&row.student.title(), &row.standing.map_or(String::new(), |it| it.to_string()))
+        };
         section("Regraded", self.rows.iter().filter(asked).map(score))
+    }
+
+    fn final_lines(&self) -> Vec<String> {
+        let those = |label: &str, test: &dyn Fn(&Row) -> bool| {
+            let titles = self.rows.iter().filter(|row| test(row)).map(|row| row.student.title());
+            let titles = text::some_of(titles, MOST_NAMED);
+            (!titles.is_empty()).then(|| entry(label, &titles))
+        };
+        let goals: BTreeSet<_> = self.rows.iter().flat_map(Row::met_goals).collect();
+        let met =
+            |goal| those(&format!("Met the goal {goal}"), &|row| row.met_goals().contains(&goal));
+        let lines = [
+            those("Lost points for lateness", &|row| row.reckoning.is_penalized),
+            those("With decisions", &|row| !row.decisions.is_empty()),
+            those("Held back", &|row| row.reckoning.mark == Mark::Held),
+            those("Excused", &|row| row.reckoning.mark == Mark::Excused),
+        ];
+        lines.into_iter().chain(goals.into_iter().map(met)).flatten().collect()
     }
 
     fn cause_lines(&self) -> Vec<String> {
@@ -73,7 +108,7 @@ impl Summary<'_> {
 }
 
 impl Filled {
-    fn styled(&self) -> String {
+    pub fn styled(&self) -> String {
         let Self { column, points, filled, .. } = self;
         let scale = match points {
             Some(points) => format!("scaled to {points} points"),
@@ -85,7 +120,7 @@ impl Filled {
         let lists = [
             names("In the gradebook, with no upload", &self.without_upload),
             names("Uploaded, but not in the gradebook", &self.without_row),
-            names("Not graded, so left as they were", &self.without_grade),
+            names("With no final score, so left as they were", &self.without_grade),
             names("Excused, so left as they were", &self.excused),
             names("Had another grade, now replaced", &self.replaced),
         ];

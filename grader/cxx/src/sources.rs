@@ -2,7 +2,9 @@
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 
+use regex_lite::Regex;
 use support::text;
 
 use crate::Tree;
@@ -35,6 +37,15 @@ pub fn included(files: &Tree) -> BTreeSet<String> {
     };
     let texts: Vec<_> = files.values().map(|content| text::decode(content)).collect();
     texts.iter().flat_map(|text| text.lines()).filter_map(target).collect()
+}
+
+/// `source` without its comments, and with no spacing outside its literals.
+pub fn essence(source: &str) -> String {
+    static PIECES: LazyLock<Regex> = LazyLock::new(|| {
+        let literal = r#""(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])'"#;
+        Regex::new(&format!(r"({literal})|//.*|(?s:/\*.*?\*/)|\\\n|\s+")).expect("it is valid")
+    });
+    PIECES.replace_all(source, "$1").into_owned()
 }
 
 /// What compiling `source` may read: all but the other sources, unless an include names them.

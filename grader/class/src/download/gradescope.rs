@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 use support::{Context, Result, text};
 
-use super::names::{Label, is_number};
+use super::label::{Label, is_number};
+use super::{Origin, Platform};
 use crate::tree::Entry;
 
 pub const METADATA: &str = "submission_metadata.yml";
@@ -20,6 +21,8 @@ pub struct Submitters(BTreeMap<String, Metadata>);
 struct Metadata {
     #[serde(rename = ":submitters", default)]
     submitters: Vec<Submitter>,
+    #[serde(rename = ":created_at")]
+    created_at: Option<String>,
 }
 
 #[derive(Debug, Deserialize)]
@@ -52,15 +55,23 @@ impl Submitters {
     /// A label for each member of the group, under the id that the gradebook knows them by.
     pub fn labels(&self, folder: &str) -> Vec<Label> {
         let number = number(folder).unwrap_or(folder);
-        let group = self.0.get(folder).map_or(&[][..], |entry| &entry.submitters);
+        let Some(Metadata { submitters: group, created_at }) = self.0.get(folder) else {
+            return Vec::new();
+        };
         let label = |(index, Submitter { name, sid }): (usize, &Submitter)| {
             let stand_in =
                 if index == 0 { number.to_owned() } else { format!("{number}-{}", index + 1) };
             let sid = sid.as_deref().map(str::trim).filter(|sid| !sid.is_empty());
             let note =
                 (group.len() > 1).then(|| format!("{folder} is by a group of {}", group.len()));
+            let origin = Origin {
+                submitted: created_at.clone(),
+                group: (group.len() > 1).then(|| folder.to_owned()),
+                ..Origin::of(Platform::Gradescope { has_id: sid.is_some() })
+            };
             Label {
                 note,
+                origin,
                 ..Label::new(sid.unwrap_or(&stand_in), name.as_deref().unwrap_or(""), "")
             }
         };

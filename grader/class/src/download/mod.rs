@@ -1,19 +1,29 @@
 //! A class's bulk download, split into each student's upload.
 
+mod canvas;
 mod gradescope;
-mod names;
+mod label;
+mod moodle;
+mod origin;
 
 use std::collections::BTreeMap;
 use std::io;
 use std::path::Path;
+use std::sync::Arc;
 
-use grader::Layout;
+use grader::{Lab, Layout};
 use serde::{Deserialize, Serialize};
 use support::{Context, Problem, Result, text};
 
+pub(crate) use self::canvas::ANONYMOUS;
+use self::canvas::Canvas;
 use self::gradescope::Submitters;
-use self::names::{Canvas, Label};
-use crate::intake::archive_stem;
+use self::label::Label;
+pub(crate) use self::label::may_be_one_person;
+use self::moodle::Worksheet;
+pub(crate) use self::origin::{Origin, Platform};
+use crate::Gradebook;
+use crate::intake::{Likeness, archive_stem, git};
 use crate::tree::Entry;
 
 const MOST_WRAPPERS: usize = 3;
@@ -32,8 +42,11 @@ pub struct Student {
 pub struct Upload {
     pub student: Student,
     pub(crate) entries: Vec<Entry>,
-    pub(crate) from_canvas: bool,
+    pub(crate) origin: Origin,
     pub(crate) notes: Vec<String>,
+    /// What to take of a git clone, in place of its working tree.
+    pub(crate) git_ref: Option<String>,
+    pub(crate) other_labs: Arc<[Likeness]>,
 }
 
 #[derive(Debug)]
@@ -45,8 +58,14 @@ pub struct Download {
 }
 
 impl Download {
-    /// Lists the folder or the zip at `path`, leaving out the folder `except`.
-    pub fn read(path: &Path, except: &Path, layout: Layout) -> Result<Self> {
+    /// Lists the folder or the zip at `path`, leaving out the folder `except`. A `gradebook` settles
+    /// whose work is whose where the names alone cannot.
+    pub fn read(
+        path: &Path,
+        except: &Path,
+        layout: Layout,
+        gradebook: Option<&Gradebook>,
+    ) -> Result<Self> {
         let shown = path.display();
         let root = if path.is_file() { Entry::zip(path) } else { Entry::at(path) };
         let mut entries = root
@@ -61,7 +80,7 @@ impl Download {
             return Err(Problem::input(format_args!("{shown} is one submission, not a class"))
                 .help("name the folder above it, or use `course test`"));
         }
-        let download = Self::sort(entries, layout)?;
+        let download = Self::sort(entries, layout, gradebook)?;
         if download.uploads.is_empty() {
             return Err(Problem::input(format_args!("{shown} holds no uploads")).help(
                 "it should have a folder or an archive for each student, or be an LMS's download",
@@ -70,29 +89,34 @@ impl Download {
         Ok(download)
     }
 
-    fn sort(entries: Vec<Entry>, layout: Layout) -> Result<Self> {
+    fn sort(entries: Vec<Entry>, layout: Layout, gradebook: Option<&Gradebook>) -> Result<Self> {
         let submitters = Submitters::among(&entries)?;
+        let (in_canvas, in_moodle) = gradebook.map(Gradebook::people_by_lms).unwrap_or_default();
         let files = entries.iter().filter(|entry| !entry.is_folder());
         let files = files.map(|entry| entry.name.as_str());
-        let canvas = Canvas::of_class(files.clone());
+        let canvas = Canvas::of_class(files.clone(), &in_canvas);
         let false_ids = canvas.false_ids(files);
-        let (mut uploads, mut ignored) = (BTreeMap::<String, Upload>::new(), Vec::new());
-        for Label { student, .. } in submitters.everyone() {
-            uploads.insert(student.id.clone(), Upload { student, ..Upload::default() });
-        }
-        for entry in entries.into_iter().filter(|entry| entry.name != gradescope::METADATA) {
-            let mut labels = submitters.labels(&entry.name);
-            if labels.is_empty() {
-                let from_canvas = || {
-                    let label = canvas.label(&entry.name).filter(|_| !entry.is_folder());
-                    label.filter(|label| !false_ids.contains(&label.student.id))
-                };
-                labels.extend(
-                    names::moodle(&entry.name)
-                        .or_else(from_canvas)
-                        .or_else(|| plain(&entry, layout)),
-                );
+        let worksheet = Worksheet::new(&in_moodle, entries.iter().map(|entry| &*entry.name));
+        let labels_of = |entry: &Entry| {
+            let name = entry.name.as_str();
+            // A student's own file name comes last, so the platform whose mark comes first wrote it.
+            let may_be_canvas = !entry.is_folder()
+                && (moodle::label(name).is_none()
+                    || canvas.label(moodle::owner_part(name)).is_some());
+            let of_canvas = canvas.label(name).filter(|it| !false_ids.contains(&it.student.id));
+            match (submitters.labels(name), of_canvas, moodle::label(name)) {
+                (labels, ..) if !labels.is_empty() => labels,
+                (_, Some(label), _) if may_be_canvas => vec![label],
+                (_, _, Some(label)) if !may_be_canvas => worksheet.owners(label),
+                _ => Vec::from_iter(plain(entry, layout)),
             }
+        };
+        let (mut uploads, mut ignored) = (BTreeMap::<String, Upload>::new(), Vec::new());
+        for Label { student, origin, .. } in submitters.everyone() {
+            uploads.insert(student.id.clone(), Upload { student, origin, ..Upload::default() });
+        }
+        for entry in entries.iter().filter(|entry| entry.name != gradescope::METADATA) {
+            let labels = labels_of(entry);
             if labels.is_empty() {
                 ignored.push(entry.name.clone());
             }
@@ -102,6 +126,22 @@ impl Download {
         }
         uploads.values_mut().for_each(Upload::drop_lone_folder_name);
         Ok(Self { uploads: uploads.into_values().collect(), ignored })
+    }
+
+    /// Lets each upload tell work for `labs` from work for the lab that is graded.
+    pub fn know_of(&mut self, labs: &[Lab]) {
+        let known: Arc<[_]> = labs.iter().map(Likeness::of).collect();
+        self.uploads.iter_mut().for_each(|upload| upload.other_labs = known.clone());
+    }
+
+    /// Has each git clone give this tag or branch.
+    pub fn take_ref(&mut self, name: &str) -> Result<()> {
+        if !self.uploads.iter().flat_map(|upload| &upload.entries).any(git::is_clone) {
+            return Err(Problem::input("no upload is a git clone")
+                .help("--ref needs an unzipped folder that holds a clone for each student"));
+        }
+        self.uploads.iter_mut().for_each(|upload| upload.git_ref = Some(name.to_owned()));
+        Ok(())
     }
 
     /// The upload of the student with this id, or else with this name.
@@ -131,9 +171,10 @@ impl Download {
 }
 
 impl Upload {
-    fn add(&mut self, entry: Entry, Label { student, file, from_canvas, note }: Label) {
-        self.student = Student { late: self.student.late || student.late, ..student };
-        self.from_canvas |= from_canvas;
+    fn add(&mut self, entry: Entry, Label { student, file, origin, note }: Label) {
+        let name = if student.name.is_empty() { self.student.name.clone() } else { student.name };
+        self.student = Student { id: student.id, name, late: self.student.late || student.late };
+        self.origin.merge(origin);
         self.notes.extend(note.filter(|note| !self.notes.contains(note)));
         self.entries.push(if file.is_empty() { entry } else { entry.named(&file) });
     }
@@ -193,7 +234,7 @@ fn is_from_an_lms(entries: &[Entry]) -> bool {
     entries.iter().any(|entry| {
         let name = entry.name.as_str();
         gradescope::number(name).is_some()
-            || names::moodle(name).is_some()
+            || moodle::label(name).is_some()
             || (!entry.is_folder() && Canvas::default().label(name).is_some())
     })
 }

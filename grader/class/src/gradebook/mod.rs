@@ -1,26 +1,34 @@
 //! Fills in the instructor's own export, since an LMS takes any other header for a new assignment.
 
+mod people;
 mod sheet;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::fs::File;
 use std::path::Path;
 
 use csv::{ByteRecord, ReaderBuilder, Terminator, WriterBuilder};
 use grader::Lab;
-use support::{Context, Problem, Result, text};
+use support::{Context, Result, text};
 
-use self::sheet::{Sheet, number};
+pub(crate) use self::people::Person;
+pub(crate) use self::sheet::number;
+use self::sheet::{Lms, Sheet};
+use crate::reckoning::Mark;
 use crate::store::GRADEBOOK;
 use crate::{Standing, Store, Student, Summary};
 
 const LIMIT_MIB: u64 = 32;
+/// Only Canvas can import it.
+const EXCUSED: &str = "EX";
 const BOM: &[u8] = "\u{feff}".as_bytes();
 
 #[derive(Debug)]
 pub struct Gradebook {
+    /// What messages call it.
+    name: String,
     /// As it was saved, so that every cell but the grades is written back byte for byte.
-    bytes: Vec<u8>,
+    pub(crate) bytes: Vec<u8>,
     sheet: Sheet,
     /// The column that holds the download's ids.
     ids: usize,
@@ -40,13 +48,13 @@ pub struct Filled {
 }
 
 impl Gradebook {
-    /// Finds all that can be wrong with the file, so that no grading is wasted on it.
-    pub fn read(
-        path: &Path,
-        column: Option<&str>,
-        lab: &Lab,
-        students: &[&Student],
-    ) -> Result<Self> {
+    pub fn of_lab(path: &Path, column: Option<&str>, lab: &Lab) -> Result<Self> {
+        let numbers = lab.manifest.aliases.iter().chain([&lab.manifest.id]);
+        Self::open(path, column, &Vec::from_iter(numbers.map(|it| format!("lab {it}"))))
+    }
+
+    /// With no `column`, takes the only assignment, or the one that mentions any of `titles`.
+    pub fn open(path: &Path, column: Option<&str>, titles: &[String]) -> Result<Self> {
         let name = path.display().to_string();
         let file = File::open(path).or_input(format_args!("read {name}"))?;
         let mut bytes = text::read_bytes(file, &name, LIMIT_MIB)?;
@@ -55,48 +63,53 @@ impl Gradebook {
             // UTF-16, which no LMS imports.
             bytes = [BOM, text.as_bytes()].concat();
         }
-        let sheet = Sheet::read(&text, &name, column, &lab.manifest)?;
-        let known = Roll::new(students.iter().map(|student| student.id.as_str()));
-        let matches = |column: usize| {
-            sheet.people.iter().filter(|row| known.find(sheet.id(row, column)).is_some()).count()
-        };
-        // The last of equals is the maximum, and the LMS's own id comes first.
-        let ids = sheet.id_columns.iter().copied().rev().max_by_key(|column| matches(*column));
-        let ids = ids.filter(|column| matches(*column) > 0).ok_or_else(|| {
-            let example = students.first().map_or("", |student| &student.id);
-            Problem::input(format_args!("{name} has none of the uploads' ids, such as {example}"))
-                .help("export the gradebook of this course, or Moodle's grading worksheet of this assignment")
-        })?;
-        Ok(Self { bytes, sheet, ids })
+        let sheet = Sheet::read(&text, &name, column, titles)?;
+        Ok(Self { name, bytes, ids: sheet.id_columns[0], sheet })
+    }
+
+    pub(crate) fn column(&self) -> &str {
+        &self.sheet.header[self.sheet.grades]
     }
 
     /// Writes the filled copy into `store`.
     pub fn fill(&self, summary: &Summary<'_>, store: &Store) -> Result<Filled> {
-        let standings: Vec<_> =
-            summary.rows.iter().map(|row| (&row.student, row.standing)).collect();
-        let (content, filled) = self.filled(&standings)?;
+        let (rows, strangers): (Vec<_>, Vec<_>) =
+            summary.rows.iter().partition(|row| row.origin.names_its_owner());
+        let marks = Vec::from_iter(
+            rows.iter().map(|row| (&row.student, row.is_covered.then_some(row.reckoning.mark))),
+        );
+        let (content, mut filled) = self.marked(&marks)?;
+        filled.without_row.extend(strangers.iter().map(|row| row.student.title()));
+        let given_away = summary.rows.iter().filter(|row| row.is_given_away);
+        let given_away: Vec<_> = given_away.map(|row| row.student.title()).collect();
+        filled.without_row.retain(|title| !given_away.contains(title));
         store.write(GRADEBOOK, &content).map(|()| filled)
     }
 
     pub fn filled(&self, standings: &[(&Student, Standing)]) -> Result<(Vec<u8>, Filled)> {
+        self.marked(&Vec::from_iter(
+            standings.iter().map(|(it, standing)| (*it, Some((*standing).into()))),
+        ))
+    }
+
+    /// Those with no mark at all are passed over in silence.
+    fn marked(&self, marks: &[(&Student, Option<Mark>)]) -> Result<(Vec<u8>, Filled)> {
         let Self { sheet, ids, .. } = self;
-        let column = sheet.header[sheet.grades].clone();
-        let mut filled = Filled { column, points: sheet.points, ..Filled::default() };
-        let roll = Roll::new(standings.iter().map(|(student, _)| student.id.as_str()));
-        let (mut grades, mut found) = (BTreeMap::new(), BTreeSet::new());
-        for row in &sheet.people {
-            let (id, old) = (sheet.id(row, *ids), row.cell(sheet.grades));
-            let who = Student { id: id.to_owned(), name: sheet.name(row).to_owned(), late: false }
-                .title();
-            let Some(index) = roll.find(id) else {
-                filled.without_upload.push(who);
-                continue;
-            };
-            found.insert(index);
-            match self.grade(standings[index].1) {
-                _ if old.eq_ignore_ascii_case("EX") => filled.excused.push(who),
-                None => filled.without_grade.push(who),
-                Some(grade) => {
+        let mut filled =
+            Filled { column: self.column().into(), points: sheet.points, ..Filled::default() };
+        let by_id: BTreeMap<_, _> = marks.iter().map(|(it, mark)| (&*it.id, *mark)).collect();
+        let owners = self.owners(*ids, &Vec::from_iter(by_id.keys().copied()));
+        let mut grades = BTreeMap::new();
+        for (row, owner) in sheet.people.iter().zip(&owners) {
+            let (Person { id, name, .. }, old) = (sheet.person(row, *ids), row.cell(sheet.grades));
+            let who = Student { id, name, late: false }.title();
+            match owner.map(|id| by_id[id].map(|mark| (mark, self.cell(mark)))) {
+                None => filled.without_upload.push(who),
+                Some(None) => {}
+                _ if old.eq_ignore_ascii_case(EXCUSED) => filled.excused.push(who),
+                Some(Some((Mark::Excused, None))) => filled.excused.push(who),
+                Some(Some((_, None))) => filled.without_grade.push(who),
+                Some(Some((_, Some(grade)))) => {
                     if !matches!(old, "" | "-") && number(old) != number(&grade) {
                         filled.replaced.push(format!("{who} had {old}"));
                     }
@@ -105,14 +118,22 @@ impl Gradebook {
                 }
             }
         }
-        let missed = standings.iter().enumerate().filter(|(index, _)| !found.contains(index));
-        filled.without_row = missed.map(|(_, (student, _))| student.title()).collect();
+        let missed =
+            marks.iter().filter(|(it, mark)| mark.is_some() && !owners.contains(&Some(&it.id)));
+        filled.without_row = missed.map(|(student, _)| student.title()).collect();
         Ok((self.rewrite(&grades).or_machine("fill in the gradebook")?, filled))
     }
 
-    fn grade(&self, standing: Standing) -> Option<String> {
-        let scaled = self.sheet.points.zip(standing.fraction()).map(|(points, part)| points * part);
-        let grade = scaled.or(standing.score().map(f64::from))?;
+    fn cell(&self, mark: Mark) -> Option<String> {
+        let grade = match mark {
+            Mark::Points { points, of } => {
+                self.sheet.points.map_or(points, |scale| scale * points / f64::from(of.max(1)))
+            }
+            Mark::Excused if matches!(self.sheet.lms, Lms::Canvas { .. }) => {
+                return Some(EXCUSED.into());
+            }
+            _ => return None,
+        };
         Some(format!("{grade:.2}").replace('.', if self.sheet.decimal_comma { "," } else { "." }))
     }
 
@@ -139,31 +160,5 @@ impl Gradebook {
             writer.write_record(cells)?;
         }
         writer.into_inner().map_err(|error| error.into_error().into())
-    }
-}
-
-/// Finds ids again after a spreadsheet has dropped their leading zeros, or a person their capitals.
-struct Roll<'a> {
-    exact: BTreeMap<&'a str, usize>,
-    loose: BTreeMap<String, Vec<usize>>,
-}
-
-impl<'a> Roll<'a> {
-    fn new(ids: impl Iterator<Item = &'a str>) -> Self {
-        let exact: BTreeMap<_, _> = ids.zip(0..).collect();
-        let mut loose = BTreeMap::<_, Vec<_>>::new();
-        exact
-            .iter()
-            .for_each(|(id, index)| loose.entry(Self::loosely(id)).or_default().push(*index));
-        Self { exact, loose }
-    }
-
-    fn find(&self, id: &str) -> Option<usize> {
-        let alike = || self.loose.get(&Self::loosely(id)).filter(|all| all.len() == 1)?.first();
-        self.exact.get(id).or_else(alike).copied().filter(|_| !id.is_empty())
-    }
-
-    fn loosely(id: &str) -> String {
-        id.trim_start_matches('0').trim_end_matches(".0").to_lowercase()
     }
 }

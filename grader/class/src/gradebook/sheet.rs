@@ -1,9 +1,10 @@
 //! Where the ids, the grades and the points are in Canvas's gradebook and Moodle's worksheet.
 
-use grader::lab::manifest::Manifest;
 use support::table::{Row, Table};
 use support::text::list;
 use support::{Problem, Result};
+
+use super::Person;
 
 /// Canvas's gradebook has these whatever else it has.
 const CANVAS_ID: &str = "ID";
@@ -22,11 +23,11 @@ pub struct Sheet {
     pub grades: usize,
     pub points: Option<f64>,
     pub decimal_comma: bool,
-    lms: Lms,
+    pub lms: Lms,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-enum Lms {
+pub enum Lms {
     Canvas {
         names: usize,
     },
@@ -38,8 +39,8 @@ enum Lms {
 }
 
 impl Sheet {
-    /// `name` is what messages call the file.
-    pub fn read(text: &str, name: &str, wanted: Option<&str>, lab: &Manifest) -> Result<Self> {
+    /// `name` is what messages call the file. An assignment may go by any of `titles`.
+    pub fn read(text: &str, name: &str, wanted: Option<&str>, titles: &[String]) -> Result<Self> {
         let Table { separator, header, rows: mut people } = table(text, name)?;
         let lms = Lms::of(&header, &people);
         let points_row = take_points_row(&header, &mut people);
@@ -51,11 +52,17 @@ impl Sheet {
             (None, Lms::Moodle { .. }) => {
                 position(&header, "Grade").or_else(|| before(maximum?, &people))
             }
-            (None, _) => assignment_for(&header, lab),
+            (None, _) => assignment_for(&header, titles),
         };
         let id_columns = grades.map(|grades| lms.id_columns(&header, grades)).unwrap_or_default();
         let grades = grades.filter(|grades| !id_columns.is_empty() && !id_columns.contains(grades));
         let grades = grades.ok_or_else(|| no_column(&header, name, wanted))?;
+        if matches!(lms, Lms::Moodle { .. }) && has_a_scale(&header, &people, grades) {
+            return Err(Problem::input(format_args!("{name} is graded on a scale, not in points"))
+                .help(
+                    "set the assignment's grade type to Point, and download the worksheet again",
+                ));
+        }
 
         let maxima = people.iter().filter_map(|row| Some(row.cell(maximum?)));
         let written =
@@ -73,13 +80,36 @@ impl Sheet {
         participant(cell).filter(|_| is_participant).unwrap_or(cell)
     }
 
-    pub fn name<'a>(&self, row: &'a Row) -> &'a str {
-        match self.lms {
-            Lms::Canvas { names } => row.cell(names),
-            Lms::Moodle { identifiers } if identifiers + 1 < self.grades => {
-                row.cell(identifiers + 1)
-            }
-            _ => "",
+    /// The same for two rows only if they are one person's.
+    pub fn identity<'a>(&self, row: &'a Row) -> &'a [String] {
+        let own = self.id_columns[0];
+        row.cells.get(own..=own).filter(|_| self.lms != Lms::Other).unwrap_or(&row.cells)
+    }
+
+    /// With the id that `column` gives.
+    pub fn person(&self, row: &Row, column: usize) -> Person {
+        let titled = |title| Some(row.cell(position(&self.header, title)?).to_owned());
+        let person = Person { id: self.id(row, column).into(), ..Person::default() };
+        let identifiers = match self.lms {
+            Lms::Canvas { names } => return Person { name: row.cell(names).into(), ..person },
+            Lms::Other => return Person { name: titled("Name").unwrap_or_default(), ..person },
+            Lms::Moodle { identifiers } => identifiers,
+        };
+        // Under blind marking there are no names, and the status comes next.
+        let is_named =
+            |next: &usize| *next < self.grades && !self.header[*next].starts_with("Stat");
+        let names = Some(identifiers + 1).filter(is_named);
+        let group = titled("Group");
+        let others = (identifiers + 2..self.grades).map(|column| row.cell(column).to_owned());
+        let groups = group.clone().map_or_else(|| others.collect(), |it| vec![it]);
+        Person {
+            name: names.map_or("", |column| row.cell(column)).into(),
+            participant: participant(row.cell(identifiers)).map(str::to_owned),
+            is_in_a_team: group.as_ref().is_some_and(|it| !it.is_empty()),
+            groups: groups.into_iter().filter(|it| !it.is_empty()).collect(),
+            status: titled("Status").unwrap_or_default(),
+            submitted: titled("Last modified (submission)").filter(|it| !matches!(&**it, "" | "-")),
+            ..person
         }
     }
 }
@@ -150,6 +180,12 @@ fn maximum_column(header: &[String], rows: &[Row]) -> Option<usize> {
     position(header, "Maximum grade").or_else(|| (1..header.len()).rfind(is_constant))
 }
 
+/// The choices of a scale stand where the maximum would, each on a line.
+fn has_a_scale(header: &[String], rows: &[Row], grades: usize) -> bool {
+    position(header, "Scale").is_some()
+        || rows.iter().all(|row| row.cell(grades + 1).contains('\n')) && !rows.is_empty()
+}
+
 /// The column before the maximum, if it could hold grades.
 fn before(maximum: usize, rows: &[Row]) -> Option<usize> {
     let could_be_grade = |cell: &str| cell.is_empty() || number(cell).is_some();
@@ -181,10 +217,8 @@ fn named(header: &[String], wanted: &str) -> Option<usize> {
         })
 }
 
-fn assignment_for(header: &[String], lab: &Manifest) -> Option<usize> {
-    let numbers = lab.aliases.iter().chain([&lab.id]);
-    let is_ours =
-        |name: &str| numbers.clone().any(|it| mentions(name, &format!("lab {it}").to_lowercase()));
+fn assignment_for(header: &[String], titles: &[String]) -> Option<usize> {
+    let is_ours = |name: &str| titles.iter().any(|it| mentions(name, &it.to_lowercase()));
     only(header, |title| assignment(title).is_some())
         .or_else(|| only(header, |title| assignment(title).is_some_and(is_ours)))
 }
@@ -202,7 +236,7 @@ fn no_column(header: &[String], name: &str, wanted: Option<&str>) -> Problem {
     }
     let cause = match wanted {
         Some(wanted) => format!("\"{wanted}\" is not the name of one grade column in {name}"),
-        None => format!("cannot tell which column of {name} is this lab's"),
+        None => format!("cannot tell which column of {name} is this assignment's"),
     };
     let titles = list(titles.iter().map(|title| format!("\"{title}\"")));
     Problem::input(cause).help(format_args!("name one with --column; it has {titles}"))

@@ -21,11 +21,16 @@ const XZ_KIB: u32 = 80 << 10;
 
 /// A zip of `submission` inside `folder`, whose bytes depend on nothing else.
 pub fn pack(submission: &Submission, folder: &str) -> Result<Vec<u8>> {
+    let files = submission.files().iter();
+    zip_of(files.map(|(path, content)| (format!("{folder}/{path}"), content)))
+}
+
+pub fn zip_of(files: impl IntoIterator<Item = (String, impl AsRef<[u8]>)>) -> Result<Vec<u8>> {
     let write = || {
         let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
-        for (path, content) in submission.files().iter() {
-            zip.start_file(format!("{folder}/{path}"), SimpleFileOptions::default())?;
-            zip.write_all(content)?;
+        for (path, content) in files {
+            zip.start_file(path, SimpleFileOptions::default())?;
+            zip.write_all(content.as_ref())?;
         }
         zip.finish().map(Cursor::into_inner)
     };

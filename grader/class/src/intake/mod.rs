@@ -5,6 +5,8 @@
 mod archive;
 mod choose;
 mod gather;
+pub(crate) mod git;
+mod likeness;
 mod renames;
 mod walk;
 
@@ -16,7 +18,10 @@ use serde::{Deserialize, Serialize};
 use support::{Context, Problem};
 
 pub use self::archive::pack;
+pub(crate) use self::archive::zip_of;
+pub(crate) use self::likeness::Likeness;
 use crate::Upload;
+use crate::download::Platform;
 use crate::tree::Entry;
 
 const READABLE: [&str; 8] = ["zip", "tar", "gz", "tgz", "bz2", "tbz2", "xz", "txz"];
@@ -59,13 +64,14 @@ pub enum Refusal {
 pub fn read(path: &Path, lab: &Lab) -> Result<Intake, Refusal> {
     let entry = Entry::at(path).or_input(format_args!("read {}", path.display()))?;
     let entry = if entry.is_folder() { entry.named("") } else { entry };
-    choose::submission(walk::gather(&[entry], lab.layout())?, lab)
+    Upload { entries: vec![entry], ..Upload::default() }.read(lab)
 }
 
 impl Upload {
     pub fn read(&self, lab: &Lab) -> Result<Intake, Refusal> {
-        let mut gathered = walk::gather(&self.entries, lab.layout())?;
-        if self.from_canvas {
+        let mut gathered = walk::gather(&self.entries, self.git_ref.as_deref(), lab.layout())?;
+        Likeness::of(lab).narrow(&mut gathered, &self.other_labs);
+        if matches!(self.origin.platform, Platform::Canvas { .. }) {
             renames::undo(&mut gathered)?;
         }
         gathered.notes.extend(self.notes.iter().cloned());
@@ -109,13 +115,7 @@ impl From<Problem> for Refusal {
 
 /// The first few of `names`, for a sentence.
 fn some_of(names: impl IntoIterator<Item = impl Display>) -> String {
-    const SHOWN: usize = 4;
-    let mut names: Vec<String> = names.into_iter().map(|name| name.to_string()).collect();
-    if names.len() > SHOWN {
-        let more = names.split_off(SHOWN - 1).len();
-        names.push(format!("{more} more"));
-    }
-    support::text::list(names)
+    support::text::some_of(names, 4)
 }
 
 /// The name without `.zip` or `.tar.gz`, if it is an archive's.

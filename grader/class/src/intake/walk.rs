@@ -6,14 +6,26 @@ use grader::Layout;
 use support::Problem;
 
 use super::gather::{Gathered, admit, read_exactly, refused};
-use super::{Fault, Flag, Refusal, archive};
+use super::{Fault, Flag, Refusal, archive, git};
 use crate::tree::{Entry, Kind};
 
 const MAX_ARCHIVE_DEPTH: usize = 3;
 
-pub fn gather(entries: &[Entry], layout: Layout) -> Result<Gathered, Refusal> {
+pub fn gather(
+    entries: &[Entry],
+    git_ref: Option<&str>,
+    layout: Layout,
+) -> Result<Gathered, Refusal> {
     let mut gathered = Gathered::new(layout);
-    entries.iter().try_for_each(|entry| walk(&mut gathered, entry, &entry.name))?;
+    for entry in entries {
+        match git_ref.zip(git::git_folder(entry)) {
+            Some((name, folder)) => git::gather(&folder, name, &entry.name, &mut gathered)?,
+            None => walk(&mut gathered, entry, &entry.name)?,
+        }
+    }
+    if git_ref.is_some() && !entries.iter().any(git::is_clone) {
+        gathered.notes.push("it is no git clone, so it was graded as it is".into());
+    }
     for _ in 0..MAX_ARCHIVE_DEPTH {
         open_archives(&mut gathered)?;
     }

@@ -5,8 +5,11 @@ use std::collections::BTreeMap;
 use support::text;
 
 use super::Summary;
-use crate::record::{Grading, Record};
-use crate::store::GRADES;
+use crate::Rules;
+use crate::download::{Platform, may_be_one_person};
+use crate::gradebook::Person;
+use crate::record::{Grading, Record, Stored};
+use crate::store::{FEEDBACK, FEEDBACK_ZIP, GRADES};
 
 /// A trouble that more students share is told once.
 const MOST_NAMED: usize = 10;
@@ -19,6 +22,12 @@ impl Summary<'_> {
         };
         let waiting =
             format!("{}; a plain run grades the rest", text::count(self.waiting, "upload"));
+        let untimed =
+            format!("{}; decisions.csv can record when", text::count(self.untimed, "upload"));
+        let unreached = self.rows.iter().filter(|row| row.address.is_none() && row.is_ready());
+        let unreached = text::some_of(unreached.map(|row| row.student.title()), MOST_NAMED);
+        let by_hand =
+            format!("With no safe place in {FEEDBACK_ZIP}, so send theirs from {FEEDBACK}");
         let general = [
             remark(
                 "Not in the scores until `course snapshots` accepts a transcript",
@@ -27,11 +36,13 @@ impl Summary<'_> {
             (self.waiting > 0).then(|| ("Not graded yet".to_owned(), waiting)),
             remark("No longer in the download, so left out", self.gone.iter().collect()),
             remark("Nobody's upload, so ignored", self.ignored.iter().collect()),
+            (self.untimed > 0).then(|| ("With no time, so taken as on time".to_owned(), untimed)),
+            (!unreached.is_empty()).then_some((by_hand, unreached)),
         ];
         let mut concerns: Vec<_> = general.into_iter().flatten().collect();
         let mut students_by_trouble = BTreeMap::<_, Vec<_>>::new();
         for row in &self.rows {
-            if let Some(trouble) = &row.trouble {
+            for trouble in &row.troubles {
                 students_by_trouble.entry(trouble).or_default().push(row.student.title());
             }
         }
@@ -57,5 +68,23 @@ pub(super) fn trouble(record: &Record, fingerprint: &str) -> Option<String> {
         (Grading::Graded { .. }, _) => stale.then(|| {
             "graded with another lab, seed, tool or toolchain; a plain run renews it".into()
         }),
+    }
+}
+
+/// What only the platform's names and the gradebook show.
+pub(super) fn doubts(stored: &Stored, person: Option<&Person>, rules: &Rules) -> Option<String> {
+    let (student, origin) = (&stored.record.student, &stored.origin);
+    let is_canvas = matches!(origin.platform, Platform::Canvas { .. });
+    match (&origin.doubt, person) {
+        (_, Some(it)) if it.status.starts_with("Draft") => Some(
+            "Moodle has it as a draft that was not submitted, and it is graded all the same".into(),
+        ),
+        _ if rules.is_shared(&student.id) => None,
+        (Some(doubt), _) => Some(format!("{doubt}; `credit` its owner in decisions.csv")),
+        (_, Some(it)) if is_canvas && !may_be_one_person(&it.name, &student.name) => Some(format!(
+            "it is not named for {}; if it is a group's, `credit` the other members in decisions.csv",
+            it.name
+        )),
+        _ => None,
     }
 }

@@ -4,6 +4,7 @@ use support::{table, text};
 
 use super::{Row, Summary};
 use crate::Standing;
+use crate::reckoning::figure;
 use crate::store::feedback_path;
 
 impl Summary<'_> {
@@ -11,25 +12,39 @@ impl Summary<'_> {
         let requirements =
             self.manifest.requirements.iter().map(|requirement| requirement.id.as_str());
         let header = ["id", "name", "score", "max_score", "status", "late", "reason", "notes"];
-        let header = header.into_iter().chain(requirements).chain(["feedback"]).map(str::to_owned);
+        let goals = ["goals", "bonus"].into_iter().filter(|_| self.has_goals);
+        let last = ["feedback"].into_iter().chain(goals).chain(["final"]);
+        let header = header.into_iter().chain(requirements).chain(last).map(str::to_owned);
         let number = |number: Option<u32>| number.map(|it| it.to_string()).unwrap_or_default();
         let cells = |row: &Row| {
             let max_score = match row.standing {
-                Standing::Graded { max_score, .. } => max_score,
+                Some(Standing::Graded { max_score, .. }) => max_score,
                 _ => self.max_score,
             };
             let cells = [
                 row.student.id.clone(),
                 row.student.name.clone(),
-                number(row.standing.score()),
+                number(row.score()),
                 max_score.to_string(),
-                row.standing.status().to_owned(),
+                row.status().to_owned(),
                 if row.student.late { "late" } else { "" }.to_owned(),
-                row.trouble.as_ref().or(row.causes.first()).cloned().unwrap_or_default(),
+                match &row.troubles[..] {
+                    [] => row.causes.first().cloned().unwrap_or_default(),
+                    troubles => troubles.join("; "),
+                },
                 row.notes.join("; "),
             ];
             let points = row.points.iter().copied().map(number);
             let cells = cells.into_iter().chain(points).chain([feedback_path(&row.student.id)]);
+            let bonus = row.score().map(|_| row.goals.iter().map(|goal| goal.bonus).sum());
+            let goals =
+                [row.met_goals().join(" "), number(bonus)].into_iter().filter(|_| self.has_goals);
+            let cells = cells.chain(goals).chain([row
+                .reckoning
+                .mark
+                .points()
+                .map(figure)
+                .unwrap_or_default()]);
             cells.map(|cell| text::one_line(&cell)).collect::<Vec<_>>()
         };
         table::write([header.collect()].into_iter().chain(self.rows.iter().map(cells)))

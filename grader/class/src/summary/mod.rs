@@ -1,25 +1,40 @@
-//! The class as a whole, from its stored records.
+//! The class as a whole, from its stored records and the staff's rules.
 
 mod concerns;
+mod copies;
 mod grades;
+mod row;
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
+use grader::Files;
 use grader::lab::manifest::Manifest;
 use grader::report::Status;
 use support::Result;
 
-use self::concerns::trouble;
-use crate::record::{Grading, Record, Standing};
-use crate::{Download, Run, Student};
+use self::concerns::{doubts, trouble};
+pub(crate) use self::row::Row;
+use crate::download::Platform;
+use crate::reckoning::{Arrival, Mark};
+use crate::record::{Grading, Stored};
+use crate::store::file_stem;
+use crate::{Address, Download, Rules, Run, Store, Student};
 
 #[derive(Debug)]
 pub struct Summary<'a> {
     pub(crate) manifest: &'a Manifest,
     pub(crate) max_score: u32,
+    pub(crate) has_goals: bool,
+    pub(crate) starter: Files,
     pub(crate) seed: u64,
+    /// The deadline, in words.
+    pub(crate) timing: Option<String>,
     pub(crate) rows: Vec<Row>,
+    /// Those of the gradebook who have no row.
+    pub(crate) absent: Vec<Student>,
+    /// Sets of rows with the same code.
+    pub(crate) copies: Vec<Vec<usize>>,
     /// The commonest root cause first.
     pub(crate) causes: Vec<Cause>,
     /// What the students' code ran under, in words.
@@ -27,26 +42,11 @@ pub struct Summary<'a> {
     uncounted: BTreeSet<String>,
     /// Uploads that no run has come to yet.
     pub(crate) waiting: usize,
+    /// Uploads that count as on time for want of any time.
+    untimed: usize,
     /// Ids that the last summary had and this download has not.
     gone: Vec<String>,
     ignored: &'a [String],
-}
-
-/// The little of a record that is kept in memory.
-#[derive(Debug)]
-pub(crate) struct Row {
-    pub student: Student,
-    pub standing: Standing,
-    /// What the last summary said, if that was something else.
-    pub was: Option<Standing>,
-    /// What the instructor must look into.
-    pub trouble: Option<String>,
-    pub notes: Vec<String>,
-    /// The labels of its causes, the root first.
-    pub causes: Vec<String>,
-    /// In the order of the lab's tests, and of its requirements.
-    pub tests: Vec<Status>,
-    pub points: Vec<Option<u32>>,
 }
 
 #[derive(Debug, Default)]
@@ -59,37 +59,69 @@ pub(crate) struct Cause {
 }
 
 impl<'a> Summary<'a> {
-    pub fn load(run: &Run<'a>, download: &'a Download) -> Result<Self> {
+    pub fn new(run: &Run<'a>, download: &'a Download, rules: &Rules) -> Result<Self> {
         let Run { lab, store, seed, .. } = *run;
         let fingerprint = run.grader.fingerprint();
-        let mut ids: BTreeSet<_> =
-            download.uploads.iter().map(|upload| &upload.student.id).collect();
+        let mut uploads: BTreeSet<_> = download.uploads.iter().map(|it| &*it.student.id).collect();
         if run.regrade {
-            ids.extend(store.reported().keys());
+            uploads.extend(store.reported().keys().map(String::as_str));
         }
         let mut summary = Self {
             manifest: &lab.manifest,
             max_score: lab.rubric().max_score(),
+            has_goals: lab.stretch().is_some(),
+            starter: lab.files().below("starter"),
             seed,
+            timing: rules.timing(),
             rows: Vec::new(),
+            absent: Vec::new(),
+            copies: Vec::new(),
             causes: Vec::new(),
             protections: BTreeSet::new(),
             uncounted: BTreeSet::new(),
             waiting: 0,
-            gone: store.reported().keys().filter(|id| !ids.contains(id)).cloned().collect(),
+            untimed: 0,
+            gone: store.reported().keys().filter(|id| !uploads.contains(&***id)).cloned().collect(),
             ignored: &download.ignored,
         };
-        for id in ids {
-            match store.load(id)? {
-                Some(record) => {
-                    summary.add(record, store.reported().get(id).copied(), &fingerprint);
-                }
-                None => summary.waiting += 1,
+        let ids = &uploads | &rules.named().collect();
+        for id in &ids {
+            let source = Some(rules.source(id)).filter(|it| uploads.contains(it));
+            match source.map(|it| store.load_whole(it)).transpose()? {
+                Some(None) => summary.waiting += 1,
+                stored => summary.add(id, stored.flatten(), rules, store, &fingerprint),
             }
         }
+        let absent = rules.people.iter().filter(|(id, _)| !ids.contains(&***id));
+        let student = |(id, name): (&String, &String)| Student {
+            id: id.clone(),
+            name: name.clone(),
+            late: false,
+        };
+        summary.absent = absent.map(|(id, person)| student((id, &person.name))).collect();
         summary.causes.sort_by_key(|cause| Reverse((cause.first, cause.later)));
-        summary.rows.sort_by_cached_key(|row| row.student.name.to_lowercase());
+        summary.rows.sort_by_cached_key(|row| row.name.to_lowercase());
+        summary.copies = copies::find(&summary.rows, &summary.starter, lab.layout(), store)?;
+        summary.address_plainly();
         Ok(summary)
+    }
+
+    /// With no LMS in sight, the zip holds the files of `feedback/`.
+    fn address_plainly(&mut self) {
+        let is_in_an_lms = |row: &Row| {
+            row.address.is_some()
+                || matches!(row.origin.platform, Platform::Canvas { .. } | Platform::Moodle)
+        };
+        if !self.rows.iter().any(is_in_an_lms) {
+            for row in &mut self.rows {
+                row.address = Some(Address::Named(file_stem(&row.student.id)));
+            }
+        }
+    }
+
+    /// Whether anybody has lost points for lateness.
+    pub fn penalizes(&self) -> bool {
+        self.rows.iter().any(|row| row.reckoning.is_penalized)
     }
 
     /// The tests that had no part in the scores, for want of an accepted transcript.
@@ -97,19 +129,75 @@ impl<'a> Summary<'a> {
         &self.uncounted
     }
 
-    fn add(&mut self, record: Record, reported: Option<Standing>, fingerprint: &str) {
-        let (standing, trouble) = (record.outcome.standing(), trouble(&record, fingerprint));
+    /// `stored` is the result of the upload that counts for `id`.
+    fn add(
+        &mut self,
+        id: &str,
+        stored: Option<Stored>,
+        rules: &Rules,
+        store: &Store,
+        fingerprint: &str,
+    ) {
+        let (source, person) = (rules.source(id), rules.people.get(id));
+        let reckoning = rules.reckon(id, stored.as_ref(), self.max_score);
+        let standing = stored.as_ref().map(|it| rules.standing(it));
+        let uploader = stored.as_ref().map(|it| &it.record.student);
+        let own_name = uploader.filter(|_| source == id).map(|it| &it.name);
+        let [own_name, listed_name] =
+            [own_name, person.map(|it| &it.name)].map(|it| it.filter(|it| !it.is_empty()));
+        let is_marked_late = uploader.is_some_and(|it| it.late)
+            || person.is_some_and(|it| it.status.ends_with(" late"));
+        let student = Student {
+            id: id.to_owned(),
+            name: own_name.or(listed_name).cloned().unwrap_or_default(),
+            late: reckoning.is_late.unwrap_or(is_marked_late),
+        };
         let mut row = Row {
-            student: record.student,
+            student,
+            name: listed_name.or(own_name).cloned().unwrap_or_default(),
+            source: source.to_owned(),
+            origin: stored.as_ref().map(|it| it.origin.clone()).unwrap_or_default(),
             standing,
-            was: reported.filter(|was| *was != standing),
-            trouble,
-            notes: record.notes,
+            was: store.reported().get(id).copied().filter(|was| Some(*was) != standing),
+            final_was: store.reported_mark(id).filter(|was| *was != reckoning.mark),
+            decisions: rules.decisions_for(id).iter().map(ToString::to_string).collect(),
+            is_given_away: rules.is_given_away(id),
+            is_covered: rules.covers(id),
+            address: None,
+            troubles: Vec::from_iter(reckoning.trouble.clone()),
+            reckoning,
+            notes: Vec::from_iter(
+                (source != id).then(|| format!("credited with the upload of {source}")),
+            ),
             causes: Vec::new(),
             tests: Vec::new(),
             points: vec![None; self.manifest.requirements.len()],
+            goals: Vec::new(),
         };
-        if let Grading::Graded { report, .. } = record.outcome {
+        if source != id {
+            // The id is now one that the staff have given.
+            row.origin.doubt = None;
+            row.origin.platform = Platform::Folder;
+            row.origin.group = row.origin.group.take().or(Some(source.to_owned()));
+        }
+        let participant =
+            person.filter(|it| !it.is_in_a_team).and_then(|it| it.participant.as_deref());
+        row.address = Address::of(&row, participant);
+        let Some(stored) = stored else { return self.rows.push(row) };
+
+        let is_untimed = rules.deadline.due.is_some()
+            && row.reckoning.is_late.is_none()
+            && matches!(rules.arrival(&stored), Arrival::Unremarked)
+            && !matches!(stored.origin.platform, Platform::Canvas { .. });
+        self.untimed += usize::from(is_untimed && source == id);
+        let is_settled = row.standing.and_then(|it| it.score()).is_none()
+            && row.reckoning.mark != Mark::Ungraded;
+        row.troubles.extend(trouble(&stored.record, fingerprint).filter(|_| !is_settled));
+        row.troubles.extend(doubts(&stored, person, rules).filter(|_| source == id));
+        let Stored { record, goals, .. } = stored;
+        row.notes.extend(record.notes);
+        row.goals = goals;
+        if let (Grading::Graded { report, .. }, Some(_)) = (record.outcome, row.score()) {
             let status =
                 |name| report.tests.iter().find(|test| test.name == name).map(|test| test.status);
             let points = |id| report.requirements.iter().find(|it| it.id == id).map(|it| it.score);
@@ -140,23 +228,28 @@ impl<'a> Summary<'a> {
         }
     }
 
+    /// Of the final scores.
     pub(crate) fn statistics(&self) -> Option<Statistics> {
-        let mut scores: Vec<f64> =
-            self.rows.iter().filter_map(|row| row.standing.score()).map(f64::from).collect();
+        let counted = self.rows.iter().filter(|row| !row.is_given_away);
+        let mut scores: Vec<f64> = counted.filter_map(|row| row.reckoning.mark.points()).collect();
         scores.sort_by(f64::total_cmp);
         let last = scores.len().checked_sub(1)?;
         Some(Statistics {
             mean: scores.iter().sum::<f64>() / scores.len() as f64,
-            median: scores[last / 2].midpoint(scores[last.div_ceil(2)]),
-            full_marks: self.rows.iter().filter(|row| row.standing.fraction() == Some(1.0)).count(),
+            median: (scores[last / 2].midpoint(scores[last.div_ceil(2)]) * 100.0).round() / 100.0,
+            full_marks: scores.iter().filter(|it| **it >= self.max_score.into()).count(),
         })
     }
 
     /// How many rows have each status.
     pub(crate) fn statuses(&self) -> BTreeMap<&'static str, usize> {
         let mut counts = BTreeMap::new();
-        self.rows.iter().for_each(|row| *counts.entry(row.standing.status()).or_default() += 1);
+        self.rows.iter().for_each(|row| *counts.entry(row.status()).or_default() += 1);
         counts
+    }
+
+    pub(crate) fn titles(&self, rows: &[usize]) -> String {
+        support::text::list(rows.iter().map(|index| self.rows[*index].student.title()))
     }
 }
 

@@ -25,7 +25,8 @@ fn fill(
     let student = |(id, _): &(&str, _)| Student { id: id.to_string(), ..Student::default() };
     let students: Vec<_> = results.iter().map(student).collect();
     let students: Vec<_> = students.iter().collect();
-    let gradebook = Gradebook::read(&folder.path().join("export.csv"), column, &lab(), &students)?;
+    let mut gradebook = Gradebook::of_lab(&folder.path().join("export.csv"), column, &lab())?;
+    gradebook.match_ids(&Vec::from_iter(results.iter().map(|it| it.0)))?;
     gradebook.filled(&Vec::from_iter(students.into_iter().zip(results.iter().map(|it| it.1))))
 }
 

@@ -3,4 +3,5 @@
 mod downloads;
 mod fixtures;
 mod gradebooks;
+mod owners;
 mod uploads;

@@ -1,0 +1,118 @@
+//! Who is in a gradebook, and which of them is which student.
+
+use std::collections::BTreeMap;
+
+use support::table::Row;
+use support::{Problem, Result};
+
+use super::Gradebook;
+use super::sheet::Lms;
+use crate::Download;
+use crate::download::{ANONYMOUS, Platform};
+use crate::roll::Roll;
+
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Person {
+    pub id: String,
+    pub name: String,
+    /// The rest is only in Moodle's worksheet.
+    pub participant: Option<String>,
+    /// Cells that may name their group. Its heading is translated, so it can be one of several.
+    pub groups: Vec<String>,
+    pub is_in_a_team: bool,
+    pub status: String,
+    pub submitted: Option<String>,
+}
+
+impl Gradebook {
+    /// Under the LMS's own ids: those of Canvas's gradebook, and those of Moodle's worksheet.
+    pub(crate) fn people_by_lms(&self) -> (Vec<Person>, Vec<Person>) {
+        let own = self.sheet.id_columns[0];
+        let people = self.sheet.people.iter().map(|row| self.sheet.person(row, own)).collect();
+        match self.sheet.lms {
+            Lms::Canvas { .. } => (people, Vec::new()),
+            Lms::Moodle { .. } => (Vec::new(), people),
+            Lms::Other => Default::default(),
+        }
+    }
+
+    /// Everyone, by the one of `ids` that is theirs, or else by their own.
+    pub(crate) fn people(&self, ids: &[&str]) -> BTreeMap<String, Person> {
+        let owners = self.owners(self.ids, ids);
+        let entry = |(row, owner): (&Row, Option<&str>)| {
+            let person = self.sheet.person(row, self.ids);
+            let is_free = !person.id.is_empty() && !ids.contains(&&*person.id);
+            Some((owner.or(is_free.then_some(&person.id))?.to_owned(), person))
+        };
+        self.sheet.people.iter().zip(owners).filter_map(entry).collect()
+    }
+
+    /// For each row, the one of `ids` that `column` gives it. What two people share is nobody's.
+    pub(super) fn owners<'a>(&self, column: usize, ids: &[&'a str]) -> Vec<Option<&'a str>> {
+        let (sheet, mut identities) = (&self.sheet, BTreeMap::new());
+        for row in &sheet.people {
+            let identity = Some(sheet.identity(row));
+            let known = identities.entry(sheet.id(row, column)).or_insert(identity);
+            *known = known.filter(|_| *known == identity);
+        }
+        let (cells, ids) = (Roll::new(identities.keys().copied()), Roll::new(ids.iter().copied()));
+        let owner = |cell| identities[cell].and_then(|_| cells.partner(cell, &ids));
+        sheet.people.iter().map(|row| owner(sheet.id(row, column))).collect()
+    }
+
+    /// Settles on the column that holds the most of `ids`.
+    pub fn match_ids(&mut self, ids: &[&str]) -> Result<()> {
+        self.match_among(&self.sheet.id_columns.clone(), ids)
+    }
+
+    /// The same for a download and those who are `credited` with its uploads. An LMS's ids are
+    /// looked for only among its own.
+    pub(crate) fn match_uploads(&mut self, download: &Download, credited: &[&str]) -> Result<()> {
+        let uploads = download.uploads.iter().filter(|it| it.origin.names_its_owner());
+        let ids =
+            Vec::from_iter(uploads.clone().map(|it| &*it.student.id).chain(credited.to_vec()));
+        let is_from =
+            |test: fn(&Platform) -> bool| uploads.clone().any(|it| test(&it.origin.platform));
+        let in_canvas = is_from(|it| matches!(it, Platform::Canvas { .. }));
+        let in_moodle = is_from(|it| *it == Platform::Moodle);
+        if in_canvas
+            && credited.is_empty()
+            && uploads.clone().all(|it| it.student.name == ANONYMOUS)
+        {
+            return Err(Problem::input("the download is anonymous, so no gradebook has its ids")
+                .help("grade without --gradebook, or download again once Canvas shows the names"));
+        }
+        let columns = match self.sheet.lms {
+            Lms::Canvas { .. } if in_canvas => &self.sheet.id_columns[..1],
+            Lms::Moodle { .. } if in_moodle => &self.sheet.id_columns[..1],
+            Lms::Canvas { .. } | Lms::Moodle { .. } if in_canvas || in_moodle => &[],
+            _ => &self.sheet.id_columns[..],
+        };
+        // With no id that could match, every upload is flagged, which says more than a refusal.
+        if ids.is_empty() { Ok(()) } else { self.match_among(&columns.to_vec(), &ids) }
+    }
+
+    fn match_among(&mut self, columns: &[usize], ids: &[&str]) -> Result<()> {
+        let readings: Vec<_> = columns.iter().map(|it| (*it, self.owners(*it, ids))).collect();
+        let count = |owners: &[Option<&str>]| owners.iter().flatten().count();
+        let most = readings.iter().map(|(_, owners)| count(owners)).max().unwrap_or(0);
+        let mut best = readings.iter().filter(|(_, owners)| count(owners) == most && most > 0);
+        let name = &self.name;
+        let (column, owners) = best.next().ok_or_else(|| {
+            let example = ids.first().unwrap_or(&"");
+            Problem::input(format_args!("{name} has none of the uploads' ids, such as {example}")).help(
+                "export the gradebook of this course, or Moodle's grading worksheet of this assignment. \
+                 If uploads have other names, grade without it, and `credit` each in decisions.csv",
+            )
+        })?;
+        if let Some((rival, _)) = best.find(|(_, others)| others != owners) {
+            let [one, other] = [column, rival].map(|it| &self.sheet.header[*it]);
+            return Err(Problem::input(format_args!(
+                "in {name}, \"{one}\" and \"{other}\" give the uploads to different students"
+            ))
+            .help("use a download of the whole class, or empty the column that is not meant"));
+        }
+        self.ids = *column;
+        Ok(())
+    }
+}

@@ -1,0 +1,4 @@
+version: 1
+facts:
+  llvm:
+    version: 22.1.8

@@ -1,0 +1,107 @@
+//! The folder that one drill's homework is written to, with what an LMS takes in bulk.
+
+use std::path::Path;
+
+use class::{Address, Filled, Gradebook, Standing};
+use drills::homework::{Grade, Roster, Status, Student};
+use serde::{Deserialize, Serialize};
+use support::{Context, Problem, Result, file, text};
+
+const STATE: &str = ".homework";
+const VERSION: u32 = 1;
+
+#[derive(Debug)]
+pub struct Folder<'a> {
+    pub path: &'a Path,
+    drill: &'a str,
+}
+
+#[derive(Serialize, Deserialize)]
+struct State {
+    version: u32,
+    drill: String,
+}
+
+impl<'a> Folder<'a> {
+    /// Writes nothing yet.
+    pub fn open(path: &'a Path, drill: &'a str) -> Result<Self> {
+        let (state, shown) = (path.join(STATE), path.display());
+        let unfit = |why: String| Err(Problem::input(why).help("name another folder with --out"));
+        if state.exists() {
+            let read = serde_json::from_str::<State>(&text::read(&state, 1)?);
+            match read.or_input(format_args!("read {}", state.display()))? {
+                it if it.version > VERSION => {
+                    return unfit(format!("{shown} is from a later release"));
+                }
+                it if it.drill != drill => {
+                    return unfit(format!("{shown} holds homework of {}", it.drill));
+                }
+                _ => {}
+            }
+        }
+        Ok(Self { path, drill })
+    }
+
+    /// Writes each student's text below `kind/`, and all of them as `kind.zip`.
+    pub fn write_all(&self, kind: &str, file: &str, texts: Vec<(&Student, String)>) -> Result<()> {
+        let state = serde_json::to_string(&State { version: VERSION, drill: self.drill.into() });
+        file::write(&self.path.join(STATE), state.or_machine("write JSON")? + "\n")?;
+        let extension = file.rsplit('.').next().unwrap_or(file);
+        for (student, text) in &texts {
+            file::write(
+                &self.path.join(format!("{kind}/{}.{extension}", student.file_stem())),
+                text,
+            )?;
+        }
+        let zip =
+            Address::zip(file, texts.into_iter().map(|(it, text)| (address(it), text.into())))?;
+        file::write(&self.path.join(format!("{kind}.zip")), zip)
+    }
+
+    pub fn fill(&self, gradebook: &Gradebook, grades: &[Grade]) -> Result<Filled> {
+        let replied = grades.iter().filter(|grade| grade.status() != Status::Missing);
+        let standing = |grade: &Grade| match grade.status() {
+            Status::Marked => {
+                Standing::Graded { score: grade.marks.score(), max_score: grade.marks.max_score() }
+            }
+            _ => Standing::Flagged,
+        };
+        let student = |it: &Student| class::Student {
+            id: lms_id(it).into(),
+            name: it.name.clone(),
+            late: false,
+        };
+        let standings: Vec<_> = replied.map(|it| (student(&it.student), standing(it))).collect();
+        let (content, filled) =
+            gradebook.filled(&Vec::from_iter(standings.iter().map(|(a, b)| (a, *b))))?;
+        file::write(&self.path.join("gradebook.csv"), content).map(|()| filled)
+    }
+}
+
+pub fn gradebook(
+    path: &Path,
+    column: Option<&str>,
+    drill: &str,
+    roster: &Roster,
+) -> Result<Gradebook> {
+    let mut gradebook = Gradebook::open(path, column, &[drill.to_owned()])?;
+    gradebook.match_ids(&Vec::from_iter(roster.students.iter().map(lms_id)))?;
+    Ok(gradebook)
+}
+
+/// Moodle's worksheet, used as the roster, gives ids such as `Participant 12`.
+fn participant(student: &Student) -> Option<&str> {
+    student.id.strip_prefix("Participant ")
+}
+
+fn lms_id(student: &Student) -> &str {
+    participant(student).unwrap_or(&student.id)
+}
+
+/// Canvas takes files back only for a student's own upload, which homework has not.
+fn address(student: &Student) -> Address {
+    match participant(student) {
+        Some(it) => Address::Moodle { name: student.name.clone(), participant: it.into() },
+        None => Address::Named(student.file_stem()),
+    }
+}
