@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 use std::path::Path;
 
-use grader::{Caller, Grader, Lab, Settings};
+use grader::{Caller, Grader, Lab, Layout, Settings};
 use support::{Context, Problem, Result};
 
 use crate::output;
@@ -34,11 +34,12 @@ pub fn checked_grader<'a>(
 
 /// Spells the hidden subcommands that [`crate::lab`] parses.
 #[derive(Debug)]
-struct Course;
+pub struct Course;
 
 impl Caller for Course {
     fn host(&self, lab: &Lab) -> Vec<String> {
-        let code = lab.code().map(|code| format!("--code={}", code.name));
+        let of_project = (lab.layout() == Layout::Project).then_some(suite::CODE);
+        let code = lab.code().map(|code| code.name).or(of_project).map(|it| format!("--code={it}"));
         ["lab", "host"].map(String::from).into_iter().chain(code).chain(["--".into()]).collect()
     }
 

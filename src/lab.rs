@@ -9,7 +9,7 @@ use support::{Result, progress};
 
 use crate::exit::Exit;
 use crate::output::Format;
-use crate::{bundle, caller, output, replay};
+use crate::{bundle, caller, import, output, replay};
 
 #[derive(Debug, clap::Subcommand)]
 pub enum Command {
@@ -29,6 +29,9 @@ pub enum Command {
         #[arg(long, value_enum, default_value_t = Format::Text)]
         format: Format,
     },
+
+    /// Make a lab of a CMake project and its lit, CTest or gtest tests
+    Import(import::Args),
 
     /// Make the zip that Gradescope builds an autograder from
     Bundle(bundle::Args),
@@ -67,10 +70,14 @@ impl Command {
                     None => verify(&lab, settings, *format),
                 }
             }
+            Self::Import(args) => args.run(course),
             Self::Bundle(args) => args.run(course),
             Self::FillCache { lab } => {
                 let lab = labs::find(course, lab)?;
                 caller::grader(&lab, Settings::new(&lab)?)?.fill_cache().map(|()| Exit::Success)
+            }
+            Self::Host { code: Some(code), library, command } if code == suite::CODE => {
+                suite::serve(library, command).map(Exit::Program)
             }
             Self::Host { code, library, command } => {
                 labs::host(code.as_deref(), library, command).map(Exit::Program)

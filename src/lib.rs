@@ -10,6 +10,7 @@ mod drill;
 mod edition;
 mod exit;
 mod grade;
+mod import;
 mod jit;
 mod lab;
 mod manual;

@@ -6,10 +6,11 @@ use std::process::Command;
 
 use cxx::sanitizer::{self, Detail};
 use grader::Lab;
-use grader::working_copy::Replay;
+use grader::working_copy::{Replay, command_in_the_open};
 use support::style::FAINT;
 use support::{Context, Problem, Result, text};
 
+use crate::caller::Course;
 use crate::exit::Exit;
 use crate::output;
 
@@ -50,6 +51,11 @@ impl Args {
         let lab = lab.stretch().filter(has_it).unwrap_or(&lab);
         let replay = Replay::enter_steps(lab, seed, &self.case, kept.as_deref(), &folder)?;
         output::tell(format_args!("{FAINT}{}{FAINT:#}\n\n", text::printable(&replay.description)));
+        if let Some(mut command) =
+            command_in_the_open(lab, &Course, seed, &self.case, &self.library)?
+        {
+            return Err(Problem::machine(format!("cannot run the case: {}", command.exec())));
+        }
         labs::host(lab.manifest.code.as_deref(), &self.library, &replay.command).map(Exit::Program)
     }
 }

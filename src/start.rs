@@ -39,12 +39,12 @@ impl Args {
         let named = self.dir.iter().map(|dir| dir.display().to_string());
         let test =
             text::command(["test".to_owned(), lab.manifest.id.clone()].into_iter().chain(named));
-        let path = |name| text::printable(&folder.join(name).to_string_lossy()).into_owned();
+        let path = |name: &str| text::printable(&folder.join(name).to_string_lossy()).into_owned();
         output::print(format_args!(
             "{} is ready.\n\n  Read   {}\n  Write  {}\n  Test   {CODE}{}{CODE:#}\n",
             text::printable(&lab.manifest.title),
             path("README.md"),
-            path("src/"),
+            text::list(lab.student_paths().into_iter().map(path)),
             text::printable(&crate::next_step(course, &test)),
         ))?;
         Ok(Exit::Success)

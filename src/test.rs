@@ -110,7 +110,7 @@ impl Args {
         }
         if let Some(path) = self.dir.clone() {
             // A working copy is trusted: its links are followed, and a build is left in it.
-            let is_own = path.join("src").is_dir() && self.format != Format::Gradescope;
+            let is_own = lab.has_work_in(&path) && self.format != Format::Gradescope;
             return Ok(if is_own { Subject::Folder(path) } else { Subject::Upload(path) });
         }
         if self.solution {
@@ -231,8 +231,11 @@ impl Run<'_> {
             let problem = problem.clone().help("hand in the zip that `course pack` makes");
             output::print_json(&render::gradescope_refusal(&problem))?;
         }
-        Err(problem
-            .help(format_args!("name the folder that holds src/, or {}", how_to_begin(self.lab))))
+        Err(problem.help(format_args!(
+            "name the folder that holds {}, or {}",
+            self.lab.student_paths()[0],
+            how_to_begin(self.lab)
+        )))
     }
 
     fn watch(&self, folder: &Path) -> Result<Exit> {

@@ -76,7 +76,7 @@ impl<'a> Grader<'a> {
 
     fn bare_artifact(&self, path: PathBuf) -> Artifact {
         let library = cxx::Library { path, warnings: Vec::new() };
-        Artifact::library(library, crate::Files::default(), self.caller.host(self.lab))
+        Artifact::new(library, crate::Files::default(), self.launch.clone())
     }
 }
 

@@ -156,7 +156,7 @@ impl Group<'_> {
 impl Attempt<'_> {
     /// The step that explained itself where it should have succeeded, and its answer.
     fn explained_step(&self) -> Option<(&str, &str)> {
-        match self.differences.first()? {
+        match self.differences.first().filter(|_| self.seen.verdict.is_none())? {
             Difference::Step { action, actual: Some(actual), .. }
                 if Step::gist(actual) != actual =>
             {
@@ -184,6 +184,9 @@ impl Attempt<'_> {
         if let Some(finding) = self.finding() {
             return finding.headline().to_owned();
         }
+        if let Some(suite::Verdict::Failed(failure)) = &self.seen.verdict {
+            return failure.symptom.clone();
+        }
         if let Some((action, answer)) = self.explained_step() {
             let verb = action.split([' ', '-']).next().unwrap_or_default();
             return format!("`{verb}` answers `{}`", Step::gist(answer));
@@ -192,7 +195,10 @@ impl Attempt<'_> {
             Difference::Ending { actual, .. } => Some(format!("the process {actual}")),
             _ => None,
         });
-        ending.unwrap_or_else(|| format!("{} fails", self.test.name))
+        // The tests of one `each` are one cause.
+        ending.unwrap_or_else(|| {
+            format!("{} fails", self.case.matcher.family.as_ref().unwrap_or(&self.test.name))
+        })
     }
 
     fn clues(&self) -> Clues {

@@ -9,6 +9,7 @@ use contain::{MachineFault, Pool, Runner};
 use cxx::sanitizer::{Detail, Finding, Places};
 use support::{Problem, text};
 
+use crate::artifact::Launch;
 use crate::judge::{Attempt, Difference};
 use crate::observation::Observation;
 use crate::plan::Case;
@@ -48,7 +49,8 @@ impl Grader<'_> {
             let flags = assessment.replay_flags.entry(case.id.clone()).or_default();
             if let Some(finding) = example.finding() {
                 cause.errors = Some(places.tell(finding));
-                flags.extend(finding.has_history().then(|| "--sanitize".into()));
+                let is_library = matches!(artifact.launch, Launch::Library(_));
+                flags.extend((is_library && finding.has_history()).then(|| "--sanitize".into()));
             }
             if let Some((_, length, kept)) = shortened.iter().find(|(id, ..)| **id == case.id) {
                 let (steps, places) =
@@ -59,6 +61,7 @@ impl Grader<'_> {
                 flags.extend(["--steps".into(), ranges(places)]);
             }
         }
+        assessment.is_debuggable = !matches!(artifact.launch, Launch::Project(_));
         assessment.notes = self.notes(artifact, &findings, &places);
         Ok(assessment)
     }
@@ -99,7 +102,8 @@ impl Grader<'_> {
         artifact: &Artifact,
         attempt: &mut Attempt<'_>,
     ) -> Result<(), MachineFault> {
-        let finding = attempt.finding().filter(|finding| finding.has_history());
+        let is_brief = matches!(artifact.launch, Launch::Library(_));
+        let finding = attempt.finding().filter(|finding| is_brief && finding.has_history());
         let Some((finding, sanitizers)) = finding.zip(self.builder.compiler().active_sanitizers())
         else {
             return Ok(());

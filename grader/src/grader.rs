@@ -12,13 +12,13 @@ use cxx::{Builder, Progress, Rejection};
 use support::cache::Cache;
 use support::{Context, Problem, Result};
 
+use crate::artifact::Launch;
 use crate::judge::Attempt;
+use crate::lab::Kind;
 use crate::lab::manifest::Test;
 use crate::lab::transcript::{Run, Transcript};
 use crate::memory::Memory;
-use crate::observation::Observation;
 use crate::plan::{Case, Plan, Row, Selection};
-use crate::schedule::Schedule;
 use crate::verdicts::{Evidence, Verdicts};
 use crate::{Artifact, Assessment, Lab, Report, Submission, judge};
 
@@ -82,6 +82,7 @@ pub struct Grader<'a> {
     pub(crate) caller: &'a dyn Caller,
     pub(crate) cache: Cache,
     pub(crate) builder: Builder,
+    pub(crate) launch: Launch,
     plan: Plan<'a>,
     pub(crate) pool: Arc<Pool>,
     pub(crate) memory: Option<Memory>,
@@ -91,8 +92,10 @@ impl<'a> Grader<'a> {
     pub fn start(lab: &'a Lab, settings: Settings, caller: &'a dyn Caller) -> Result<Self> {
         let (mut compiler, cache) = (lab.compiler()?, Cache::open()?);
         let jobs = settings.jobs.max(1);
-        let environment =
-            compiler.active_sanitizers().map(|it| it.environment(Detail::Quick, None));
+        // A program, or a project's tool, loads the runtime for itself.
+        let preloaded =
+            compiler.active_sanitizers().filter(|_| matches!(lab.kind(), Kind::Harness));
+        let environment = preloaded.map(|it| it.environment(Detail::Quick, None));
         // Early, so that the wardens load LLVM while the plan is made.
         let mut pool = Pool::start(&settings.exe, jobs, environment.unwrap_or_default())?;
         let plan = Plan::new(lab, settings.seed, settings.hidden);
@@ -104,8 +107,9 @@ impl<'a> Grader<'a> {
             pool = Pool::start(&settings.exe, jobs, Vec::new())?;
         }
         let pool = Arc::new(pool);
+        let launch = Launch::of(lab, &compiler, caller)?;
         let builder = Builder::new(lab.project(), compiler, cache.clone(), pool.clone());
-        Ok(Self { lab, settings, caller, cache, builder, plan, pool, memory: None })
+        Ok(Self { lab, settings, caller, cache, builder, launch, plan, pool, memory: None })
     }
 
     /// A grader of other tests on the same build, with the same processes.
@@ -121,6 +125,7 @@ impl<'a> Grader<'a> {
             caller: self.caller,
             cache: self.cache.clone(),
             builder: Builder::new(lab.project(), compiler, self.cache.clone(), runner),
+            launch: self.launch.clone(),
             plan: Plan::new(lab, self.settings.seed, self.settings.hidden),
             pool: self.pool.clone(),
             memory: self.memory.clone(),
@@ -170,7 +175,7 @@ impl<'a> Grader<'a> {
         submission: &Submission,
         observer: &Observer<'_>,
     ) -> Result<Result<Artifact, Rejection>, MachineFault> {
-        let library = self.builder.library(submission.files(), &|progress| match progress {
+        let (files, observer) = (submission.files(), &|progress| match progress {
             Progress::Compiling => observer(Event::Compiling),
             Progress::Precompiling => observer(Event::Precompiling),
             Progress::FirstErrors(errors) => observer(Event::FirstErrors(errors)),
@@ -178,14 +183,21 @@ impl<'a> Grader<'a> {
                 self.caller.warn(&format!("building is slower: {problem}"))
             }
         });
-        let host = self.caller.host(self.lab);
-        Ok(library?.map(|built| Artifact::library(built, submission.files().clone(), host)))
+        let built = match &self.launch {
+            Launch::Project(project) => project.build(&self.builder, files, observer),
+            Launch::Program { .. } => self.builder.program(files, observer),
+            _ => self.builder.library(files, observer),
+        };
+        Ok(built?.map(|built| Artifact::new(built, files.clone(), self.launch.clone())))
     }
 
     /// Builds all that is not a student's, so that no submission has to wait for it.
     pub fn fill_cache(&self) -> Result<()> {
         self.unsanitized().map_or(Ok(()), Err)?;
-        self.builder.precompile_all()?;
+        // Those of a project have its own flags, and are made as the starter is built.
+        if !matches!(self.launch, Launch::Project(_)) {
+            self.builder.precompile_all()?;
+        }
         Ok(self.make(&self.lab.starter()?, &drop).map(drop)?)
     }
 
@@ -215,7 +227,8 @@ impl<'a> Grader<'a> {
             return Err(Problem::input("none of these tests runs a command line")
                 .help("leave out --bin, or select other tests"));
         }
-        let attempts = self.attempt(&Artifact::own_program(path.into()), &cases, observer)?;
+        let attempts =
+            self.attempt(&Artifact::at(path.into(), Launch::OwnProgram), &cases, observer)?;
         Ok(self.report(Evidence::Attempts(&attempts))?)
     }
 
@@ -277,21 +290,6 @@ impl<'a> Grader<'a> {
             self.pool.affords(&failure.case.limits)?;
         }
         Ok(attempts)
-    }
-
-    fn observe<'c>(
-        &self,
-        artifact: &Artifact,
-        cases: impl Iterator<Item = &'c Case>,
-        observer: &Observer<'_>,
-    ) -> Result<Vec<Observation>, MachineFault> {
-        let jobs: Vec<_> = cases.map(|case| artifact.job(case)).collect();
-        let on_done = || observer(Event::Ran { of: jobs.len() });
-        let threads = self.settings.jobs.max(1);
-        let outcomes =
-            Schedule { runner: &*self.builder.runner, threads, on_done: &on_done }.run(&jobs)?;
-        let channels = &self.lab.manifest.stderr;
-        Ok(outcomes.iter().map(|outcome| Observation::new(outcome, channels)).collect())
     }
 
     pub(crate) fn report(&self, evidence: Evidence<'_>) -> Result<Report, MachineFault> {

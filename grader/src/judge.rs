@@ -5,11 +5,12 @@ use std::borrow::Cow;
 use contain::End;
 use cxx::sanitizer::Finding;
 use serde::{Deserialize, Serialize};
+use suite::{Failure, Verdict};
 use support::text::clip;
 
 use crate::lab::Step;
 use crate::lab::manifest::Test;
-use crate::observation::Observation;
+use crate::observation::{NO_NEWLINE, Observation, STDOUT};
 use crate::plan::{Case, Expected};
 
 /// Only this much of a wrong stream is kept beyond what was expected of it.
@@ -59,6 +60,10 @@ impl<'a> Attempt<'a> {
         self.seen.fatal_finding().filter(|_| ended)
     }
 
+    pub fn is_skipped(&self) -> bool {
+        !self.failed() && self.seen.verdict == Some(Verdict::Skipped)
+    }
+
     pub fn failed(&self) -> bool {
         !self.differences.is_empty()
     }
@@ -71,6 +76,26 @@ pub fn judge(case: &Case, expected: &[Expected], seen: &Observation) -> Vec<Diff
         End::Exited(status) => expected.status.is_some_and(|wanted| wanted != status),
         End::Signalled(_) | End::Exceeded(_) => true,
     };
+    if let Some(may_skip) = case.may_skip {
+        let step = |action: &str, expected: &str, actual: &str| Difference::Step {
+            number: 1,
+            action: action.into(),
+            expected: expected.into(),
+            actual: Some(actual.into()),
+        };
+        return match &seen.verdict {
+            Some(Verdict::Passed) => Vec::new(),
+            Some(Verdict::Skipped) if may_skip => Vec::new(),
+            Some(Verdict::Skipped) => vec![step("", "a result", "the test was skipped")],
+            Some(Verdict::Failed(Failure { action, expected, actual, is_reported, .. })) => {
+                [step(action, expected, actual)]
+                    .into_iter()
+                    .chain(is_reported.then(|| ending(None)))
+                    .collect()
+            }
+            None => vec![ending(None)],
+        };
+    }
     // The output of a process that ended early, or had to explain itself, is wrong for that reason alone.
     match (wrong_step(&case.steps, &seen.answers), expected.iter().find(ended_wrongly)) {
         (Some(step @ Difference::Step { actual: None, .. }), _) => vec![step, ending(None)],
@@ -81,6 +106,11 @@ pub fn judge(case: &Case, expected: &[Expected], seen: &Observation) -> Vec<Diff
             let mut wrong = expected.iter().map(|expected| wrong_lines(case, expected, seen));
             step.into_iter()
                 .chain(wrong.find(|lines| !lines.is_empty()).unwrap_or_default())
+                .chain(seen.unmet.clone().map(|unmet| {
+                    let stdout = seen.streams.get(STDOUT).into_iter().flatten().take(SURPLUS_LINES);
+                    let actual = stdout.map(|line| clip(line)).collect();
+                    Difference::Lines { stream: STDOUT.into(), expected: vec![unmet], actual }
+                }))
                 .collect()
         }
     }
@@ -105,6 +135,14 @@ fn wrong_lines(case: &Case, expected: &Expected, seen: &Observation) -> Vec<Diff
             let mut lines = streams.get(stream).cloned().unwrap_or_default();
             if case.any_order.contains(stream) {
                 lines.sort();
+            }
+            if case.matcher.trims {
+                lines
+                    .iter_mut()
+                    .for_each(|it| *it = it.trim_end_matches(NO_NEWLINE).trim_end().into());
+                lines.truncate(
+                    lines.iter().rposition(|it| !it.is_empty()).map_or(0, |last| last + 1),
+                );
             }
             lines
         });

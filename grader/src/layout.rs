@@ -10,17 +10,26 @@ pub enum Layout {
     /// C++ sources below `src/`, and the student's own headers there or below `include/`.
     #[default]
     Cxx,
+    /// The same in C.
+    C,
+    /// The paths that a CMake project leaves to students, in either language.
+    Project,
 }
 
 impl Layout {
     /// What people call a file that [`Self::is_source`] accepts.
     pub fn source_noun(self) -> &'static str {
-        "C++ source"
+        match self {
+            Self::Cxx => "C++ source",
+            Self::C => "C source",
+            Self::Project => "source",
+        }
     }
 
     /// Whether a file of this name is compiled.
     pub fn is_source(self, name: &str) -> bool {
-        cxx::sources::is_source(name)
+        (self != Self::C && cxx::sources::is_source(name))
+            || (self != Self::Cxx && cxx::sources::is_c_source(name))
     }
 
     /// Whether it is compiled, or meant to be read by what is.

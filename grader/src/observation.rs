@@ -21,6 +21,19 @@ pub struct Observation {
     pub stderr: String,
     /// The sanitizers'. One that ended the process comes last.
     pub findings: Vec<Finding>,
+    /// Of a CMake project's own test.
+    pub verdict: Option<suite::Verdict>,
+    /// The pattern or the CHECK line that stdout does not meet.
+    pub unmet: Option<String>,
+}
+
+pub const NO_NEWLINE: &str = " (no newline)";
+
+/// Output as it is compared.
+pub fn lines(text: &str) -> Vec<String> {
+    let line =
+        |it: &str| it.strip_suffix('\n').map_or_else(|| format!("{it}{NO_NEWLINE}"), str::to_owned);
+    text.split_inclusive('\n').map(line).collect()
 }
 
 impl Observation {
@@ -29,10 +42,9 @@ impl Observation {
         let mut record = |stream: &str, line: String| {
             streams.entry(stream.to_owned()).or_default().push(line);
         };
-        for line in String::from_utf8_lossy(&outcome.stdout).split_inclusive('\n') {
-            let whole = line.strip_suffix('\n').map(str::to_owned);
-            record(STDOUT, whole.unwrap_or_else(|| format!("{line} (no newline)")));
-        }
+        lines(&String::from_utf8_lossy(&outcome.stdout))
+            .into_iter()
+            .for_each(|it| record(STDOUT, it));
         let stderr = String::from_utf8_lossy(&outcome.stderr);
         let (stderr, findings) = Finding::take_all(&stderr, outcome.end, LIBRARY);
         let stderr = steady(&portable(&stderr));
@@ -47,7 +59,7 @@ impl Observation {
         }
         let answers = String::from_utf8_lossy(&outcome.report).lines().map(steady).collect();
         let end = findings.last().and_then(Finding::signal).map_or(outcome.end, End::Signalled);
-        Self { end, streams, answers, stderr, findings }
+        Self { end, streams, answers, stderr, findings, verdict: None, unmet: None }
     }
 
     pub fn fatal_finding(&self) -> Option<&Finding> {

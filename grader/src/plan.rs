@@ -2,9 +2,10 @@
 
 use support::{Problem, Result, text};
 
-use crate::lab::Step;
+use crate::lab::document::Matcher;
 use crate::lab::manifest::{Mode, Recipe, Test};
 use crate::lab::transcript::{Run, Streams};
+use crate::lab::{Command, Kind, Step};
 use crate::observation::STDOUT;
 use crate::{Files, Lab};
 
@@ -46,6 +47,10 @@ pub struct Case {
     /// What `lab.yaml` itself fixes.
     pub fixed: Expected,
     pub any_order: Vec<String>,
+    pub matcher: Matcher,
+    /// For a CMake project's own test, whether its runner may skip it. The student's code could
+    /// have gtest or CTest do so, and must gain nothing by that.
+    pub may_skip: Option<bool>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -120,7 +125,7 @@ impl Case {
         let command = |flags: &[String]| {
             let words = [&recipe.run.program].into_iter().chain(flags).chain(&recipe.run.arguments);
             let redirection = recipe.stdin.as_ref().map(|file| format!(" < {file}"));
-            text::command(words) + &redirection.unwrap_or_default()
+            Command::spell(words) + &redirection.unwrap_or_default()
         };
         let name = command(&[]);
         let fixed = Expected::fixed(recipe);
@@ -142,8 +147,29 @@ impl Case {
             let times = (1 + recipe.steps.len() / STEPS_PER_LIMIT).min(MOST_LIMITS) as u32;
             (limits.cpu, limits.wall) = (limits.cpu * times, limits.wall * times);
         }
+        let is_of_project = matches!(lab.kind(), Kind::Project(_));
+        let mut requirements =
+            lab.manifest.requirements.iter().filter(|it| test.requirements.contains(&it.id));
+        let may_skip = is_of_project
+            .then(|| recipe.run.program == "lit" || requirements.all(|it| it.points == 0));
+        let inputs = match is_of_project {
+            true => lab.private_files(test).inside(suite::GIVEN),
+            false => recipe.words().filter_map(|w| Some((w, inputs.get(w)?.clone()))).collect(),
+        };
+        let id = format!("{}/{number}/{}", test.name, mode.name.replace(' ', ""));
         Self {
-            id: format!("{}/{number}/{}", test.name, mode.name.replace(' ', "")),
+            id: if is_of_project && test.cases.len() * lab.manifest.modes.len() == 1 {
+                test.name.clone()
+            } else {
+                id
+            },
+            matcher: lab
+                .details
+                .matchers
+                .get(&(test.name.clone(), number))
+                .cloned()
+                .unwrap_or_default(),
+            may_skip,
             mode: mode.name.clone(),
             milestone: test.milestone.max(recipe.milestone).max(mode.milestone),
             requirements: match recipe.requirements.is_empty() {
@@ -156,7 +182,7 @@ impl Case {
             arguments: [&mode.flags[..], &recipe.run.arguments].concat(),
             limits,
             stdin,
-            inputs: recipe.words().filter_map(|w| Some((w, inputs.get(w)?.clone()))).collect(),
+            inputs,
             steps: recipe.steps.clone(),
             expected,
             fixed,

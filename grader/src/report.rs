@@ -43,6 +43,9 @@ pub struct Assessment {
     /// Whether the report is that of the goals' own tests.
     #[serde(skip)]
     pub(crate) is_of_goals: bool,
+    /// Whether a debugger that starts `replay` arrives in the student's code.
+    #[serde(skip)]
+    pub(crate) is_debuggable: bool,
     /// What makes `replay` run a case as it is shown, by the case's id.
     #[serde(skip)]
     pub(crate) replay_flags: BTreeMap<String, Vec<String>>,
@@ -51,7 +54,7 @@ pub struct Assessment {
 impl From<Report> for Assessment {
     fn from(report: Report) -> Self {
         let (notes, goals, replay_flags) = Default::default();
-        Self { report, notes, goals, is_of_goals: false, replay_flags }
+        Self { report, notes, goals, is_of_goals: false, is_debuggable: true, replay_flags }
     }
 }
 
@@ -150,6 +153,11 @@ impl Report {
     pub fn uncounted(&self) -> impl Iterator<Item = &str> {
         let waiting = self.tests.iter().filter(|test| test.cases.iter().any(|case| !case.counted));
         waiting.map(|test| test.name.as_str())
+    }
+
+    /// Whether the requirement `id` only stands for a test's own points.
+    pub(crate) fn is_a_tests(&self, id: &str) -> bool {
+        self.tests.iter().any(|test| crate::lab::document::is_own(&test.name, id))
     }
 
     pub fn case(&self, id: &str) -> Option<(&TestResult, &CaseResult)> {

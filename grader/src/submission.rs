@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use cxx::sources::is_output;
-use support::{Problem, Result};
+use support::{Problem, Result, text};
 use walkdir::DirEntry;
 
 use crate::{Files, Lab, Layout};
@@ -19,19 +19,27 @@ pub struct Submission {
 }
 
 impl Submission {
-    /// Reads the submission in `folder`, which holds its `src/`.
+    /// Reads the submission in `folder`, which holds the paths that students write.
     pub fn read(folder: &Path, lab: &Lab) -> Result<Self> {
-        if !folder.join("src").is_dir() {
-            let what = if folder.is_dir() { "has no src/ folder" } else { "is not a folder" };
+        let (mut paths, is_project) = (lab.student_paths(), lab.layout() == Layout::Project);
+        if !lab.has_work_in(folder) {
+            let wanted = if is_project { text::list(&paths) } else { "src/ folder".into() };
+            let what =
+                if folder.is_dir() { format!("has no {wanted}") } else { "is not a folder".into() };
             return Err(Problem::input(format!("{} {what}", folder.display())).help(format!(
-                "name the folder that holds src/, or make one with `course start {}`",
-                lab.manifest.id
+                "name the folder that holds {}, or make one with `course start {}`",
+                paths[0], lab.manifest.id
             )));
         }
+        paths.extend((!is_project).then_some("include/"));
         let mut files = Files::default();
-        for part in ["src", "include"].into_iter().filter(|part| folder.join(part).is_dir()) {
-            let found = Files::read_where(&folder.join(part), |entry| !is_build_output(entry))?;
-            files.extend(found.inside(part));
+        for path in paths.into_iter().filter(|path| folder.join(path).exists()) {
+            let (inside, name) = path.rsplit_once('/').unwrap_or(("", path));
+            let is_wanted = |it: &DirEntry| {
+                if name.is_empty() { !is_build_output(it) } else { it.file_name() == name }
+            };
+            let found = Files::read_where(&folder.join(inside), is_wanted)?;
+            files.extend(if inside.is_empty() { found } else { found.inside(inside) });
         }
         Self::new(files, lab)
     }
@@ -45,7 +53,10 @@ impl Submission {
             .filter(|folder| folder.matches('/').count() > 1)
             .collect();
         files.retain(|name, _| {
-            let own = name.starts_with("src/") || name.starts_with("include/");
+            let own = match layout {
+                Layout::Project => lab.is_students(name),
+                _ => name.starts_with("src/") || name.starts_with("include/"),
+            };
             let copy_of_ours = ours.keys().any(|header| name.ends_with(&format!("/{header}")));
             let generated = cmake_folders.iter().any(|folder| name.starts_with(folder));
             own && !copy_of_ours && !generated && !name.split('/').any(is_litter)
@@ -56,8 +67,10 @@ impl Submission {
         let submission = Self { files, layout };
         let sources = submission.sources().count();
         if sources == 0 {
-            return Err(Problem::input(format!("src/ holds no {}", layout.source_noun()))
-                .help("a source file's name ends in .cpp, .cc or .cxx"));
+            let endings = if layout == Layout::C { ".c" } else { ".cpp, .cc or .cxx" };
+            let (paths, noun) = (text::list(lab.student_paths()), layout.source_noun());
+            return Err(Problem::input(format!("{paths} holds no {noun}"))
+                .help(format!("a source file's name ends in {endings}")));
         }
         if sources > MAX_SOURCES || submission.files.len() > MAX_FILES {
             let limits = format!("{MAX_SOURCES} sources or {MAX_FILES} files");
@@ -71,10 +84,13 @@ impl Submission {
         &self.files
     }
 
-    /// The names of the files that are compiled.
+    /// The names of the files that are compiled. Of a project, CMake may do anything with any.
     pub fn sources(&self) -> impl Iterator<Item = &str> {
         let names = self.files.keys().map(String::as_str);
-        names.filter(|name| name.starts_with("src/") && self.layout.is_source(name))
+        names.filter(|name| {
+            self.layout == Layout::Project
+                || (name.starts_with("src/") && self.layout.is_source(name))
+        })
     }
 
     pub fn digest(&self) -> String {

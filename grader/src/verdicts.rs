@@ -32,7 +32,8 @@ impl Verdicts<'_> {
     pub fn report(&self, seed: u64, protections: Protections) -> Report {
         let manifest = &self.lab.manifest;
         let tests: Vec<_> = self.plan.rows.iter().map(|row| self.test(row)).collect();
-        let requirements = self.lab.rubric().score(&tests);
+        let mut requirements = self.lab.rubric().score(&tests);
+        requirements.retain(|requirement| self.is_at_stake(&requirement.id));
         Report {
             version: report::VERSION,
             lab: manifest.id.clone(),
@@ -40,7 +41,7 @@ impl Verdicts<'_> {
             seed,
             built: matches!(self.evidence, Evidence::Attempts(_)),
             score: requirements.iter().map(|requirement| requirement.score).sum(),
-            max_score: self.lab.rubric().max_score(),
+            max_score: requirements.iter().map(|requirement| requirement.max_score).sum(),
             protections,
             modes: manifest.modes.iter().map(|mode| mode.name.clone()).collect(),
             requirements,
@@ -55,6 +56,18 @@ impl Verdicts<'_> {
         }
     }
 
+    /// A test's own points go with it, where it is hidden or its runner skips it.
+    fn is_at_stake(&self, id: &str) -> bool {
+        let is_skipped = |case| self.attempt(case).is_some_and(Attempt::is_skipped);
+        let owner = self.lab.manifest.tests.iter().find(|test| test.owns(id));
+        owner.is_none_or(|it| {
+            self.plan
+                .rows
+                .iter()
+                .any(|row| row.test.name == it.name && !row.cases.iter().all(is_skipped))
+        })
+    }
+
     fn attempt(&self, case: &Case) -> Option<&Attempt<'_>> {
         let Evidence::Attempts(attempts) = self.evidence else { return None };
         attempts.iter().find(|attempt| attempt.case.id == case.id)
@@ -62,6 +75,7 @@ impl Verdicts<'_> {
 
     fn status(&self, case: &Case) -> Status {
         match (self.evidence, self.attempt(case)) {
+            (_, Some(attempt)) if attempt.is_skipped() => Status::Skipped,
             (_, Some(attempt)) if !attempt.failed() => Status::Passed,
             (_, Some(_)) => Status::Failed,
             (Evidence::NotBuilt(_, cases), _) if cases.iter().any(|(_, it)| it.id == case.id) => {

@@ -4,6 +4,7 @@ use serde::Serialize;
 use support::style::{BAD, ERROR, FAINT, GOOD, HEADING};
 use support::{Result, parallel, text};
 
+use crate::lab::document::is_own;
 use crate::lab::{Role, Specimen};
 use crate::report::{Report, Status, TestResult};
 use crate::{Grader, Selection};
@@ -86,7 +87,9 @@ impl Proof {
         let width = self.trials.iter().map(|trial| trial.name.len()).max().unwrap_or(0);
         let numbered = || self.tests().iter().zip(1..);
         let legend = numbered().map(|(test, number): (_, usize)| {
-            format!("{number:2}  {} {FAINT}{}{FAINT:#}\n", test.name, test.requirements.join(" "))
+            let shared = test.requirements.iter().filter(|id| !is_own(&test.name, id));
+            let ids: String = shared.map(|id| format!(" {id}")).collect();
+            format!("{number:2}  {}{FAINT}{ids}{FAINT:#}\n", test.name)
         });
         let digits =
             |digit: fn(usize) -> String| numbered().map(|(_, n)| digit(n)).collect::<String>();

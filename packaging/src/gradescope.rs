@@ -7,7 +7,7 @@
 use std::io::{Cursor, Write};
 
 use grader::delivery::mode_of;
-use grader::{Files, Lab};
+use grader::{Files, Lab, Layout};
 use support::{Context, Problem, Result, text};
 use zip::ZipWriter;
 use zip::result::ZipResult;
@@ -28,7 +28,7 @@ const SCRIPTS: [(&str, &str); 3] = [
 /// The zip that grades `lab` with `seed`.
 pub fn bundle(checkout: &Checkout, lab: &Lab, seed: u64) -> Result<Vec<u8>> {
     let compiler = &lab.manifest.build.compiler;
-    if compiler != "clang++" {
+    if !["clang++", "clang"].contains(&&**compiler) {
         return Err(Problem::input(format!(
             "the bundle has no `{compiler}`, which this lab names"
         ))
@@ -44,6 +44,7 @@ pub fn bundle(checkout: &Checkout, lab: &Lab, seed: u64) -> Result<Vec<u8>> {
 fn settings(lab: &Lab, seed: u64) -> String {
     let values = [
         ("lab", text::command([&lab.manifest.id])),
+        ("uses_cmake", (lab.layout() == Layout::Project).to_string()),
         ("seed", seed.to_string()),
         ("deadline_seconds", DEADLINE_SECONDS.to_string()),
         ("llvm_major", toolchain::MAJOR.to_owned()),

@@ -37,7 +37,8 @@ pub fn examine(labs: &[Lab], mut report: impl FnMut(&str, Finding) -> Result<()>
     let llvm = Llvm::find().map(|llvm| format!("{} in {}", llvm.version, llvm.prefix.display()));
     report("LLVM", llvm.clone().into())?;
 
-    let builds = labs.iter().map(|lab| (&lab.manifest.build.compiler, &lab.manifest.build));
+    let of_cxx = labs.iter().filter(|lab| !cxx::is_for_c(&lab.manifest.build.compiler));
+    let builds = of_cxx.map(|lab| (&lab.manifest.build.compiler, &lab.manifest.build));
     let mut can_build = true;
     for build in builds.collect::<BTreeMap<_, _>>().into_values() {
         let findings = match llvm {
@@ -53,6 +54,12 @@ pub fn examine(labs: &[Lab], mut report: impl FnMut(&str, Finding) -> Result<()>
         false => Finding::Skipped { needs: "the linker" },
     };
     report("sanitizers", checked)?;
+    let tools = labs.iter().filter_map(Lab::tools).min_by_key(Result::is_ok);
+    // Only those who take such a lab need them.
+    let found = |it: suite::Tools| Finding::Fine(it.cmake.display().to_string());
+    tools
+        .into_iter()
+        .try_for_each(|it| report("CMake and lit", it.map_or_else(Finding::Weak, found)))?;
     report("eager JIT", jit(warden, &[], true).into())?;
     report("lazy JIT", jit(warden, &["--lazy"], false).into())?;
     report("cache", cache().into())?;

@@ -57,10 +57,12 @@ impl Area {
             area.note(HINT, &hint.cause, hint.help.clone());
             (document["hints"][at]["cause"], document["hints"][at]["help"]) = Default::default();
         }
-        for (at, test) in lab.manifest.tests.iter().enumerate() {
-            area.note(ABOUT, &test.name, test.about.clone());
-            document["tests"][at]["about"] = Value::Null;
-            area.note(TEST, &test.name, digest_of(&document["tests"][at]));
+        for test in document["tests"].as_sequence_mut().into_iter().flatten() {
+            let mut take = |key| test.as_mapping_mut()?.remove(key)?.as_str().map(str::to_owned);
+            let (about, _) = (take("about").unwrap_or_default(), take("points"));
+            let name = test["name"].as_str().unwrap_or_default();
+            area.note(ABOUT, name, about);
+            area.note(TEST, name, digest_of(test));
         }
         for requirement in &lab.manifest.requirements {
             area.note(TITLE, &requirement.id, requirement.title.clone());
@@ -72,7 +74,9 @@ impl Area {
         for (name, content) in lab.files().iter() {
             match name.split_once('/') {
                 Some(("inputs", input)) => area.note(INPUT, input, digest(content)),
-                Some(("include" | "harness", _)) => area.note(FILE, name, digest(content)),
+                Some(("include" | "harness" | "project", _)) => {
+                    area.note(FILE, name, digest(content))
+                }
                 None if name == "stretch.yaml" => area.note(FILE, name, digest(content)),
                 _ => {}
             }

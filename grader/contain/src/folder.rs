@@ -80,6 +80,7 @@ impl Folder {
     fn add(&mut self, name: &str, content: &Content) -> io::Result<()> {
         let path = self.make_way(name)?;
         let source = match content {
+            _ if name.ends_with('/') => return fs::create_dir(&path).and(set_mode(&path, 0o777)),
             Content::Bytes(bytes) => {
                 File::create_new(&path)?.write_all(bytes)?;
                 return set_mode(&path, 0o644);
@@ -124,6 +125,6 @@ fn public_mode(mode: u32) -> u32 {
     if mode & 0o100 == 0 { 0o644 } else { 0o755 }
 }
 
-fn set_mode(path: &Path, mode: u32) -> io::Result<()> {
+pub fn set_mode(path: &Path, mode: u32) -> io::Result<()> {
     fs::set_permissions(path, Permissions::from_mode(mode))
 }

@@ -37,6 +37,11 @@ impl Job {
             isolation: Isolation::default(),
         }
     }
+
+    /// Whether it is given a [folder](Input::folder), as a build system needs.
+    pub(crate) fn builds_a_tree(&self) -> bool {
+        self.inputs.iter().any(|input| input.name.ends_with('/'))
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -68,6 +73,12 @@ pub struct Input {
 impl Input {
     pub fn bytes(name: &str, bytes: impl Into<Vec<u8>>) -> Self {
         Self { name: name.into(), content: Content::Bytes(bytes.into()) }
+    }
+
+    /// An empty folder. A job that is given one may make folders and symbolic links, and can reach
+    /// its own by its whole path. Its changes of modes and times succeed, and do nothing.
+    pub fn folder(name: &str) -> Self {
+        Self::bytes(&format!("{name}/"), [])
     }
 
     pub fn lent(name: &str, file: impl Into<PathBuf>) -> Self {

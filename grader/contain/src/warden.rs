@@ -13,7 +13,7 @@ use std::process::{Child, Command, Stdio};
 use support::{Context, Problem, Result};
 use tempfile::TempDir;
 
-use crate::folder::Folder;
+use crate::folder::{Folder, set_mode};
 use crate::wire::{self, Order, Reply, WARDEN_ARGUMENT};
 use crate::{Job, Outcome, Protections};
 
@@ -28,7 +28,7 @@ const INHERITED: [&str; 2] = [NO_LANDLOCK, "LD_LIBRARY_PATH"];
 pub struct Warden {
     process: Child,
     socket: BufReader<UnixStream>,
-    /// Only we may enter it, so a job reaches its own folder by starting there and no other.
+    /// Only we may list it, so a job reaches its own folder by starting there and no other.
     home: TempDir,
     protections: Option<Protections>,
 }
@@ -79,7 +79,11 @@ impl Warden {
     /// Runs `job` to its end. An error is never the job's own doing.
     pub fn run(&mut self, job: &Job) -> Result<Outcome> {
         let folder = Folder::fill(self.home.path(), job).or_machine("prepare a job's folder")?;
-        self.protections()?;
+        let Protections { separate_user, landlock, .. } = self.protections()?;
+        // Such a user passes through no private folder.
+        let is_passable = job.builds_a_tree() && separate_user && !landlock;
+        set_mode(self.home.path(), if is_passable { 0o711 } else { 0o700 })
+            .or_machine("prepare a job's folder")?;
         let order = Order {
             program: job.program.clone(),
             args: job.args.clone(),
@@ -90,6 +94,7 @@ impl Warden {
             readable: job.readable.clone(),
             limits: job.limits,
             isolation: job.isolation,
+            builds_a_tree: job.builds_a_tree(),
         };
         let outcome = self.exchange(&order).or_machine("hear from the warden process")??;
         for output in &job.outputs {

@@ -30,6 +30,7 @@ pub struct Order {
     pub readable: Vec<PathBuf>,
     pub limits: Limits,
     pub isolation: Isolation,
+    pub builds_a_tree: bool,
 }
 
 /// The error says why the job could not be started.

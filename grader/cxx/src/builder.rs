@@ -20,7 +20,7 @@ use crate::{Compiler, HeaderSet, Rejection, Tree, sanitizer};
 const ENTRY_PREFIX: &str = "course_lab_";
 
 /// What is the same for every submission. Names are from the folder that holds `src/`.
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub struct Project {
     /// Below `include/`.
     pub contract: Tree,
@@ -47,13 +47,13 @@ pub enum Progress {
     Setback(Problem),
 }
 
-pub(crate) type Observer<'a> = dyn Fn(Progress) + Sync + 'a;
+pub type Observer<'a> = dyn Fn(Progress) + Sync + 'a;
 
 #[derive(Debug)]
 pub struct Builder {
     pub(crate) project: Project,
     pub(crate) compiler: Compiler,
-    pub(crate) cache: Cache,
+    pub cache: Cache,
     pub runner: Arc<dyn Runner>,
     /// Whether an error through a precompiled header is confirmed by a plain compile.
     pub confirms_errors: bool,
@@ -83,12 +83,51 @@ impl Builder {
             ours.insert(sanitizer::CHECKS.0.into(), sanitizer::CHECKS.1.into());
             link_flags.push(sanitizer::CHECKS_LINK_FLAG.into());
         }
-        let own = submission.keys().filter(|name| name.starts_with("src/"));
-        let sources: Vec<_> = own.chain(ours.keys()).filter(|name| is_source(name)).collect();
+        let library = self.link(submission, &ours, link_flags, observer)?;
+        let names_entry =
+            |source: &Vec<u8>| memmem::find(source, ENTRY_PREFIX.as_bytes()).is_some();
+        if !submission.values().any(names_entry) {
+            self.require_entry()?;
+        }
+        Ok(library)
+    }
+
+    /// The sources below `src/` in `submission`, which have a `main` of their own.
+    pub fn program(&self, submission: &Tree, observer: &Observer<'_>) -> Made<Library> {
+        self.link(submission, &Tree::new(), self.compiler.program_flags(), observer)
+    }
+
+    /// The object that another build system would make of `source` with `flags`, and the warnings.
+    /// That system is to decide whether an error is real.
+    pub fn object_with(
+        &self,
+        flags: Vec<String>,
+        source: &str,
+        files: &Tree,
+        observer: &Observer<'_>,
+    ) -> Made<(PathBuf, Vec<String>)> {
+        let mut compiler = self.compiler.clone();
+        (compiler.key, compiler.flags) = (compiler.key.all(&flags), flags);
+        let like =
+            Self::new(self.project.clone(), compiler, self.cache.clone(), self.runner.clone());
+        Self { confirms_errors: false, ..like }.student_object(source, files, observer)
+    }
+
+    fn link(
+        &self,
+        submission: &Tree,
+        ours: &Tree,
+        link_flags: Vec<String>,
+        observer: &Observer<'_>,
+    ) -> Made<Library> {
+        let own = submission
+            .keys()
+            .filter(|name| name.starts_with("src/") && self.compiler.compiles(name));
+        let sources: Vec<_> = own.chain(ours.keys().filter(|name| is_source(name))).collect();
         // The runner bounds the work. A thread that waits for a header leaves its turn to another.
         let objects =
             parallel::map(sources.len(), &sources, |source| match ours.contains_key(*source) {
-                true => self.our_object(source, &ours).map(|object| Ok((object, Vec::new()))),
+                true => self.our_object(source, ours).map(|object| Ok((object, Vec::new()))),
                 false => self.student_object(source, submission, observer),
             });
         // A fault anywhere outweighs a rejection, which it may have caused.
@@ -98,14 +137,7 @@ impl Builder {
             Err(rejection) => return Ok(Err(self.explained(rejection, submission))),
         };
         let link = Invocation::link(sources.into_iter().zip(objects).collect(), link_flags);
-        let linked = self.make(&link)?;
-        if !submission
-            .values()
-            .any(|source| memmem::find(source, ENTRY_PREFIX.as_bytes()).is_some())
-        {
-            self.require_entry()?;
-        }
-        Ok(linked.map(|path| Library { path, warnings: warnings.concat() }))
+        Ok(self.make(&link)?.map(|path| Library { path, warnings: warnings.concat() }))
     }
 
     fn explained(&self, rejection: Rejection, submission: &Tree) -> Rejection {

@@ -11,6 +11,7 @@ use support::{Context, Problem, Result};
 use toolchain::Llvm;
 
 use crate::sanitizer::{self, Sanitizers};
+use crate::sources;
 
 /// What every job writes.
 const OUTPUT: &str = "output";
@@ -43,12 +44,14 @@ pub struct Compiler {
     /// LLVM's flags and then the lab's, which is all that an editor needs.
     pub flags: Vec<String>,
     pub is_clang: bool,
+    /// Otherwise it is for C++.
+    pub is_for_c: bool,
     /// Changes when the toolchain does.
     pub key: Key,
     /// `None` unless the lab asks for them.
     pub sanitizers: Option<Result<Sanitizers>>,
-    pub(crate) llvm: &'static Llvm,
-    linker: PathBuf,
+    pub llvm: &'static Llvm,
+    pub linker: PathBuf,
 }
 
 impl Compiler {
@@ -65,8 +68,15 @@ impl Compiler {
         let path = std::path::absolute(path).or_machine("find the compiler")?;
         let linker = llvm.tool("ld.lld")?;
         let is_clang = name.contains("clang");
-        let (asked, flags): (Vec<_>, Vec<_>) =
-            llvm.cxx_flags.iter().chain(flags).cloned().partition(|flag| flag == sanitizer::FLAG);
+        let is_for_c = is_for_c(name);
+        let suits = |flag: &&String| !is_for_c || flag.starts_with("-I") || flag.starts_with("-D");
+        let (asked, flags): (Vec<_>, Vec<_>) = llvm
+            .cxx_flags
+            .iter()
+            .filter(suits)
+            .chain(flags)
+            .cloned()
+            .partition(|flag| flag == sanitizer::FLAG);
         let sanitizers = asked.first().map(|_| Sanitizers::find(llvm, &path, is_clang));
 
         let llvm_headers = llvm.prefix.join("include/llvm/Config/llvm-config.h");
@@ -81,7 +91,7 @@ impl Compiler {
         ]);
         let key = Key::default().add(&llvm.version).all(&flags).add(EXPORTS);
         let key = installed.iter().fold(key, |key, path| key.stamp(path));
-        Ok(Self { is_clang, path, flags, key, sanitizers, llvm, linker })
+        Ok(Self { is_clang, is_for_c, path, flags, key, sanitizers, llvm, linker })
     }
 
     /// The sanitizers that submissions are built for.
@@ -134,6 +144,24 @@ impl Compiler {
         vec![lld, "-fuse-ld=lld".into(), "-Wl,--threads=1".into()]
     }
 
+    pub fn compiles(&self, file: &str) -> bool {
+        if self.is_for_c { sources::is_c_source(file) } else { sources::is_source(file) }
+    }
+
+    /// For a student's own `main`. These come after the objects.
+    pub fn program_flags(&self) -> Vec<String> {
+        let folder = self.llvm.lib_dir.display();
+        let mut flags = self.executable_flags();
+        flags.extend([
+            format!("-L{folder}"),
+            format!("-Wl,-rpath,{folder},--as-needed"),
+            "-lm".into(),
+        ]);
+        flags.extend_from_slice(&self.llvm.libraries);
+        flags.extend(self.active_sanitizers().into_iter().flat_map(Sanitizers::link_flags));
+        flags
+    }
+
     /// These come after the objects.
     pub fn library_flags(&self) -> Vec<String> {
         // A missing definition must fail here and not at load time. Functions that are bound here
@@ -164,6 +192,11 @@ impl Compiler {
         job.readable.push(self.llvm.prefix.clone());
         job
     }
+}
+
+/// By a compiler's name, such as `clang` or `gcc-14`.
+pub fn is_for_c(compiler: &str) -> bool {
+    !compiler.contains("++")
 }
 
 /// Makes a built `library` tell a debugger that its sources are in `folder`.

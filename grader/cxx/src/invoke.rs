@@ -10,7 +10,7 @@ use crate::compiler::LIMITS;
 use crate::{Builder, Tree, errors};
 
 /// Three results, of which only a [`Rejection`] can cost a point.
-pub(crate) type Made<T> = Result<Result<T, Rejection>, MachineFault>;
+pub type Made<T> = Result<Result<T, Rejection>, MachineFault>;
 
 /// What an ordinary compile needs. With less, even an error at a line may be the machine's.
 const MODEST: Limits = Limits { file_size: 16 << 20, cpu: std::time::Duration::ZERO, ..LIMITS };

@@ -15,10 +15,10 @@ pub mod sources;
 
 use std::collections::BTreeMap;
 
-pub use builder::{Builder, Library, Progress, Project};
-pub use compiler::{Compiler, point_at_sources};
-pub use errors::portable;
-pub use invoke::Rejection;
+pub use builder::{Builder, Library, Observer, Progress, Project};
+pub use compiler::{Compiler, is_for_c, point_at_sources};
+pub use errors::{is_error_at_a_place, portable, shorten};
+pub use invoke::{Made, Rejection};
 pub use precompiled::HeaderSet;
 
 /// Contents by relative path, with `/` between folders.

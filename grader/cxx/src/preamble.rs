@@ -41,21 +41,28 @@ pub struct Terms {
 }
 
 /// `own` is the submission and `contract` the lab's headers, both named from the job's folder.
-/// `None` if `source` must not use the headers.
-pub fn terms(own: &Tree, contract: &Tree, source: &str, headers: &[String]) -> Option<Terms> {
+/// `search` are the folders of any `-I`. `None` if `source` must not use the headers.
+pub fn terms(
+    own: &Tree,
+    contract: &Tree,
+    search: &[&str],
+    source: &str,
+    headers: &[String],
+) -> Option<Terms> {
     // The header's own includes would find such a file in a plain compile only.
-    let shadows_llvm = |name: &String| name.split('/').nth(1).is_some_and(is_llvm_folder);
+    let shadows_llvm = |name: &String| name.split('/').any(is_llvm_folder);
     if own.keys().any(shadows_llvm) {
         return None;
     }
     let awaited = headers.iter().map(String::as_str).collect();
-    let mut scan = Scan { own, contract, awaited, seen: Seen::default() };
+    let mut scan = Scan { own, contract, search, awaited, seen: Seen::default() };
     scan.own_file(source, false).break_value().flatten()
 }
 
 struct Scan<'a> {
     own: &'a Tree,
     contract: &'a Tree,
+    search: &'a [&'a str],
     /// The precompiled headers that the source has not included yet.
     awaited: BTreeSet<&'a str>,
     seen: Seen,
@@ -83,12 +90,13 @@ impl Scan<'_> {
                 Line::Directive("ifndef", guard) if may_open_guard => {
                     let is_guard = lines.next() == Some(Line::Directive("define", guard))
                         && (guard.contains("_H") || guard.contains("INCLUDED"))
-                        && !guard.starts_with("LLVM")
                         && !self.seen.macros.contains(*guard)
                         && self.seen.guards.insert((*guard).to_owned());
                     if !is_guard {
                         return Break(None);
                     }
+                    // One that LLVM's headers have too would hide them.
+                    self.seen.macros.extend(guard.starts_with("LLVM").then(|| (*guard).to_owned()));
                     // The system's guards start so too.
                     self.seen.needs_proof |= guard.starts_with('_');
                 }
@@ -124,14 +132,19 @@ impl Scan<'_> {
         let quoted = between('"', '"');
         let Some(name) = quoted.or(between('<', '>')) else { return Break(None) };
         let beside = quoted.and(from.rsplit_once('/')).map(|(folder, _)| folder);
-        let mut places = beside.into_iter().chain(["src", "include"]).map(|at| join(at, name));
+        let mut places =
+            beside.iter().chain(self.search).chain(&["src", "include"]).map(|at| join(at, name));
         match places.find(|path| self.own.contains_key(path) || self.contract.contains_key(path)) {
             Some(path) if !self.seen.files.insert(path.clone()) => Continue(()),
             Some(path) if self.contract.contains_key(&path) => {
                 self.contract_file(&path)?;
                 self.arrive_at(path.trim_start_matches("include/"))
             }
-            Some(path) if quoted.is_some() => self.own_file(&path, true),
+            Some(path)
+                if quoted.is_some() || self.search.iter().any(|at| join(at, name) == path) =>
+            {
+                self.own_file(&path, true)
+            }
             // The system may have a header of this name too, which would win.
             Some(_) => Break(None),
             None => {
@@ -240,7 +253,7 @@ mod tests {
         let own = tree(&files);
         let contract =
             [("include/lab/A.h", "#pragma once\n#if X\n#endif"), ("include/lab/B.h", BIG)];
-        terms(&own, &tree(&contract), "src/a.cpp", &["llvm/Big.h".into()])
+        terms(&own, &tree(&contract), &[], "src/a.cpp", &["llvm/Big.h".into()])
     }
 
     #[test]
@@ -287,7 +300,7 @@ mod tests {
         let contract = tree(&[("include/lab/A.h", "#pragma once")]);
         let terms_of = |source: String| {
             let own = tree(&[("src/a.cpp", &source)]);
-            terms(&own, &contract, "src/a.cpp", &["llvm/Big.h", "lab/A.h"].map(String::from))
+            terms(&own, &contract, &[], "src/a.cpp", &["llvm/Big.h", "lab/A.h"].map(String::from))
         };
         assert_eq!(terms_of(format!("{BIG}#include <lab/A.h>")), Some(Terms::default()));
         assert_eq!(terms_of(format!("{BIG}int a;")), None);

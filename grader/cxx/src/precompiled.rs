@@ -18,7 +18,7 @@ const HEADER: &str = "precompiled.h";
 const PRECOMPILED: &str = "precompiled.pch";
 
 /// Headers that are precompiled together.
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub struct HeaderSet {
     /// A source must include all of these to use the set.
     pub headers: Vec<String>,
@@ -44,7 +44,8 @@ impl Builder {
         observer: &Observer<'_>,
     ) -> Made<(PathBuf, Vec<String>)> {
         let files = sources::read_by(source, submission);
-        let plain = self.compilation(&["-x", "c++", "-c", source], files);
+        let language = if self.compiler.is_for_c { "c" } else { "c++" };
+        let plain = self.compilation(&["-x", language, "-c", source], files);
         let (key, warnings_key) = (self.key(&plain), self.key(&plain).add("warnings"));
         let object = self.cache.get_or_make(&key, |object| -> Made<()> {
             observer(Progress::Compiling);
@@ -76,14 +77,16 @@ impl Builder {
     }
 
     fn header_sets(&self) -> impl Iterator<Item = &HeaderSet> {
-        self.project.precompile.iter().filter(|_| self.compiler.is_clang)
+        self.project.precompile.iter().filter(|_| self.compiler.is_clang && !self.compiler.is_for_c)
     }
 
     fn shortcuts(&self, source: &str, submission: &Tree) -> Result<Shortcuts<'_>, MachineFault> {
         let mut shortcuts = Shortcuts::default();
         let contract = &self.project.contract;
+        let search = self.compiler.flags.iter().filter_map(|flag| flag.strip_prefix("-I"));
+        let search: Vec<_> = search.filter(|folder| !folder.starts_with('/')).collect();
         for set in self.header_sets() {
-            let terms = preamble::terms(submission, contract, source, &set.headers);
+            let terms = preamble::terms(submission, contract, &search, source, &set.headers);
             let Some(Terms { macros, to_prove }) = terms else { continue };
             if !self.ignores(set, &macros)? {
                 continue;

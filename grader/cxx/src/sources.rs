@@ -17,6 +17,10 @@ pub fn is_source(name: &str) -> bool {
     ends_in(name, &SOURCES) || name.ends_with(".C")
 }
 
+pub fn is_c_source(name: &str) -> bool {
+    name.ends_with(".c")
+}
+
 pub fn is_header(name: &str) -> bool {
     ends_in(name, &HEADERS)
 }
@@ -54,13 +58,15 @@ pub(crate) fn read_by(source: &str, files: &Tree) -> Tree {
     let mut files = files.clone();
     files.retain(|name, _| {
         let base = name.rsplit('/').next().unwrap_or(name);
-        name == source || !is_source(name) || included.iter().any(|path| path.ends_with(base))
+        name == source
+            || !(is_source(name) || is_c_source(name))
+            || included.iter().any(|path| path.ends_with(base))
     });
     files
 }
 
 /// The path that `relative` leads to from `folder`.
-pub(crate) fn join(folder: &str, relative: &str) -> String {
+pub fn join(folder: &str, relative: &str) -> String {
     let mut parts: Vec<&str> = folder.split_terminator('/').collect();
     for part in relative.split('/').filter(|part| *part != ".") {
         if part != ".." || parts.pop().is_none() {

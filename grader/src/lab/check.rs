@@ -4,8 +4,9 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use support::{Problem, Result, text};
 
+use super::document::Details;
 use super::manifest::{Manifest, Recipe, Test, VERSION};
-use super::{Code, locate};
+use super::{Code, Command, Kind, PROJECT, locate};
 use crate::Files;
 
 const HELP: &str = "docs/writing-a-lab.md describes the format";
@@ -31,11 +32,19 @@ pub fn parse<T: DeserializeOwned>(document: &str, origin: &str) -> Result<T> {
 /// Checks that every name in `manifest` refers to something.
 pub fn references(
     manifest: &Manifest,
+    details: &Details,
     files: &Files,
     code: Option<&Code>,
     (origin, document): (&str, &str),
 ) -> Result<()> {
-    let mut checker = Checker { manifest, files, code, mistakes: Vec::new() };
+    let mut checker = Checker {
+        manifest,
+        details,
+        kind: Kind::of(manifest, details, files),
+        files,
+        code,
+        mistakes: Vec::new(),
+    };
     checker.lab();
     if checker.mistakes.is_empty() {
         return Ok(());
@@ -48,6 +57,8 @@ pub fn references(
 
 struct Checker<'a> {
     manifest: &'a Manifest,
+    details: &'a Details,
+    kind: Kind<'a>,
     files: &'a Files,
     code: Option<&'a Code>,
     /// Each with the path of its value in the document.
@@ -73,7 +84,8 @@ impl Checker<'_> {
             }
         }
         for (index, requirement) in requirements.iter().enumerate() {
-            if !tests.iter().any(|t| !t.hidden && t.requirements.contains(&requirement.id)) {
+            let id = &requirement.id;
+            if !tests.iter().any(|t| t.owns(id) || (!t.hidden && t.requirements.contains(id))) {
                 let mistake = format!("no visible test checks {}", requirement.id);
                 self.note(&format!("requirements/{index}"), mistake);
             }
@@ -82,7 +94,10 @@ impl Checker<'_> {
             self.milestone(&format!("modes/{index}"), mode.milestone);
         }
         for (index, test) in tests.iter().enumerate() {
-            self.test(&format!("tests/{index}"), test);
+            self.test(&format!("tests/{}", self.details.places.get(index).unwrap_or(&index)), test);
+        }
+        for place in &self.details.unmatched {
+            self.note(&format!("tests/{place}/each"), "no file in inputs/ matches it");
         }
         for (index, hint) in hints.iter().enumerate() {
             for (n, cause) in hint.explains.iter().enumerate() {
@@ -94,12 +109,17 @@ impl Checker<'_> {
 
     fn test(&mut self, at: &str, test: &Test) {
         let fits_a_file_name = |c: char| c.is_alphanumeric() || "._-".contains(c);
-        if !test.name.starts_with(char::is_alphanumeric) || !test.name.chars().all(fits_a_file_name)
-        {
+        let is_plain =
+            test.name.starts_with(char::is_alphanumeric) && test.name.chars().all(fits_a_file_name);
+        let is_the_projects = matches!(self.kind, Kind::Project(_)) && !test.needs_transcript();
+        if test.name.is_empty() || !(is_plain || is_the_projects) {
             self.note(at, "a test's name has only letters, digits, `.`, `_` and `-`");
         }
         if test.requirements.is_empty() {
-            self.note(&format!("{at}/requirements"), "a test needs a requirement to earn points");
+            self.note(
+                &format!("{at}/requirements"),
+                "a test needs a requirement, or `points`, to earn points",
+            );
         }
         for (n, id) in test.requirements.iter().enumerate() {
             let ids = self.manifest.requirements.iter().map(|requirement| &requirement.id);
@@ -125,6 +145,11 @@ impl Checker<'_> {
         }
         for (index, recipe) in test.cases.iter().enumerate() {
             let at = format!("{at}/cases/{index}");
+            let matcher = self.details.matchers.get(&(test.name.clone(), index + 1));
+            matcher
+                .into_iter()
+                .flat_map(|it| it.inputs())
+                .for_each(|it| self.input(&format!("{at}/expect"), it));
             for id in &recipe.requirements {
                 let (at, own) = (format!("{at}/requirements"), test.requirements.iter());
                 self.known(&at, "requirement of this test named", id, own);
@@ -134,10 +159,8 @@ impl Checker<'_> {
     }
 
     fn recipe(&mut self, at: &str, recipe: &Recipe) {
-        let Manifest { modes, stderr, build, .. } = self.manifest;
-        let harness_programs = self.code.into_iter().flat_map(|code| code.programs).copied();
-        let programs = build.programs.iter().map(String::as_str).chain(harness_programs);
-        self.known(&format!("{at}/run"), "program", &recipe.run.program, programs);
+        let Manifest { modes, stderr, .. } = self.manifest;
+        self.command(&format!("{at}/run"), &recipe.run);
         self.milestone(at, recipe.milestone);
 
         for (n, selector) in recipe.modes.iter().enumerate() {
@@ -149,7 +172,6 @@ impl Checker<'_> {
         if recipe.stdin.is_some() && !recipe.steps.is_empty() {
             self.note(at, "a case reads either `stdin` or `steps`");
         }
-        self.inputs(&format!("{at}/run"), recipe.run.arguments.iter().map(String::as_str));
         for (n, step) in recipe.steps.iter().enumerate() {
             self.inputs(&format!("{at}/steps/{n}"), step.action.split_whitespace());
         }
@@ -162,6 +184,38 @@ impl Checker<'_> {
                 self.known(&format!("{at}/expect/stderr/{name}"), "channel", name, channels);
             }
         }
+    }
+
+    fn command(&mut self, at: &str, Command { program, arguments }: &Command) {
+        let harness_programs = self.code.into_iter().flat_map(|code| code.programs).copied();
+        let programs =
+            self.manifest.build.programs.iter().map(String::as_str).chain(harness_programs);
+        let wants_a_shell = arguments.iter().any(|word| word.starts_with(['<', '>', '|']));
+        match self.kind {
+            Kind::Project(_) => {
+                self.known(at, "test runner", program, suite::RUNNERS.iter());
+                let file =
+                    arguments.first().filter(|it| program == "lit" && !it.starts_with("build/"));
+                let files =
+                    self.files.keys().filter_map(|it| it.strip_prefix(PROJECT)?.strip_prefix('/'));
+                return file
+                    .into_iter()
+                    .for_each(|it| self.known(at, "file in project/ named", it, files.clone()));
+            }
+            Kind::Harness if wants_a_shell => {
+                self.note(at, "no shell runs this command; give its input as `stdin: FILE`");
+            }
+            Kind::Program
+                if programs.clone().any(|own| arguments.iter().any(|word| word == own)) => {}
+            _ => self.known(at, "program", program, programs),
+        }
+        let written =
+            arguments.windows(2).filter(|it| it[0] == "-o" || it[0] == ">").map(|it| &it[1]);
+        let written: Vec<_> = written.collect();
+        self.inputs(
+            at,
+            arguments.iter().filter(|word| !written.contains(word)).map(String::as_str),
+        );
     }
 
     /// A word is taken for a file's name if it ends as some input's name does.

@@ -1,4 +1,4 @@
-//! `lab.yaml`, as it is written. `docs/writing-a-lab.md` describes each key.
+//! What `lab.yaml` says, with its short forms written out. `docs/writing-a-lab.md` describes each key.
 
 use std::collections::BTreeMap;
 use std::time::Duration;

@@ -1,7 +1,9 @@
 //! A lab: its `lab.yaml`, its files and its accepted transcripts.
 
 mod check;
+pub(crate) mod document;
 mod handout;
+mod kind;
 mod leftover;
 mod locate;
 pub mod manifest;
@@ -17,12 +19,14 @@ use std::path::{Path, PathBuf};
 use support::cache::Key;
 use support::{Context, Problem, Result};
 
+use self::document::{Details, Document};
+pub(crate) use self::kind::{Kind, PROJECT};
 pub use self::leftover::is_leftover;
 use self::manifest::{Manifest, Precompile, Recipe, Test};
 pub use self::specimen::{Role, Specimen};
 pub use self::syntax::{Command, Pattern, Step};
 use self::transcript::Transcript;
-use crate::{Files, Layout, Rubric};
+use crate::{Files, Rubric};
 
 /// The folders of a lab that students never get.
 pub const PRIVATE_FOLDERS: [&str; 2] = ["solutions", "mutants"];
@@ -71,9 +75,15 @@ impl Source {
     }
 
     pub fn manifest(&self) -> Result<Manifest> {
+        Ok(self.read()?.0)
+    }
+
+    fn read(&self) -> Result<(Manifest, Details)> {
         let origin = self.origin();
         let missing = || Problem::input(format!("{origin} is missing"));
-        check::parse(&self.files.text("lab.yaml").ok_or_else(missing)?, &origin)
+        let document: Document =
+            check::parse(&self.files.text("lab.yaml").ok_or_else(missing)?, &origin)?;
+        Ok(document.expand(&self.files))
     }
 
     fn origin(&self) -> String {
@@ -88,6 +98,7 @@ impl Source {
 #[derive(Debug, Clone)]
 pub struct Lab {
     pub manifest: Manifest,
+    pub(crate) details: Details,
     name: String,
     course: Option<PathBuf>,
     files: Files,
@@ -104,7 +115,8 @@ impl Lab {
     pub fn new(source: Source, manifest: Manifest, codes: &[&'static Code]) -> Result<Self> {
         let code = codes.iter().copied().find(|code| Some(code.name) == manifest.code.as_deref());
         let document = source.files.text("lab.yaml").unwrap_or_default();
-        check::references(&manifest, &source.files, code, (&source.origin(), &document))?;
+        let details = source.read().map(|(_, details)| details).unwrap_or_default();
+        check::references(&manifest, &details, &source.files, code, (&source.origin(), &document))?;
 
         let mut transcripts = BTreeMap::new();
         for test in manifest.tests.iter().filter(|test| test.needs_transcript()) {
@@ -121,9 +133,11 @@ impl Lab {
         let Source { name, course, files, .. } = source;
         let lab = Self {
             manifest,
+            details,
             name,
             course,
-            files: files.text_decoded(),
+            // A project's tests may be about line ends.
+            files: files.clone().text_decoded().and(files.below(PROJECT).inside(PROJECT)),
             code,
             model: None,
             transcripts,
@@ -155,10 +169,6 @@ impl Lab {
 
     pub fn code(&self) -> Option<&'static Code> {
         self.code
-    }
-
-    pub fn layout(&self) -> Layout {
-        Layout::Cxx
     }
 
     pub fn rubric(&self) -> Rubric<'_> {
@@ -225,7 +235,9 @@ impl Lab {
     pub(crate) fn key(&self) -> Key {
         let transcripts = self.transcripts.values().map(Transcript::to_string);
         let mut graded = self.files.clone();
-        graded.retain(|name, _| !name.ends_with(".md") && !name.starts_with("starter/"));
+        // A project's starter stands in for a file that is not handed in.
+        let is_idle = |name: &str| name.starts_with("starter/") && self.details.cmake.is_none();
+        graded.retain(|name, _| !name.ends_with(".md") && !is_idle(name));
         Key::default().files(&graded).all(transcripts)
     }
 }

@@ -6,7 +6,7 @@ use serde_yaml::Value;
 use support::{Context, Result};
 
 use super::manifest::{Recipe, Test};
-use super::{Lab, stretch};
+use super::{Lab, PROJECT, stretch};
 use crate::Files;
 
 const HANDOUT: &str = "README.md";
@@ -16,15 +16,14 @@ impl Lab {
     /// The lab as students get it, with no trace of its hidden tests.
     pub fn student_files(&self) -> Result<Files> {
         let mut files = self.called_for(|test| !test.hidden);
-        for (name, lab) in [(MANIFEST, Some(self)), (stretch::FILE, self.stretch())] {
-            let Some(lab) = lab else { continue };
+        for name in [MANIFEST, stretch::FILE].into_iter().filter(|it| self.files.contains_key(*it))
+        {
             let action = format!("take the hidden tests out of {name}");
             // Written anew even if no test is hidden, since a comment may hold one that was.
             let document = serde_yaml::from_str(&self.files.text(name).unwrap_or_default());
             let mut document: Value = document.or_machine(&action)?;
-            let mut tests = lab.manifest.tests.iter();
             if let Some(written) = document["tests"].as_sequence_mut() {
-                written.retain(|_| tests.next().is_some_and(|test| !test.hidden));
+                written.retain(|test| test["hidden"] != true);
             }
             files.insert(name.into(), serde_yaml::to_string(&document).or_machine(action)?.into());
         }
@@ -33,23 +32,26 @@ impl Lab {
 
     /// The lab as an autograder needs it.
     pub fn grading_files(&self) -> Files {
-        self.called_for(|_| true)
+        self.called_for(|_| true).and(self.files.below(PROJECT).inside(PROJECT))
     }
 
     /// What a working copy holds that is not the student's to write.
     pub(crate) fn reading_files(&self) -> Files {
         let mut files = self.called_for(|test| !test.hidden);
         let is_ours = |name: &str| {
-            [MANIFEST, stretch::FILE].contains(&name) || is_in(name, &["starter", "harness", "src"])
+            [MANIFEST, stretch::FILE].contains(&name)
+                || is_in(name, &["starter", "harness", "src", PROJECT])
         };
         files.retain(|name, _| !is_ours(name));
-        files
+        self.open_project().and(files)
     }
 
     /// The files of `inputs/` that `test` reads, by their names there.
     pub fn inputs_of(&self, test: &Test) -> BTreeSet<String> {
         let generated = self.generate(test, self.manifest.seed);
         let words = test.cases.iter().chain(&generated.cases).flat_map(Recipe::words);
+        let matchers = self.details.matchers.iter().filter(|((name, _), _)| *name == test.name);
+        let words = words.chain(matchers.flat_map(|(_, matcher)| matcher.inputs()));
         let is_file = |word: &&str| self.files.contains_key(&format!("inputs/{word}"));
         words.filter(is_file).map(str::to_owned).collect()
     }
@@ -68,13 +70,14 @@ impl Lab {
             None if name.starts_with("starter/") => {
                 !cxx::sources::is_output(name) && *name != format!("starter/{}.zip", self.name)
             }
+            None if is_in(name, &[PROJECT]) => false,
             None => {
                 is_in(name, &["include", "harness"])
                     || named.contains(&name.as_str())
                     || names(&handout, name)
             }
         });
-        files
+        files.and(self.open_project().inside(PROJECT))
     }
 }
 

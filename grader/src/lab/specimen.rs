@@ -70,7 +70,7 @@ impl Lab {
             let entry = entry.or_input("list the solutions")?;
             let name = entry.file_name().to_string_lossy();
             let is_ours = !self.is_stretch || name.starts_with(LABEL);
-            if entry.path().join("src").is_dir() && is_ours && name != self.reference_folder() {
+            if self.has_work_in(entry.path()) && is_ours && name != self.reference_folder() {
                 specimens.push(specimen(
                     &name,
                     Role::Solution,

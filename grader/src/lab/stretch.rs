@@ -3,6 +3,7 @@
 use serde::Deserialize;
 use support::{Problem, Result};
 
+use super::document::Details;
 use super::manifest::{Hint, Manifest, Requirement, Test};
 use super::{Lab, check};
 use crate::Selection;
@@ -72,8 +73,9 @@ impl Lab {
             let mut cases = manifest.tests.iter().flat_map(|test| &test.cases).peekable();
             cases.peek().is_none() || cases.any(|case| case.runs_in(mode))
         };
-        check::references(&manifest, &self.files, self.code, (origin, &document))?;
+        let details = Details { cmake: self.details.cmake.clone(), ..Details::default() };
+        check::references(&manifest, &details, &self.files, self.code, (origin, &document))?;
         manifest.modes = manifest.modes.iter().filter(|mode| is_used(mode)).cloned().collect();
-        Ok(Some(Box::new(Self { manifest, is_stretch: true, ..self.clone() })))
+        Ok(Some(Box::new(Self { manifest, details, is_stretch: true, ..self.clone() })))
     }
 }

@@ -20,11 +20,22 @@ impl FromStr for Command {
     fn from_str(text: &str) -> Result<Self, Self::Err> {
         let mut words = shlex::split(text).ok_or("a quote is not closed")?.into_iter();
         let program = words.next().ok_or("the command is empty")?;
-        let arguments: Vec<String> = words.collect();
-        if arguments.iter().any(|word| word.starts_with(['<', '>', '|'])) {
-            return Err("no shell runs this command; give its input as `stdin: FILE`");
-        }
-        Ok(Self { program, arguments })
+        Ok(Self { program, arguments: words.collect() })
+    }
+}
+
+impl Command {
+    pub(crate) fn is_operator(word: &str) -> bool {
+        ["|", "&&", "<", ">", "2>&1"].contains(&word)
+    }
+
+    /// The command as a shell is to read it.
+    pub(crate) fn spell<'a>(words: impl IntoIterator<Item = &'a String>) -> String {
+        let spelled = |word: &String| match Self::is_operator(word) {
+            true => word.clone(),
+            false => support::text::command([word]),
+        };
+        words.into_iter().map(spelled).collect::<Vec<_>>().join(" ")
     }
 }
 
@@ -75,6 +86,10 @@ pub struct Pattern(Regex);
 impl Pattern {
     pub fn occurs_in(&self, text: &str) -> bool {
         self.0.is_match(text)
+    }
+
+    pub(crate) fn as_str(&self) -> &str {
+        self.0.as_str()
     }
 
     /// If this matches all of `line`, the first group that took part, or else the line.

@@ -33,7 +33,11 @@ pub fn evidence(case: &CaseResult, cause: &Cause) -> String {
     let describe = |difference: &Difference| match difference {
         Difference::Step { number, action, expected, actual } => {
             let actual = prose("actual", actual.as_deref().unwrap_or_default());
-            prose(&format!("step {number}"), action) + &prose("expected", expected) + &actual
+            let step = match action.strip_prefix("RUN:") {
+                Some(command) => prose("RUN", command.trim_start()),
+                None => prose(&format!("step {number}"), action),
+            };
+            step + &prose("expected", expected) + &actual
         }
         Difference::Ending { expected, actual } => {
             let expected =

@@ -15,7 +15,12 @@ struct Column<'a> {
 
 pub fn matrix(report: &Report) -> String {
     let columns = columns(&report.modes);
-    let requirements = |test: &TestResult| test.requirements.join(" ");
+    let requirements = |test: &TestResult| {
+        Vec::from_iter(
+            test.requirements.iter().filter(|id| !report.is_a_tests(id)).map(String::as_str),
+        )
+        .join(" ")
+    };
     let name_width = report.tests.iter().map(|test| test.name.len()).max().unwrap_or(0);
     let ids_width = report.tests.iter().map(|test| requirements(test).len()).max().unwrap_or(0);
 
@@ -30,7 +35,8 @@ pub fn matrix(report: &Report) -> String {
 
     for test in &report.tests {
         let ids = requirements(test);
-        let mut line = format!("{:name_width$}  {FAINT}{ids:ids_width$}{FAINT:#}  ", test.name);
+        let mut line =
+            format!("{:name_width$}  {FAINT}{ids:ids_width$}{FAINT:#}  ", printable(&test.name));
         for column in &columns {
             let mut cases = test.cases.iter().filter(|case| case.mode == column.mode).peekable();
             let status = cases.peek().is_some().then(|| Status::of(cases.map(|case| case.status)));

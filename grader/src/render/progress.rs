@@ -17,8 +17,11 @@ pub fn progress(report: &Report) -> String {
     }
     let milestones = report.milestones.iter().filter(|milestone| milestone.cases > 0);
     let milestones: Vec<_> = milestones.map(milestone).collect();
-    let points =
-        report.requirements.iter().map(|r| format!("{} {}/{}", r.id, r.score, r.max_score));
+    let points = report
+        .requirements
+        .iter()
+        .filter(|r| !report.is_a_tests(&r.id))
+        .map(|r| format!("{} {}/{}", r.id, r.score, r.max_score));
     let points: Vec<_> = points.collect();
     row("Milestones", &milestones) + &row("Points", &points) + &row("Score", &[score(report)])
 }

@@ -87,9 +87,16 @@ fn listing(name: &str, text: &str) -> String {
 
 fn purpose(report: &Report, test: &TestResult, case: &CaseResult) -> String {
     let requirements = report.requirements.iter().filter(|r| case.requirements.contains(&r.id));
+    let requirements = requirements.filter(|it| !report.is_a_tests(&it.id));
     let requirements = text::list(requirements.map(|r| format!("{} ({})", r.id, r.title)));
-    prose("test", &format!("{}, {}", test.name, case.mode))
-        + &prose("checks", &format!("{requirements}. {}", test.about))
+    let mode = if case.id == test.name || case.mode == "result" {
+        String::new()
+    } else {
+        format!(", {}", case.mode)
+    };
+    let gap = if requirements.is_empty() { "" } else { ". " };
+    prose("test", &format!("{}{mode}", test.name))
+        + &prose("checks", &format!("{requirements}{gap}{}", test.about))
 }
 
 fn example(cause: &Cause, case: &CaseResult) -> String {
@@ -102,7 +109,7 @@ fn example(cause: &Cause, case: &CaseResult) -> String {
 }
 
 fn reproduction(
-    Assessment { report, replay_flags, .. }: &Assessment,
+    Assessment { report, replay_flags, is_debuggable, .. }: &Assessment,
     test: &TestResult,
     case: &CaseResult,
     audience: &Audience,
@@ -113,7 +120,12 @@ fn reproduction(
         Audience::Student { replay: Some(replay) } => {
             let flags = replay_flags.get(&case.id).into_iter().flatten();
             line("replay", text::command(replay.iter().chain(flags).chain([&case.id])))
-                + &field("", [format!("{FAINT}(to debug it, put `gdb --args` in front){FAINT:#}")])
+                + &field(
+                    "",
+                    is_debuggable.then(|| {
+                        format!("{FAINT}(to debug it, put `gdb --args` in front){FAINT:#}")
+                    }),
+                )
         }
         Audience::Student { replay: None } => String::new(),
         Audience::Feedback => {

@@ -9,12 +9,12 @@ use std::path::{Path, PathBuf};
 use support::{Context, Problem, Result};
 
 pub use self::products::products_folder;
-pub use self::replay::Replay;
+pub use self::replay::{Replay, command_in_the_open};
 pub use self::watch::next_save;
 use crate::delivery::{Delivered, Record, deliver};
 #[allow(deprecated)]
 pub use crate::deprecated::Watcher;
-use crate::{Files, Lab, Submission};
+use crate::{Files, Lab, Layout, Submission};
 
 const DATABASE: &str = "compile_commands.json";
 
@@ -28,12 +28,16 @@ pub fn find(lab: &Lab, here: &Path) -> Option<PathBuf> {
     let around = here.ancestors().find(|folder| is_working_copy(lab, folder));
     let roots = here.ancestors().chain(lab.course());
     let mut defaults = roots.map(|root| root.join(default_folder(lab)));
-    around.map(Path::to_owned).or_else(|| defaults.find(|folder| folder.join("src").is_dir()))
+    around.map(Path::to_owned).or_else(|| defaults.find(|folder| lab.has_work_in(folder)))
 }
 
 /// Many a folder has a `src/`. This one's must include one of the lab's headers.
 fn is_working_copy(lab: &Lab, folder: &Path) -> bool {
     let headers = lab.headers();
+    if headers.is_empty() {
+        let is_ours = |it: Record| it.labs() == [lab.folder_name()];
+        return lab.has_work_in(folder) && Record::read(folder).ok().flatten().is_some_and(is_ours);
+    }
     let includes_ours = |text: &Vec<u8>| {
         let text = String::from_utf8_lossy(text);
         headers.keys().any(|header| text.contains(header.as_str()))
@@ -50,9 +54,13 @@ pub fn start(lab: &Lab, folder: &Path) -> Result<()> {
     let given = lab.reading_files();
     let mut files = lab.student_files()?.below("starter");
     files.retain(|name, _| !given.contains_key(name));
-    files.insert(DATABASE.into(), database(lab, folder, &lab.starter()?)?.into());
+    // CMake writes its own.
+    if lab.layout() != Layout::Project {
+        files.insert(DATABASE.into(), database(lab, folder, &lab.starter()?)?.into());
+    }
 
-    let mut names = ["src"].into_iter().chain(files.keys().chain(given.keys()).map(String::as_str));
+    let own = lab.student_paths().into_iter().map(|path| path.trim_end_matches('/'));
+    let mut names = own.chain(files.keys().chain(given.keys()).map(String::as_str));
     if let Some(taken) = names.find(|name| folder.join(name).symlink_metadata().is_ok()) {
         let (path, id) = (folder.join(taken), &lab.manifest.id);
         return Err(Problem::input(format!("{} exists, so nothing was written", path.display()))
@@ -97,7 +105,11 @@ pub fn update_database(lab: &Lab, folder: &Path, submission: &Submission) -> Res
     let new = database(lab, folder, submission)?;
     let is_ours =
         !path.is_symlink() && old.contains("\"-idirafter\"") && !old.contains("\"output\"");
-    if is_ours && old != new { support::file::write(&path, new) } else { Ok(()) }
+    if is_ours && old != new && lab.layout() != Layout::Project {
+        support::file::write(&path, new)
+    } else {
+        Ok(())
+    }
 }
 
 fn database(lab: &Lab, folder: &Path, submission: &Submission) -> Result<String> {

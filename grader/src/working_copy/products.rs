@@ -10,7 +10,7 @@ use std::{fs, io};
 use cxx::sanitizer::Detail;
 use support::{Context, Result};
 
-use crate::artifact::LIBRARY;
+use crate::artifact::{LIBRARY, Launch};
 use crate::{Artifact, Files, Grader};
 
 const REPLAY: &str = "replay";
@@ -43,7 +43,13 @@ impl Grader<'_> {
         if working_copy.is_none() {
             artifact.sources.write(folder)?;
         }
-        let whole_path = folder.canonicalize().or_input(action())?.join(LIBRARY);
+        let name = match &artifact.launch {
+            Launch::Program { names, .. } => names.first().map_or("program", String::as_str),
+            Launch::Project(_) => suite::ARCHIVE,
+            _ => LIBRARY,
+        };
+        let is_library = name == LIBRARY;
+        let whole_path = folder.canonicalize().or_input(action())?.join(name);
         let mut library = fs::read(artifact.path()).or_machine("read the cache")?;
         let sources = working_copy.unwrap_or(folder).canonicalize().or_input(action())?;
         cxx::point_at_sources(&mut library, &sources);
@@ -53,6 +59,7 @@ impl Grader<'_> {
         let symbolizer = compiler.symbolizer().ok();
         let environment = compiler
             .active_sanitizers()
+            .filter(|_| is_library)
             .map(|it| it.environment(Detail::Quick, symbolizer.as_deref()));
         let environment = environment.into_iter().flatten().flat_map(<[_; 2]>::from);
         let environment = array("Environment", &environment.map(Into::into).collect::<Vec<_>>());
@@ -67,7 +74,7 @@ impl Grader<'_> {
             let built = self.builder.executable("Stub.cpp", files.into())?;
             fs::read(built).and_then(|stub| install(&stub, &folder.join(name))).or_input(action())
         };
-        for program in &self.lab.manifest.build.programs {
+        for program in self.lab.manifest.build.programs.iter().filter(|_| is_library) {
             let host = self.caller.host(self.lab).into_iter().map(OsString::from);
             stub(program, host.chain([whole_path.clone().into(), program.into()]).collect())?;
         }

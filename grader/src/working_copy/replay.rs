@@ -2,11 +2,14 @@
 
 use std::fs::File;
 use std::path::Path;
+use std::process::Command;
 
+use contain::{Content, Program};
 use support::{Context, Problem, Result};
 
-use crate::Lab;
+use crate::artifact::Launch;
 use crate::plan::Plan;
+use crate::{Artifact, Caller, Lab};
 
 const STDIN: &str = "stdin.txt";
 
@@ -45,7 +48,9 @@ impl Replay {
                 .iter()
                 .map(|step| format!("expected step: {} => {}", step.action, step.answer)),
         );
-        for expected in case.expected.iter().filter_map(|all| all.last()) {
+        for expected in
+            case.expected.iter().filter(|_| case.may_skip.is_none()).filter_map(|all| all.last())
+        {
             let streams = expected.streams.iter();
             lines.extend(
                 streams.map(|(name, lines)| format!("expected {name}: {}", lines.join(" | "))),
@@ -59,4 +64,36 @@ impl Replay {
         let command = [&case.program].into_iter().chain(&case.arguments).cloned().collect();
         Ok(Self { command, description: lines.join("\n") })
     }
+}
+
+/// What runs the case `id` on the build at `path`, once [`Replay::enter_steps`] has set it up.
+/// `None` for a library, which this very process is to load.
+pub fn command_in_the_open(
+    lab: &Lab,
+    caller: &dyn Caller,
+    seed: u64,
+    id: &str,
+    path: &Path,
+) -> Result<Option<Command>> {
+    let launch = Launch::of(lab, &lab.compiler()?, caller)?;
+    if matches!(launch, Launch::Library(_)) {
+        return Ok(None);
+    }
+    let job = Artifact::at(path.into(), launch).job(Plan::new(lab, seed, true).case(id)?.1);
+    for input in &job.inputs {
+        let (Content::File(source), link) = (&input.content, Path::new(&input.name)) else {
+            continue;
+        };
+        let _ = std::fs::remove_file(link);
+        let folder = std::fs::create_dir_all(link.parent().unwrap_or(link));
+        folder
+            .and_then(|()| std::os::unix::fs::symlink(source, link))
+            .or_machine("set up the case")?;
+    }
+    let mut command = Command::new(match job.program {
+        Program::Executable(path) => path,
+        Program::Course => std::env::current_exe().or_machine("find this program")?,
+    });
+    command.args(job.args).envs(job.env).env(suite::IN_THE_OPEN, "1");
+    Ok(Some(command))
 }

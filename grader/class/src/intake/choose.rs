@@ -38,7 +38,7 @@ fn in_src(path: &str, root: &str) -> bool {
     path.strip_prefix(root).is_some_and(|rest| rest.starts_with("src/"))
 }
 
-fn below(files: &Files, folder: &str) -> Files {
+pub fn below(files: &Files, folder: &str) -> Files {
     let inside = |(path, content): (&String, &Vec<u8>)| {
         Some((path.strip_prefix(folder)?.to_owned(), content.clone()))
     };
@@ -59,7 +59,7 @@ fn drop_build_trees(gathered: &mut Gathered) {
     files.retain(|path, _| !trees.iter().any(|tree| path.starts_with(tree)));
 }
 
-fn empty(Gathered { seen, layout, .. }: &Gathered) -> Flag {
+pub fn empty(Gathered { seen, layout, .. }: &Gathered) -> Flag {
     if seen.is_empty() {
         return Fault::Empty.because("it holds no files");
     }
@@ -131,7 +131,7 @@ fn archives_around(path: &str) -> Vec<&str> {
     path.split('/').filter(|part| archive_stem(part).is_some()).collect()
 }
 
-fn buildable(files: Files, lab: &Lab) -> Result<Submission, Flag> {
+pub fn buildable(files: Files, lab: &Lab) -> Result<Submission, Flag> {
     let folders =
         files.keys().flat_map(|path| path.match_indices('/').map(|(end, _)| &path[..end]));
     if let Some(path) = folders.into_iter().find(|folder| files.contains_key(*folder)) {

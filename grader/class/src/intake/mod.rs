@@ -7,6 +7,7 @@ mod choose;
 mod gather;
 pub(crate) mod git;
 mod likeness;
+mod project;
 mod renames;
 mod walk;
 
@@ -70,11 +71,14 @@ pub fn read(path: &Path, lab: &Lab) -> Result<Intake, Refusal> {
 impl Upload {
     pub fn read(&self, lab: &Lab) -> Result<Intake, Refusal> {
         let mut gathered = walk::gather(&self.entries, self.git_ref.as_deref(), lab.layout())?;
-        Likeness::of(lab).narrow(&mut gathered, &self.other_labs);
         if matches!(self.origin.platform, Platform::Canvas { .. }) {
             renames::undo(&mut gathered)?;
         }
         gathered.notes.extend(self.notes.iter().cloned());
+        if lab.layout() == grader::Layout::Project {
+            return Ok(project::submission(gathered, lab)?);
+        }
+        Likeness::of(lab).narrow(&mut gathered, &self.other_labs);
         choose::submission(gathered, lab)
     }
 }

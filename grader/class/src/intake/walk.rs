@@ -60,7 +60,9 @@ fn walk(into: &mut Gathered, entry: &Entry, path: &str) -> Result<(), Refusal> {
 }
 
 fn open_archives(into: &mut Gathered) -> Result<(), Flag> {
-    let working_copies = into.roots();
+    let mut working_copies = into.roots();
+    let projects = into.files.keys().filter_map(|path| path.strip_suffix("CMakeLists.txt"));
+    working_copies.extend(projects.filter(|_| into.layout == Layout::Project).map(str::to_owned));
     for (path, content) in std::mem::take(&mut into.unopened) {
         // `course pack` leaves its zip in the working copy, where it grows old.
         if working_copies.iter().any(|root| path.starts_with(root)) {

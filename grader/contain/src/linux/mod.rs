@@ -34,7 +34,7 @@ impl Confinement {
         rustix::process::set_child_subreaper(Some(getpid()))?;
         let switched_off = std::env::var_os(NO_LANDLOCK).is_some_and(|value| !value.is_empty());
         let landlock = !switched_off && works(|| files::Rules::of_system()?.enforce());
-        let seccomp = works(syscalls::restrict);
+        let seccomp = works(|| syscalls::restrict(false));
         let user = User::candidates(landlock && seccomp).find(|user| works(|| user.assume()));
         Ok(Self { landlock, seccomp, user })
     }
@@ -66,7 +66,7 @@ impl Confinement {
         // After the change of user, which would clear it.
         die_with_parent().or_machine("follow the warden")?;
         rules.map_or(Ok(()), files::Rules::enforce)?;
-        if self.seccomp { syscalls::restrict() } else { Ok(()) }
+        if self.seccomp { syscalls::restrict(order.builds_a_tree) } else { Ok(()) }
     }
 
     /// The kernel counts by user, so this only stops a fork bomb until the warden's next reading.

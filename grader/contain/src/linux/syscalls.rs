@@ -60,13 +60,38 @@ const NEW_NAMESPACES: c_int = CLONE_NEWCGROUP
     | CLONE_NEWUSER
     | CLONE_NEWUTS;
 
-pub fn restrict() -> Result<()> {
+/// What a job that builds a tree may call too.
+#[rustfmt::skip]
+const FOR_TREES: &[c_long] = &[
+    SYS_flock, SYS_sendfile, SYS_socketpair, SYS_symlinkat,
+    #[cfg(target_arch = "x86_64")] SYS_rmdir,
+    #[cfg(target_arch = "x86_64")] SYS_symlink,
+];
+
+/// Build systems stop if these fail, and Landlock would let them reach any file of the user's.
+/// `make` resets its ids for each command, to those that it has.
+#[rustfmt::skip]
+const FEIGNED: &[c_long] = &[
+    SYS_fchmod, SYS_fchmodat, SYS_setresgid, SYS_setresuid, SYS_utimensat,
+    #[cfg(target_arch = "x86_64")] SYS_chmod,
+    #[cfg(target_arch = "x86_64")] SYS_utimes,
+];
+
+const OWNER: c_int = 0o700;
+
+pub fn restrict(builds_a_tree: bool) -> Result<()> {
     let pid = std::process::id().cast_signed();
-    // The second forbids adding another.
-    [own_sigkill(pid), filter(pid)].into_iter().try_for_each(|filter| {
-        seccompiler::apply_filter(&filter.or_machine("build a seccomp filter")?)
-            .or_machine("use seccomp")
-    })
+    let feigned = builds_a_tree.then(|| {
+        let calls = FEIGNED.iter().map(|&call| (call, Vec::new())).collect();
+        compile(calls, SeccompAction::Allow, SeccompAction::Errno(0))
+    });
+    // The last forbids adding another.
+    feigned.into_iter().chain([own_sigkill(pid), filter(pid, builds_a_tree)]).try_for_each(
+        |filter| {
+            seccompiler::apply_filter(&filter.or_machine("build a seccomp filter")?)
+                .or_machine("use seccomp")
+        },
+    )
 }
 
 /// A job that sends itself SIGKILL dies of SIGSYS, so that SIGKILL always comes from outside.
@@ -81,7 +106,8 @@ fn own_sigkill(pid: pid_t) -> Result<BpfProgram, BackendError> {
     compile(rules, SeccompAction::Allow, SeccompAction::KillProcess)
 }
 
-fn filter(pid: pid_t) -> Result<BpfProgram, BackendError> {
+fn filter(pid: pid_t, builds_a_tree: bool) -> Result<BpfProgram, BackendError> {
+    let controls = [FIOCLEX, FIONBIO, FIONCLEX, FIONREAD, TCGETS, TIOCGWINSZ];
     let mut rules: BTreeMap<_, _> =
         ALLOWED.iter().chain(ALLOWED_HERE).map(|&call| (call, Vec::new())).collect();
     rules.extend([
@@ -93,11 +119,21 @@ fn filter(pid: pid_t) -> Result<BpfProgram, BackendError> {
         (SYS_clone, vec![rule(0, masked(NEW_NAMESPACES), 0)?]),
         // Other commands can direct a signal at any process, or lock a shared file.
         (SYS_fcntl, one_of(1, &[F_DUPFD, F_DUPFD_CLOEXEC, F_GETFD, F_SETFD, F_GETFL, F_SETFL])?),
-        (SYS_ioctl, one_of(1, &[FIONBIO, FIONREAD, TCGETS, TIOCGWINSZ].map(|code| code as c_int))?),
+        (SYS_ioctl, one_of(1, &controls.map(|code| code as c_int))?),
         (SYS_openat, opening(2)?),
         #[cfg(target_arch = "x86_64")]
         (SYS_open, opening(1)?),
     ]);
+    if builds_a_tree {
+        rules.extend(FOR_TREES.iter().chain(FEIGNED).map(|&call| (call, Vec::new())));
+        // Its owner must be able to empty each folder.
+        rules.extend([
+            (SYS_umask, vec![rule(0, masked(OWNER), 0)?]),
+            (SYS_mkdirat, vec![rule(2, masked(OWNER), OWNER)?]),
+            #[cfg(target_arch = "x86_64")]
+            (SYS_mkdir, vec![rule(1, masked(OWNER), OWNER)?]),
+        ]);
+    }
     compile(rules, SeccompAction::Errno(ENOSYS.cast_unsigned()), SeccompAction::Allow)
 }
 

@@ -59,8 +59,17 @@ pub(super) enum Role {
     Scope,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(super) struct Place {
+    pub file: String,
+    pub line: u32,
+    pub function: String,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
 pub(super) enum Frame {
+    /// As a sanitizer that has a symbolizer gives it.
+    Named(Place),
     /// At this offset of the built library.
     Submission(u64),
     Llvm,
@@ -287,5 +296,17 @@ fn frame(line: &str, library: &str) -> Frame {
         u64::from_str_radix(rest.split_once(')')?.0, 16).ok()
     };
     let foreign = if line.contains("/libLLVM") { Frame::Llvm } else { Frame::Other };
-    offset().map_or(foreign, Frame::Submission)
+    offset().map(Frame::Submission).or_else(|| named(line).map(Frame::Named)).unwrap_or(foreign)
+}
+
+/// From a line such as `#1 0x7f3a in run(int) /sources___/src/a.cpp:12:3`.
+fn named(line: &str) -> Option<Place> {
+    let (function, place) = line.split_once(" in ")?.1.rsplit_once(" /")?;
+    // Both a compile's folder and a CMake project's are padded so.
+    let mut parts = place.rsplit("__/").next()?.split(':');
+    let file = crate::sources::join("", parts.next()?);
+    let file = file.trim_start_matches("src/project/").trim_start_matches("project/").to_owned();
+    let function =
+        function.trim_start_matches("(anonymous namespace)::").split(['(', '<']).next()?;
+    Some(Place { file, line: parts.next()?.parse().ok()?, function: function.to_owned() })
 }

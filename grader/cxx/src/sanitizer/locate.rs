@@ -7,19 +7,12 @@ use contain::{End, Input, Job, MachineFault, Program};
 use serde_json::Value;
 use support::{Problem, text};
 
-use super::findings::{Finding, Frame, Kind, Role, Stack};
+use super::findings::{Finding, Frame, Kind, Place, Role, Stack};
 use crate::compiler::{LIMITS, SOURCE_FOLDER};
 use crate::{Builder, Tree};
 
 const MOST_OWN_FRAMES: usize = 3;
 const IN_LLVM: &str = "  in LLVM";
-
-#[derive(Debug)]
-struct Place {
-    file: String,
-    line: u32,
-    function: String,
-}
 
 /// Where some findings' frames are in the sources.
 #[derive(Debug)]
@@ -146,11 +139,12 @@ impl<'a> Places<'a> {
     }
 
     /// `None` stands for a frame in LLVM's library.
-    fn places(&self, stack: &Stack) -> impl Iterator<Item = Option<&Place>> {
+    fn places<'s>(&'s self, stack: &'s Stack) -> impl Iterator<Item = Option<&'s Place>> {
         stack.frames.iter().flat_map(|frame| match frame {
             Frame::Submission(offset) => {
                 self.known.get(offset).into_iter().flatten().map(Some).collect()
             }
+            Frame::Named(place) => vec![Some(place)],
             Frame::Llvm => vec![None],
             Frame::Other => Vec::new(),
         })

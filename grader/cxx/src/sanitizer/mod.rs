@@ -41,6 +41,9 @@ const OPTIONS: [&str; 6] = [
     "quarantine_size_mb=32",
 ];
 
+/// The status that a shell gives for an abort.
+pub const REPORTED: u8 = 134;
+
 /// How much of a memory block's history is recorded.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Detail {
@@ -86,9 +89,24 @@ impl Sanitizers {
     }
 
     /// For compiling and for linking.
-    pub(crate) fn flags(&self) -> impl Iterator<Item = &'static str> {
+    pub fn flags(&self) -> impl Iterator<Item = &'static str> {
         let own: &[&str] = if self.is_clang { &CLANG } else { &GCC };
         [FLAG].into_iter().chain(own.iter().copied()).chain(COMPILING)
+    }
+
+    /// For a program that finds the runtime by itself.
+    pub fn link_flags(&self) -> Vec<String> {
+        let folder = self.runtime.parent().unwrap_or(&self.runtime).display();
+        self.flags().map(Into::into).chain([format!("-Wl,-rpath,{folder}")]).collect()
+    }
+
+    /// For processes that a job starts. They cannot abort, so they end with [`REPORTED`].
+    pub fn environment_of_children(&self, symbolizer: Option<&Path>) -> Vec<(String, String)> {
+        let mut environment = self.environment(Detail::Quick, symbolizer);
+        for (_, options) in environment.iter_mut().filter(|(name, _)| name.ends_with("_OPTIONS")) {
+            *options += &format!(":abort_on_error=0:exitcode={REPORTED}:malloc_context_size=30");
+        }
+        environment
     }
 
     /// What a process must start with to load a sanitized library. Without a `symbolizer`, its
