@@ -18,6 +18,7 @@ pub mod output;
 mod pack;
 mod paper;
 mod pebble;
+mod practice;
 mod quiz;
 mod replay;
 mod snapshots;
@@ -31,6 +32,9 @@ use clap::{Parser, Subcommand};
 use support::{Result, program, text};
 
 use crate::exit::Exit;
+
+/// The heading of the options that a student can skip.
+const STAFF: &str = "For instructors";
 
 /// Drills and lab tests for an LLVM compilers course, checked by the real JIT.
 #[derive(Debug, Parser)]
@@ -46,8 +50,10 @@ struct Cli {
 
 #[derive(Debug, Subcommand)]
 enum Command {
-    /// Practise on a random question whose key comes from the real JITs
+    /// Answer a random question whose key comes from the real JITs
     Drill(drill::Args),
+    /// Revise with questions that are picked for your weak spots
+    Practice(practice::Args),
     /// Make a working copy of a lab
     Start(start::Args),
     /// Build your solution to a lab, and test it
@@ -83,6 +89,7 @@ impl Cli {
         let course = self.course.as_deref();
         match self.command {
             Command::Drill(args) => args.run(),
+            Command::Practice(args) => args.run(course),
             Command::Start(args) => args.run(course),
             Command::Test(args) => args.run(course),
             Command::Pack(args) => args.run(course),

@@ -1,11 +1,12 @@
 //! `course quiz`: a chapter's questions, from the course folder or else built in.
 
+use std::collections::BTreeSet;
+use std::fs;
 use std::path::Path;
 use std::time::Duration;
 
-use drills::Paper;
 use drills::quiz::{BUILT_IN, Quiz};
-use drills::render::Format;
+use engines::isolated::Worker;
 use support::{Problem, Result, text};
 
 use crate::exit::Exit;
@@ -19,12 +20,12 @@ pub struct Args {
     #[arg(value_parser = chapter)]
     chapter: String,
     /// Which numbers the questions get [default: random ones]
-    #[arg(long, value_name = "N")]
-    seed: Option<u64>,
+    #[arg(long, value_name = "N", allow_negative_numbers = true)]
+    seed: Option<String>,
     #[command(flatten)]
     options: paper::Options,
-    #[arg(long, value_enum, default_value_t, ignore_case = true)]
-    format: Format,
+    #[command(flatten)]
+    handout: paper::Handout,
 }
 
 /// `10`, from that or from `ch10` or `10.8`.
@@ -35,10 +36,16 @@ fn chapter(name: &str) -> Result<String, &'static str> {
 
 impl Args {
     pub fn run(&self, course: Option<&Path>) -> Result<Exit> {
-        let pose = |seed| pose(course, &self.chapter, seed);
-        let mut seed = paper::seed_or_random(self.seed, &self.options)?;
+        let (quiz, worker, seed) = (find(course, &self.chapter)?, worker()?, self.seed.as_deref());
+        let Some(format) = self.handout.single() else {
+            self.handout
+                .run(&quiz.series(&worker)?, seed, &self.options, |_, _| Ok(String::new()))?;
+            return Ok(Exit::Success);
+        };
+        let pose = |seed| quiz.paper(seed, &worker);
+        let mut seed = paper::seed_or_random(seed, &self.options)?;
         let first = pose(seed)?;
-        if self.options.is_interactive(self.format) {
+        if self.options.is_interactive(format) {
             return paper::ask(first, || {
                 seed = seed.wrapping_add(1);
                 pose(seed)
@@ -46,12 +53,23 @@ impl Args {
         }
         let folder = course.map(crate::course_flag).unwrap_or_default();
         let arguments = format!("quiz {} --seed {seed}{folder}", self.chapter);
-        paper::present(&first, &arguments, self.format, &self.options)
+        paper::present(&first, &arguments, format, &self.options)
     }
 }
 
-pub fn pose(course: Option<&Path>, chapter: &str, seed: u64) -> Result<Paper> {
-    find(course, chapter)?.paper(seed, &jit::worker(ENGINE_TIMEOUT)?)
+pub fn worker() -> Result<Worker> {
+    jit::worker(ENGINE_TIMEOUT)
+}
+
+/// The built-in quizzes, and those of the course folder.
+pub fn all(course: Option<&Path>) -> Result<Vec<Quiz>> {
+    let files = course.iter().flat_map(|it| fs::read_dir(it.join("quizzes"))).flatten().flatten();
+    let chapter = |file: fs::DirEntry| {
+        Some(file.file_name().to_str()?.strip_prefix("ch")?.strip_suffix(".yaml")?.to_owned())
+    };
+    let built_in = BUILT_IN.iter().map(|&(chapter, _)| chapter.to_owned());
+    let chapters: BTreeSet<_> = files.filter_map(chapter).chain(built_in).collect();
+    chapters.iter().map(|chapter| find(course, chapter)).collect()
 }
 
 fn find(course: Option<&Path>, chapter: &str) -> Result<Quiz> {
@@ -66,7 +84,7 @@ fn find(course: Option<&Path>, chapter: &str) -> Result<Quiz> {
     match BUILT_IN.iter().find(|(known, _)| *known == chapter) {
         Some(&(_, document)) => quiz(file, document.into()),
         None => Err(Problem::input(format!("there is no quiz {chapter}")).help(format!(
-            "quiz {} is built in; for this one, name the folder that has {file} with --course",
+            "built in: {}; for this one, name the folder that has {file} with --course",
             text::list(BUILT_IN.iter().map(|(known, _)| known))
         ))),
     }

@@ -5,57 +5,62 @@ use std::ops::ControlFlow::{self, Break, Continue};
 use std::sync::mpsc;
 use std::thread;
 
-use support::{Problem, Result};
+use support::{Problem, Result, text};
 
-use crate::{Paper, Variant};
+#[allow(deprecated)]
+pub use crate::deprecated::distinct;
+use crate::{Paper, Series};
 
-/// After this many repeats in a row, a level is taken to have no new questions.
+/// After this many repeats in a row, a series is taken to have no new questions.
 const REPEAT_LIMIT: usize = 1000;
 
-/// Gives `deliver` the first `count` different questions from `first`'s seed onward, in order,
-/// unless it breaks off.
-///
-/// Each paper is passed to `reduce` as soon as it is posed, so only a few are ever in memory.
-pub fn distinct<T: Send>(
-    first: Variant,
-    count: usize,
-    reduce: impl Fn(Variant, Paper) -> Result<T> + Sync,
-    mut deliver: impl FnMut(T) -> Result<ControlFlow<()>>,
-) -> Result<()> {
-    let mut seen = BTreeSet::new();
-    let mut next_seed = first.seed;
-    let mut repeats = 0;
-    while seen.len() < count {
-        let (start, wanted) = (next_seed, count - seen.len());
-        next_seed = start.wrapping_add(wanted as u64);
-        let pose = |offset| {
-            let variant = first.with_seed(start.wrapping_add(offset as u64));
-            let paper = variant.paper()?;
-            Ok((*paper.exercise.digest().as_bytes(), reduce(variant, paper)?))
-        };
-        let flow = in_parallel(wanted, pose, |(digest, item)| {
-            if seen.insert(digest) {
-                repeats = 0;
-                return deliver(item);
-            }
-            repeats += 1;
-            if repeats < REPEAT_LIMIT {
-                Ok(Continue(()))
-            } else {
-                Err(exhausted(first, seen.len()))
-            }
-        })?;
-        if flow.is_break() {
-            break;
+impl Series<'_> {
+    /// Gives `deliver` the first `count` different papers from `seed` onward, in order, unless it
+    /// breaks off.
+    ///
+    /// Each is passed to `reduce` as soon as it is posed, so only a few are ever in memory.
+    pub fn distinct<T: Send>(
+        &self,
+        mut seed: u64,
+        count: usize,
+        reduce: impl Fn(u64, Paper) -> Result<T> + Sync,
+        mut deliver: impl FnMut(T) -> Result<ControlFlow<()>>,
+    ) -> Result<()> {
+        if count > self.size {
+            return Err(self.exhausted(self.size));
         }
+        let (mut seen, mut repeats) = (BTreeSet::new(), 0);
+        while seen.len() < count {
+            let (start, wanted) = (seed, count - seen.len());
+            seed = start.wrapping_add(wanted as u64);
+            let pose = |offset| {
+                let seed = start.wrapping_add(offset as u64);
+                let paper = self.paper(seed)?;
+                Ok((*paper.exercise.digest().as_bytes(), reduce(seed, paper)?))
+            };
+            let flow = in_parallel(wanted, pose, |(digest, item)| {
+                if seen.insert(digest) {
+                    repeats = 0;
+                    return deliver(item);
+                }
+                repeats += 1;
+                match repeats < REPEAT_LIMIT.min(self.size.saturating_mul(20)) {
+                    true => Ok(Continue(())),
+                    false => Err(self.exhausted(seen.len())),
+                }
+            })?;
+            if flow.is_break() {
+                break;
+            }
+        }
+        Ok(())
     }
-    Ok(())
-}
 
-fn exhausted(first: Variant, found: usize) -> Problem {
-    let (name, level) = (first.drill.name, first.difficulty);
-    Problem::input(format!("`{name}` has only about {found} different {level} questions"))
-        .help("ask for fewer, or for a harder level")
+    fn exhausted(&self, found: usize) -> Problem {
+        let (topic, papers) = (&self.cover.topic, text::count(found, "different paper"));
+        Problem::input(format!("{topic} has only about {papers}"))
+            .help("ask for fewer, or for a drill's harder level, or give a quiz more `values`")
+    }
 }
 
 /// Gives `deliver` the results of `work(0)` to `work(count - 1)` in order, until one is an error

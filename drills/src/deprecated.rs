@@ -2,18 +2,57 @@
 
 #![allow(deprecated)]
 
-use std::ops::RangeInclusive;
+use std::ops::{ControlFlow, RangeInclusive};
+
+use support::Result;
+
+use crate::homework::Student;
+use crate::session::{self, Sitting, Terminal};
+use crate::{Paper, Variant};
+
+#[deprecated = "use `session::sit`"]
+pub fn run(paper: &Paper, terminal: &mut dyn Terminal) -> Result<Sitting> {
+    session::sit(paper, terminal, &mut |_, _| ())
+}
+
+#[deprecated = "use `Series::distinct`"]
+pub fn distinct<T: Send>(
+    first: Variant,
+    count: usize,
+    reduce: impl Fn(Variant, Paper) -> Result<T> + Sync,
+    deliver: impl FnMut(T) -> Result<ControlFlow<()>>,
+) -> Result<()> {
+    first.series().distinct(
+        first.seed,
+        count,
+        |seed, it| reduce(first.with_seed(seed), it),
+        deliver,
+    )
+}
+
+#[deprecated = "use `Series::homework`"]
+#[derive(Debug)]
+pub struct Homework {
+    pub family: Variant,
+    pub secret: String,
+}
+
+impl Homework {
+    pub fn paper(&self, student: &Student) -> Result<Paper> {
+        self.family.series().homework(&self.secret, student)
+    }
+}
 
 #[deprecated = "renamed to `Moment`"]
 pub type Step = crate::Moment;
 
 #[deprecated = "renamed to `Sitting`"]
-pub type Outcome = crate::session::Sitting;
+pub type Outcome = Sitting;
 
 #[deprecated = "renamed to `MarkSheet`"]
 pub type Report = crate::homework::MarkSheet;
 
-impl crate::Variant {
+impl Variant {
     #[deprecated = "use `own_dice`"]
     pub fn dice(self) -> Dice {
         Dice(self.own_dice())

@@ -6,7 +6,7 @@ use engines::Call;
 use serde::Serialize;
 use support::Result;
 
-use crate::{Answer, Block};
+use crate::{Answer, Block, render};
 
 type Solution = Box<dyn Fn() -> Result<Vec<Block>> + Send + Sync>;
 
@@ -52,8 +52,11 @@ impl Exercise {
             Block::Prose(_) | Block::Trace(_) => None,
         });
         let code: Vec<_> = listings.flatten().map(|listing| &listing.lines).collect();
-        let facts = serde_json::json!([self.modules, self.calls, code, parts]);
-        blake3::hash(facts.to_string().as_bytes())
+        let mut facts = serde_json::json!([self.modules, self.calls, code, parts]).to_string();
+        // Such parts are whole questions, as a quiz's are.
+        facts
+            .extend(self.parts.iter().filter(|_| self.question.is_empty()).map(render::text::part));
+        blake3::hash(facts.as_bytes())
     }
 }
 

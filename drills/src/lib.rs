@@ -14,8 +14,10 @@ mod exercise;
 pub mod homework;
 mod marking;
 mod paper;
+pub mod practice;
 pub mod quiz;
 pub mod render;
+mod series;
 pub mod session;
 mod toy;
 mod variant;
@@ -32,6 +34,7 @@ pub use document::{Block, Edge, EdgeKind, Listing, Moment, Picture, Trace};
 pub use exercise::{Choice, Exercise, Group, IrModule, Kit, Misconception, Part};
 pub use marking::{Mark, Marks, Mistake, MistakeKind};
 pub use paper::{Cover, Paper};
+pub use series::Series;
 pub use variant::{Difficulty, Drill, Variant, random_seed};
 
 /// Every drill. A new one is a module and a line here.

@@ -73,10 +73,11 @@ impl Part {
         Mark { answer, ..mark }
     }
 
-    fn same(&self, answer: &Answer, target: &Answer) -> bool {
+    pub(crate) fn same(&self, answer: &Answer, target: &Answer) -> bool {
         match (answer, target) {
             (Answer::Number(given), Answer::Number(target)) => {
-                (given - target).abs() <= (self.tolerance + 1e-9) * target.abs()
+                let rounding = (1e-9 * target.abs()).min(0.25);
+                (given - target).abs() <= self.tolerance * target.abs() + rounding
             }
             _ => answer == target,
         }

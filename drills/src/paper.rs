@@ -37,6 +37,10 @@ impl Cover {
         self
     }
 
+    pub(crate) fn seeded(self, seed: u64) -> Self {
+        self.copy_for(format!("seed {seed}")).with("seed", seed)
+    }
+
     pub fn title(&self) -> String {
         let Self { topic, copy, .. } = self;
         if copy.is_empty() { topic.clone() } else { format!("{topic}, {copy}") }

@@ -5,9 +5,9 @@ use support::{Result, text};
 
 use crate::answer::fold;
 #[allow(deprecated)]
-pub use crate::deprecated::Outcome;
+pub use crate::deprecated::{Outcome, run};
 use crate::render::text as render;
-use crate::{Exercise, Mark, Marks, Paper, Part};
+use crate::{Answer, Exercise, Mark, Marks, Paper, Part};
 
 /// Where the student is.
 pub trait Terminal {
@@ -25,15 +25,22 @@ pub struct Sitting {
     pub wants_next: bool,
 }
 
+/// Hears of each answer to a part before its feedback is shown, and with `None` of each hint or key.
+pub type Witness<'a> = dyn FnMut(&Part, Option<&Mark>) + 'a;
+
 /// Shows `paper` and takes the student through it.
-pub fn run(paper: &Paper, terminal: &mut dyn Terminal) -> Result<Sitting> {
+pub fn sit(
+    paper: &Paper,
+    terminal: &mut dyn Terminal,
+    witness: &mut Witness<'_>,
+) -> Result<Sitting> {
     let exercise = &paper.exercise;
     terminal.show(&render::question(paper))?;
-    let commands = "At a prompt: your answer, or hint, give up, next (seed) or quit.";
+    let commands = "At a prompt: your answer, or hint, give up, next (question) or quit.";
     terminal.show(&format!("\n{FAINT}{commands}{FAINT:#}\n"))?;
     let marks = Marks(exercise.parts.iter().map(|part| part.mark(None)).collect());
-    let hints_given = vec![0; exercise.parts.len()];
-    let mut session = Session { exercise, terminal, marks, hints_given, tried: false };
+    let help = vec![Help::default(); exercise.parts.len()];
+    let mut session = Session { exercise, terminal, witness, marks, help, tried: false };
     let mut request = Request::Retry;
     while request == Request::Retry {
         request = match session.ask_open_parts()? {
@@ -43,6 +50,48 @@ pub fn run(paper: &Paper, terminal: &mut dyn Terminal) -> Result<Sitting> {
     }
     let marks = session.tried.then_some(session.marks);
     Ok(Sitting { marks, wants_next: request == Request::Next })
+}
+
+/// Asks each part once, with no hint and no feedback, until the student leaves.
+pub fn examine(paper: &Paper, terminal: &mut dyn Terminal) -> Result<Marks> {
+    let parts = &paper.exercise.parts;
+    let mut marks = Marks(parts.iter().map(|part| part.mark(None)).collect());
+    let commands = "Marks come at the end. At a prompt: your answer, or skip or quit.";
+    terminal.show(&format!("{}\n{FAINT}{commands}{FAINT:#}\n", render::question(paper)))?;
+    for (part, mark) in parts.iter().zip(&mut marks.0) {
+        terminal.show(&format!("\n{}", render::part(part)))?;
+        loop {
+            match reply(terminal, part)? {
+                Ok(answer) => *mark = part.mark(Some(answer)),
+                Err(Request::Hint | Request::Retry) => {
+                    terminal.show("An exam has no hints. Answer, or `skip`.\n")?;
+                    continue;
+                }
+                Err(Request::Solution | Request::Next) => {}
+                Err(Request::Quit) => return Ok(marks),
+            }
+            break;
+        }
+    }
+    Ok(marks)
+}
+
+/// Prompts until a line can be read.
+fn reply(terminal: &mut dyn Terminal, part: &Part) -> Result<Result<Answer, Request>> {
+    let words: Vec<&str> = part.option_names().collect();
+    while let Some(line) = terminal.ask(&format!("{}> ", part.id), &words)? {
+        // An option may be called `h` or `next`, so a line is an answer if it can be.
+        match (part.read(&line), Request::read(&line)) {
+            (Ok(Some(answer)), _) => return Ok(Ok(answer)),
+            (_, Some(request)) => return Ok(Err(request)),
+            (Ok(None), None) => {}
+            (Err(problem), None) => {
+                let uncounted = format!("{FAINT}That attempt was not counted.{FAINT:#}\n");
+                terminal.show(&(problem.styled() + &uncounted))?;
+            }
+        }
+    }
+    Ok(Err(Request::Quit))
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -67,21 +116,23 @@ impl Request {
     }
 }
 
-enum Reply {
-    Marked(Mark),
-    GaveUp,
-    Left(Request),
+/// What the student has been shown of one part.
+#[derive(Debug, Clone, Default)]
+struct Help {
+    hints: usize,
+    has_seen_key: bool,
 }
 
-struct Session<'a> {
+struct Session<'a, 'w> {
     exercise: &'a Exercise,
     terminal: &'a mut dyn Terminal,
+    witness: &'a mut Witness<'w>,
     marks: Marks,
-    hints_given: Vec<usize>,
+    help: Vec<Help>,
     tried: bool,
 }
 
-impl Session<'_> {
+impl Session<'_, '_> {
     /// Asks each part that is not yet right. Returns early if the student leaves.
     fn ask_open_parts(&mut self) -> Result<Option<Request>> {
         for (index, part) in self.exercise.parts.iter().enumerate() {
@@ -89,13 +140,8 @@ impl Session<'_> {
                 continue;
             }
             self.terminal.show(&format!("\n{}", render::part(part)))?;
-            match self.ask(index, part)? {
-                Reply::Marked(mark) => {
-                    self.terminal.show(&render::mark(part, &mark))?;
-                    self.marks.0[index] = mark;
-                }
-                Reply::GaveUp => self.terminal.show(&render::key(part))?,
-                Reply::Left(request) => return Ok(Some(request)),
+            if let Some(leaving) = self.ask(index, part)? {
+                return Ok(Some(leaving));
             }
             self.tried = true;
         }
@@ -103,31 +149,36 @@ impl Session<'_> {
         Ok(None)
     }
 
-    fn ask(&mut self, index: usize, part: &Part) -> Result<Reply> {
-        let words: Vec<&str> = part.option_names().collect();
-        loop {
-            let Some(line) = self.terminal.ask(&format!("{}> ", part.id), &words)? else {
-                return Ok(Reply::Left(Request::Quit));
-            };
-            // An option may be called `h` or `next`, so a line is an answer if it can be.
-            match (part.read(&line), Request::read(&line)) {
-                (Ok(Some(answer)), _) => return Ok(Reply::Marked(part.mark(Some(answer)))),
-                (_, Some(Request::Hint)) => self.hint(index, part)?,
-                (_, Some(Request::Solution)) => return Ok(Reply::GaveUp),
-                (_, Some(leaving @ (Request::Next | Request::Quit))) => {
-                    return Ok(Reply::Left(leaving));
+    fn ask(&mut self, index: usize, part: &Part) -> Result<Option<Request>> {
+        let shown = loop {
+            match reply(self.terminal, part)? {
+                Ok(answer) => break self.mark(index, part, part.mark(Some(answer))),
+                Err(Request::Hint) => self.hint(index, part)?,
+                Err(Request::Solution) => {
+                    (self.witness)(part, None);
+                    self.help[index].has_seen_key = true;
+                    break render::key(part);
                 }
-                (Ok(None), _) | (_, Some(Request::Retry)) => {}
-                (Err(problem), None) => {
-                    let uncounted = format!("{FAINT}That attempt was not counted.{FAINT:#}\n");
-                    self.terminal.show(&(problem.styled() + &uncounted))?;
-                }
+                Err(Request::Retry) => {}
+                Err(leaving) => return Ok(Some(leaving)),
             }
+        };
+        self.terminal.show(&shown).map(|()| None)
+    }
+
+    fn mark(&mut self, index: usize, part: &Part, mark: Mark) -> String {
+        (self.witness)(part, Some(&mark));
+        if self.help[index].has_seen_key {
+            let unscored = Mark { score: self.marks.0[index].score, ..mark };
+            return render::mark(part, &unscored) + "  You have seen the key, so the mark stays.\n";
         }
+        self.marks.0[index] = mark;
+        render::mark(part, &self.marks.0[index])
     }
 
     fn hint(&mut self, index: usize, part: &Part) -> Result<()> {
-        let given = &mut self.hints_given[index];
+        (self.witness)(part, None);
+        let given = &mut self.help[index].hints;
         let (label, hint) = match part.hints.get(*given) {
             Some(hint) => (format!("Hint {} of {}:", *given + 1, part.hints.len()), hint.as_str()),
             None => ("No more hints:".into(), "`give up` shows the answer."),
@@ -145,6 +196,7 @@ impl Session<'_> {
             let line = self.terminal.ask(&prompt, &offers)?;
             match line.map_or(Some(Request::Quit), |line| Request::read(&line)) {
                 Some(Request::Solution) => {
+                    self.help.iter_mut().for_each(|help| help.has_seen_key = true);
                     let solution = render::solution(self.exercise)?;
                     self.terminal.show(&format!("\n{solution}\n"))?;
                 }

@@ -3,6 +3,7 @@
 use std::fmt::{self, Display};
 
 use rand::TryRng;
+use serde::{Deserialize, Serialize};
 use support::{Context, Problem, Result, text};
 
 use support::dice::Dice;
@@ -37,7 +38,8 @@ impl Drill {
     }
 }
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Difficulty {
     Easy,
     #[default]
@@ -90,7 +92,7 @@ impl Variant {
     }
 
     pub fn cover(self) -> Cover {
-        self.seedless_cover().copy_for(format!("seed {}", self.seed)).with("seed", self.seed)
+        self.seedless_cover().seeded(self.seed)
     }
 
     /// A cover that says nothing from which the key could be looked up.

@@ -84,7 +84,7 @@ fn sit(lines: &[&str]) -> (Sitting, String) {
     };
     let lines = lines.iter().map(typed).collect::<Vec<_>>().into_iter();
     let mut script = Script { lines, screen: String::new() };
-    (session::run(&paper, &mut script).unwrap(), script.screen)
+    (session::sit(&paper, &mut script, &mut |_, _| ()).unwrap(), script.screen)
 }
 
 #[test]
@@ -100,4 +100,14 @@ fn a_slip_of_the_finger_is_not_counted_and_giving_up_earns_nothing() {
     let (outcome, screen) = sit(&["mangoo", "eager", "give up", "solution"]);
     assert_eq!(outcome.marks.unwrap().score(), 10);
     assert!(screen.contains("did you mean `mango`?") && screen.contains("MCJIT"), "{screen}");
+}
+
+#[test]
+fn a_retry_after_the_key_was_shown_earns_nothing() {
+    for seen in [&["give up", "lazy"][..], &["otter", "lazy", "solution"]] {
+        let (before, _) = sit(seen);
+        let (after, screen) = sit(&[seen, &["retry", "eager"]].concat());
+        assert_eq!(after.marks, before.marks);
+        assert!(screen.contains("You have seen the key"), "{screen}");
+    }
 }

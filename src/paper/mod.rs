@@ -1,6 +1,9 @@
 //! What `drill` and `quiz` share: showing one paper, asking it at a prompt, and marking it.
 
+mod folder;
+mod homework;
 mod prompt;
+mod set;
 
 use std::fs::File;
 use std::io;
@@ -13,9 +16,10 @@ use support::style::CODE;
 use support::text::{command, decode, read_bytes};
 use support::{Context, Problem, Result, program};
 
-use self::prompt::Prompt;
+pub use self::prompt::Prompt;
+pub use self::set::Handout;
 use crate::exit::Exit;
-use crate::output;
+use crate::{output, practice};
 
 #[derive(Debug, clap::Args)]
 #[group(id = "answering")]
@@ -41,7 +45,7 @@ impl Options {
         output::is_attended() && format == Format::Text && !self.has_answers() && !self.solution
     }
 
-    fn marks(&self, paper: &Paper) -> Result<Marks> {
+    pub fn marks(&self, paper: &Paper) -> Result<Marks> {
         let mut sheet = Sheet::new(&paper.exercise);
         if let Some(path) = &self.answers {
             read_input(path, 1, |bytes, _| Ok(decode(bytes)), |text| sheet.write_file(text))?;
@@ -56,9 +60,15 @@ pub fn ask(first: Paper, mut next: impl FnMut() -> Result<Paper>) -> Result<Exit
     let mut prompt = Prompt::new()?;
     let (mut paper, mut exit) = (first, Exit::Success);
     loop {
-        let outcome = session::run(&paper, &mut prompt)?;
+        let outcome = session::sit(&paper, &mut prompt, &mut |part, mark| {
+            practice::remember(|state, now| state.witness(&paper, part, mark, now));
+        })?;
         exit = outcome.marks.map_or(exit, |marks| Exit::success_if(marks.all_right()));
         if !outcome.wants_next {
+            let practice = program::command("practice");
+            output::print(format!(
+                "\nFor questions that aim at your weak spots: {CODE}{practice}{CODE:#}\n"
+            ))?;
             return Ok(exit);
         }
         paper = next()?;
@@ -69,6 +79,12 @@ pub fn ask(first: Paper, mut next: impl FnMut() -> Result<Paper>) -> Result<Exit
 /// Prints `paper`, or the marks for the answers in `options`. With `arguments`, `course` shows
 /// this very paper.
 pub fn present(paper: &Paper, arguments: &str, format: Format, options: &Options) -> Result<Exit> {
+    // A script that reads a key has not shown it to the student.
+    if output::is_attended() && format == Format::Text && options.solution {
+        practice::remember(|state, now| {
+            paper.exercise.parts.iter().for_each(|part| _ = state.witness(paper, part, None, now));
+        });
+    }
     if !options.has_answers() {
         output::print(format.document(paper, options.solution)?)?;
         if format == Format::Text && !options.solution {
@@ -77,14 +93,17 @@ pub fn present(paper: &Paper, arguments: &str, format: Format, options: &Options
         return Ok(Exit::Success);
     }
     check_marks_fit(format)?;
-    let marks = options.marks(paper)?;
+    show_marks(paper, &options.marks(paper)?, format, options.solution)
+}
+
+pub fn show_marks(paper: &Paper, marks: &Marks, format: Format, solution: bool) -> Result<Exit> {
     if let Some(disagreement) = &paper.exercise.disagreement {
         output::warn(disagreement);
     }
-    output::print(match (format, options.solution) {
-        (Format::Json, solution) => json::paper(paper, solution, Some(&marks)),
-        (_, false) => text::marked(paper, &marks),
-        (_, true) => text::marked(paper, &marks) + "\n" + &text::solution(&paper.exercise)?,
+    output::print(match (format, solution) {
+        (Format::Json, solution) => json::paper(paper, solution, Some(marks)),
+        (_, false) => text::marked(paper, marks),
+        (_, true) => text::marked(paper, marks) + "\n" + &text::solution(&paper.exercise)?,
     })?;
     Ok(Exit::success_if(marks.all_right()))
 }
@@ -100,9 +119,12 @@ pub fn check_marks_fit(format: Format) -> Result<()> {
 }
 
 /// A paper with no seed of its own would be a different one each time, so its answers mean nothing.
-pub fn seed_or_random(seed: Option<u64>, options: &Options) -> Result<u64> {
+pub fn seed_or_random(seed: Option<&str>, options: &Options) -> Result<u64> {
     match seed {
-        Some(seed) => Ok(seed),
+        Some(seed) => seed.trim().parse().map_err(|_| {
+            Problem::input(format!("`{seed}` is not a seed"))
+                .help(format!("give a whole number from 0 to {}", u64::MAX))
+        }),
         None if options.has_answers() => {
             Err(Problem::input("the answers need their question's seed")
                 .help("add the `--seed` that was printed with the question"))

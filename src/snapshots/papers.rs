@@ -1,10 +1,7 @@
 //! The snapshots of drills and quizzes.
 
-use std::collections::BTreeSet;
-use std::fs;
 use std::path::Path;
 
-use drills::quiz::BUILT_IN;
 use drills::render::text;
 use drills::{Answer, DRILLS, Difficulty, Exercise, Paper, Part, Variant};
 use snapshots::{Selection, Snapshot, section};
@@ -36,17 +33,12 @@ impl Catalogue {
         Ok(())
     }
 
-    /// The built-in quizzes, and those of the course folder.
     pub fn add_quizzes(&mut self, course: &Path, selection: &Selection) -> Result<()> {
-        let files = fs::read_dir(course.join("quizzes")).into_iter().flatten().flatten();
-        let chapter = |file: fs::DirEntry| {
-            Some(file.file_name().to_str()?.strip_prefix("ch")?.strip_suffix(".yaml")?.to_owned())
-        };
-        let built_in = BUILT_IN.iter().map(|&(chapter, _)| chapter.to_owned());
-        for chapter in files.filter_map(chapter).chain(built_in).collect::<BTreeSet<_>>() {
+        for quiz in quiz::all(Some(course))? {
+            let chapter = &quiz.chapter;
             let name = format!("quizzes/ch{chapter}-seed-{QUIZ_SEED}");
             if selection.takes(&name) {
-                let paper = quiz::pose(Some(course), &chapter, QUIZ_SEED)?;
+                let paper = quiz.paper(QUIZ_SEED, &quiz::worker()?)?;
                 self.add_paper(name, &format!("quiz {chapter} --seed {QUIZ_SEED}"), &paper)?;
             }
         }

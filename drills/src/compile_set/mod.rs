@@ -17,7 +17,9 @@ use support::{Problem, Result};
 use self::explain::Explainer;
 use self::program::{FunctionId, Program, module_name};
 use self::wrong::WrongSolver;
-use crate::{Answer, Block, Choice, Difficulty, Drill, Exercise, Group, IrModule, Kit, Part};
+use crate::{
+    Answer, Block, Choice, Difficulty, Drill, Exercise, Group, IrModule, Kit, Part, Variant,
+};
 
 pub static DRILL: Drill = Drill {
     name: "jit-compile-set",
@@ -28,6 +30,21 @@ pub static DRILL: Drill = Drill {
         Ok(exercise(Explainer::new(program, run), observed, variant.difficulty))
     }],
 };
+
+/// The parts by the model alone, with nothing but their keys and misconceptions.
+pub fn foresee(variant: Variant) -> Vec<Part> {
+    let (program, run) = v1::generate(variant);
+    let modules = model::eager_modules(&program).into_iter().map(|(id, _)| &program.modules[id]);
+    let eager = program.names(modules.flat_map(|module| module.functions.iter().copied()));
+    let part = |id, key, solvers: &[WrongSolver], answer: fn(Vec<String>) -> Answer| Part {
+        misconceptions: misconceptions(&program, &run, solvers, answer),
+        ..Part::new(id, "", answer(key))
+    };
+    vec![
+        part("eager", eager, &wrong::EAGER, Answer::set),
+        part("lazy", program.names(run.lazy_order()), &wrong::LAZY, Answer::order),
+    ]
+}
 
 /// What the real JITs did.
 struct Observed {
@@ -107,7 +124,12 @@ fn eager_part(explainer: &Explainer, observed: &Observed) -> Part {
     let prompt = "Which functions does LLJIT compile?";
     Part {
         hints: explainer.eager_hints(),
-        misconceptions: misconceptions(explainer, &wrong::EAGER, Answer::set),
+        misconceptions: misconceptions(
+            &explainer.program,
+            &explainer.run,
+            &wrong::EAGER,
+            Answer::set,
+        ),
         ..naming_functions(
             Part::new("eager", prompt, Answer::set(observed.eager.compiled())),
             &explainer.program,
@@ -120,7 +142,12 @@ fn lazy_part(explainer: &Explainer, observed: &Observed) -> Part {
     let prompt = "Which functions does LLLazyJIT compile, in order?";
     Part {
         hints: explainer.lazy_hints(),
-        misconceptions: misconceptions(explainer, &wrong::LAZY, Answer::order),
+        misconceptions: misconceptions(
+            &explainer.program,
+            &explainer.run,
+            &wrong::LAZY,
+            Answer::order,
+        ),
         ..naming_functions(
             Part::new("lazy", prompt, Answer::order(observed.lazy.compiled())),
             &explainer.program,
@@ -135,7 +162,8 @@ fn naming_functions(part: Part, program: &Program, reason: impl Fn(FunctionId) -
 }
 
 fn misconceptions(
-    Explainer { program, run, .. }: &Explainer,
+    program: &Program,
+    run: &model::Run,
     solvers: &[WrongSolver],
     answer: fn(Vec<String>) -> Answer,
 ) -> Vec<crate::Misconception> {

@@ -1,4 +1,4 @@
-//! A drill as homework: a paper of their own for each student, and marks for their replies.
+//! A drill or a quiz as homework: a paper of their own for each student, and marks for their replies.
 //!
 //! Nothing is stored between handing out and marking. A student's seed follows from the secret and
 //! their id alone, so the roster may be reordered, and may gain or lose students, in between.
@@ -15,27 +15,20 @@ pub use self::replies::{Grade, Replies, Status};
 pub use self::report::MarkSheet;
 pub use self::roster::{Roster, Student};
 #[allow(deprecated)]
-pub use crate::deprecated::Report;
-use crate::{Paper, Variant};
+pub use crate::deprecated::{Homework, Report};
+use crate::{Paper, Series};
 
-#[derive(Debug)]
-pub struct Homework {
-    /// Its own seed plays no part.
-    pub family: Variant,
-    pub secret: String,
+impl Series<'_> {
+    pub fn homework(&self, secret: &str, student: &Student) -> Result<Paper> {
+        let cover = self.cover.clone().copy_for(student.to_string());
+        let cover = cover.with("id", student.id.as_str()).with("name", student.name.as_str());
+        Ok(Paper { cover, exercise: (self.pose)(seed(secret, student))? })
+    }
 }
 
-impl Homework {
-    pub fn paper(&self, student: &Student) -> Result<Paper> {
-        let cover = self.family.seedless_cover().copy_for(student.to_string());
-        let cover = cover.with("id", student.id.as_str()).with("name", student.name.as_str());
-        Ok(Paper { cover, exercise: self.family.with_seed(self.seed(student)).pose()? })
-    }
-
-    /// Like a generator, this may never change: homework is marked after it is handed out.
-    fn seed(&self, student: &Student) -> u64 {
-        let key = blake3::derive_key("course homework 1", self.secret.trim().as_bytes());
-        let hash = blake3::keyed_hash(&key, roster::key(&student.id).as_bytes());
-        u64::from_le_bytes(*hash.as_bytes().first_chunk().expect("a hash has 32 bytes"))
-    }
+/// Like a generator, this may never change: homework is marked after it is handed out.
+fn seed(secret: &str, student: &Student) -> u64 {
+    let key = blake3::derive_key("course homework 1", secret.trim().as_bytes());
+    let hash = blake3::keyed_hash(&key, roster::key(&student.id).as_bytes());
+    u64::from_le_bytes(*hash.as_bytes().first_chunk().expect("a hash has 32 bytes"))
 }

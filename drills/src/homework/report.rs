@@ -66,7 +66,7 @@ impl MarkSheet {
         Err(Problem::input(format!(
             "{count} of {replied} replies do not fit their questions; {example}"
         ))
-        .help("use the same drill, `--seed` and `--difficulty` as for the worksheets"))
+        .help("use the same drill or quiz, `--seed` and `--difficulty` as for the worksheets"))
     }
 
     pub fn text(&self) -> String {

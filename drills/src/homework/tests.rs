@@ -1,8 +1,8 @@
 use super::*;
 use crate::{Answer, DRILLS, Difficulty};
 
-fn homework(secret: &str) -> Homework {
-    Homework { family: DRILLS[0].variant(Difficulty::Medium, 0), secret: secret.into() }
+fn paper(secret: &str, student: &Student) -> Result<Paper> {
+    DRILLS[0].variant(Difficulty::Medium, 0).series().homework(secret, student)
 }
 
 fn listed(text: &str) -> Vec<String> {
@@ -33,7 +33,7 @@ fn a_roster_that_could_mix_students_up_is_refused() {
 /// If this fails, homework that is already out would be marked against other questions.
 #[test]
 fn a_seed_follows_from_the_secret_and_the_id_alone() {
-    let seed = |secret, roster| homework(secret).seed(&Roster::read(roster).unwrap().students[0]);
+    let seed = |secret, roster| seed(secret, &Roster::read(roster).unwrap().students[0]);
     assert_eq!(seed("plover", "42"), 488_960_978_191_968_095);
     assert_eq!(seed("plover", "name,id\nZoë,0042\nAl,1"), seed("plover", "42"));
     assert_ne!(seed("plover", "43"), seed("plover", "42"));
@@ -52,7 +52,7 @@ fn mark(secret: &str, replies: &str) -> Result<MarkSheet> {
     let roster = Roster::read(ROSTER)?;
     let mut replies = replies.to_owned();
     for student in &roster.students {
-        let paper = homework("plover").paper(student)?;
+        let paper = paper("plover", student)?;
         let [eager, lazy] = &paper.exercise.parts[..] else { panic!("there are two parts") };
         let repeats = lazy.misconceptions.iter().find(|idea| idea.id == "repeats").unwrap();
         let cells =
@@ -61,7 +61,7 @@ fn mark(secret: &str, replies: &str) -> Result<MarkSheet> {
         replies = replies.replace(&format!("{{{}-}}", student.id), &cells(&repeats.answer));
     }
     let replies = Replies::read(&replies, &roster)?;
-    let grade = |(place, student)| replies.grade(place, student, homework(secret).paper(student)?);
+    let grade = |(place, student)| replies.grade(place, student, paper(secret, student)?);
     let grades = roster.students.iter().enumerate().map(grade).collect::<Result<_>>()?;
     let report = MarkSheet { cover: Default::default(), grades, strays: replies.strays };
     report.check_questions_match().map(|()| report)

@@ -14,7 +14,7 @@ use engines::Call;
 use self::layout::{Definition, Layout, Reached, Reference};
 use self::observe::{Observed, observe};
 use self::rules::Belief;
-use crate::{Answer, Block, Choice, Drill, Exercise, IrModule, Part, toy};
+use crate::{Answer, Block, Choice, Drill, Exercise, IrModule, Part, Variant, toy};
 
 pub static DRILL: Drill = Drill {
     name: "jit-link-order",
@@ -42,6 +42,13 @@ const WAYS_TO_FAIL: [&str; 14] = [
     "undefined",
     "unresolved",
 ];
+
+/// The parts by the model alone.
+pub fn foresee(variant: Variant) -> Vec<Part> {
+    let layout = v1::generate(variant);
+    let foreseen = |&it| part(&layout, it, layout.resolve(it).map(Definition::number));
+    layout.references.iter().map(foreseen).collect()
+}
 
 fn exercise(layout: Layout, observed: Vec<Observed>) -> Exercise {
     let runs = || layout.references.iter().zip(&observed);

@@ -14,7 +14,7 @@ use support::text::list;
 use self::history::{Action, History, Response, module_name};
 use self::observe::{Observed, observe};
 use self::rules::Belief;
-use crate::{Answer, Block, Choice, Drill, Exercise, Moment, Part, Trace, toy};
+use crate::{Answer, Block, Choice, Drill, Exercise, Moment, Part, Trace, Variant, toy};
 
 pub static DRILL: Drill = Drill {
     name: "jit-module-lifetime",
@@ -73,6 +73,13 @@ const ASKS: [Ask; 3] = [
 fn steps_that_end_in(wanted: Response, outcomes: &[Response]) -> Answer {
     let steps = (1..).zip(outcomes).filter(|(_, outcome)| **outcome == wanted);
     Answer::set(steps.map(|(step, _): (usize, _)| step.to_string()))
+}
+
+/// The parts by the model alone.
+pub fn foresee(variant: Variant) -> Vec<Part> {
+    let history = v1::generate(variant);
+    let (outcomes, reasons) = (history.outcomes(None), history.reasons());
+    ASKS.iter().filter_map(|ask| part(ask, &history, &outcomes, &reasons)).collect()
 }
 
 fn exercise(history: &History, observed: &[Observed]) -> Exercise {

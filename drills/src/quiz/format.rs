@@ -54,6 +54,10 @@ pub struct Question {
     pub modules: Vec<Module>,
     #[serde(default)]
     pub calls: Vec<String>,
+    #[serde(default)]
+    pub passes: String,
+    #[serde(default)]
+    pub own_dylibs: bool,
     pub ask: String,
     pub kind: Kind,
     #[serde(with = "singleton_map")]
@@ -107,8 +111,10 @@ impl Kind {
 pub enum Source {
     /// The author, who writes it as a student would.
     Given(String),
-    /// The functions that this engine compiles for the question's calls.
+    /// The functions that this engine compiles for the question's calls, or their number.
     CompiledBy(Engine),
+    /// What the last call returns on this engine.
+    ReturnedBy(Engine),
     /// The functions whose calls this engine can run.
     RunsOn(Engine),
     /// The options whose `when` is a word that `llvm-config` prints for these arguments.
@@ -139,4 +145,26 @@ pub struct WrongIdea {
     pub truth: String,
     #[serde(with = "singleton_map")]
     pub answer: Source,
+    /// These two stand in for the question's.
+    pub passes: Option<String>,
+    pub calls: Option<Vec<String>>,
+}
+
+/// What can be read of a quiz before its values are filled in.
+#[derive(Debug, Deserialize)]
+pub struct Outline {
+    pub questions: Vec<Topic>,
+}
+
+#[derive(Debug, Deserialize)]
+pub struct Topic {
+    pub id: String,
+    #[serde(default)]
+    pub misconceptions: Vec<Named>,
+}
+
+#[derive(Debug, Deserialize)]
+pub struct Named {
+    pub id: String,
+    pub idea: String,
 }

@@ -9,18 +9,26 @@ use std::fmt::Display;
 use std::ops::ControlFlow;
 
 use engines::isolated::Worker;
-use support::{Problem, Result};
+use support::{Problem, Result, parallel};
 
+pub(crate) use self::format::Topic;
 use self::format::{Offer, Question, WrongIdea};
 use self::oracle::Oracle;
 use crate::answer::{fold, unknown};
 use crate::class_set::in_parallel;
 use crate::{
-    Answer, Block, Choice, Cover, Exercise, Group, Listing, Misconception, Paper, Part, Trace,
+    Answer, Block, Choice, Cover, Exercise, Group, Listing, Misconception, Paper, Part, Series,
+    Trace,
 };
 
+/// How many of one question's answers are found side by side.
+const AT_ONCE: usize = 3;
+
 /// The quizzes that need no course folder, by chapter.
-pub const BUILT_IN: &[(&str, &str)] = &[("10", include_str!("../../../quizzes/ch10.yaml"))];
+pub const BUILT_IN: &[(&str, &str)] = &[
+    ("10", include_str!("../../../quizzes/ch10.yaml")),
+    ("24", include_str!("../../../quizzes/ch24.yaml")),
+];
 
 #[derive(Debug)]
 pub struct Quiz {
@@ -33,16 +41,45 @@ pub struct Quiz {
 impl Quiz {
     /// Draws the values for `seed`, and finds each key. Engines run in `worker`.
     pub fn paper(&self, seed: u64, worker: &Worker) -> Result<Paper> {
-        self.pose(seed, worker).map_err(|problem| {
+        self.located(|| self.pose(seed, worker, None))
+    }
+
+    pub fn series<'a>(&'a self, worker: &'a Worker) -> Result<Series<'a>> {
+        self.located(|| {
+            let title = format::parse::<format::Quiz>(&values::fill_in(&self.document, 0)?)?.title;
+            Ok(Series {
+                name: name(&self.chapter),
+                cover: self.cover(title),
+                size: values::combinations(&self.document)?,
+                pose: Box::new(move |seed| Ok(self.paper(seed, worker)?.exercise)),
+            })
+        })
+    }
+
+    /// The paper with only the question `id`.
+    pub(crate) fn question(&self, id: &str, seed: u64, worker: &Worker) -> Result<Paper> {
+        self.located(|| self.pose(seed, worker, Some(id)))
+    }
+
+    pub(crate) fn topics(&self) -> Result<Vec<Topic>> {
+        self.located(|| Ok(format::parse::<format::Outline>(&self.document)?.questions))
+    }
+
+    fn located<T>(&self, read: impl FnOnce() -> Result<T>) -> Result<T> {
+        format::check_version(&self.document).and_then(|()| read()).map_err(|problem| {
             let help = problem.help.clone().unwrap_or("docs/quiz.md describes the format".into());
             within(&self.origin, problem).help(help)
         })
     }
 
-    fn pose(&self, seed: u64, worker: &Worker) -> Result<Paper> {
-        format::check_version(&self.document)?;
-        let format::Quiz { title, questions, .. } =
+    fn cover(&self, title: String) -> Cover {
+        Cover::new(title).with("quiz", self.chapter.as_str())
+    }
+
+    fn pose(&self, seed: u64, worker: &Worker, only: Option<&str>) -> Result<Paper> {
+        let format::Quiz { title, mut questions, .. } =
             format::parse(&values::fill_in(&self.document, seed)?)?;
+        questions.retain(|question| only.is_none_or(|id| id == question.id));
         if questions.is_empty() {
             return Err(Problem::input("it has no questions"));
         }
@@ -52,16 +89,15 @@ impl Quiz {
         let pose = |index: usize| {
             let question = &questions[index];
             let place = format!("question `{}`", question.id);
-            part(&Oracle { question, worker }).map_err(|problem| within(place, problem))
+            part(question, worker).map_err(|problem| within(place, problem))
         };
         let _ = in_parallel(questions.len(), pose, |(part, evidence)| {
             parts.push(part);
             solution.extend((!evidence.steps.is_empty()).then_some(Block::Trace(evidence)));
             Ok(ControlFlow::Continue(()))
         })?;
-        let cover = Cover::new(title).copy_for(format!("seed {seed}"));
         Ok(Paper {
-            cover: cover.with("quiz", self.chapter.as_str()).with("seed", seed),
+            cover: self.cover(title).seeded(seed),
             exercise: Exercise {
                 parts,
                 solution: Some(Box::new(move || Ok(solution.clone()))),
@@ -71,11 +107,24 @@ impl Quiz {
     }
 }
 
+/// What a chapter's quiz is called among the drills.
+pub(crate) fn name(chapter: &str) -> String {
+    format!("quiz-{chapter}")
+}
+
 /// A question as a part of the paper, and how its key was found.
-fn part(oracle: &Oracle<'_>) -> Result<(Part, Trace)> {
-    let question = oracle.question;
+fn part(question: &Question, worker: &Worker) -> Result<(Part, Trace)> {
     check_words(question)?;
-    let found = oracle.consult(&question.key)?;
+    let consult = |wrong: &Option<&WrongIdea>| {
+        let passes = wrong.and_then(|it| it.passes.as_ref()).unwrap_or(&question.passes);
+        let calls = wrong.and_then(|it| it.calls.as_ref()).unwrap_or(&question.calls);
+        Oracle { question, worker, passes, calls }
+            .consult(wrong.map_or(&question.key, |it| &it.answer))
+    };
+    let asked: Vec<_> =
+        [None].into_iter().chain(question.misconceptions.iter().map(Some)).collect();
+    let mut findings = parallel::map(AT_ONCE, &asked, consult);
+    let found = findings.remove(0)?;
     let blank = Part::new(&question.id, &question.ask, question.kind.specimen());
     let mut part = Part {
         context: context(question),
@@ -91,8 +140,8 @@ fn part(oracle: &Oracle<'_>) -> Result<(Part, Trace)> {
         ..blank
     };
     part.key = read(&part, &found.answer).map_err(|problem| within("its key", problem))?;
-    for WrongIdea { id, idea, truth, answer } in &question.misconceptions {
-        let answer = oracle.consult(answer).and_then(|wrong| read(&part, &wrong.answer));
+    for (WrongIdea { id, idea, truth, .. }, wrong) in question.misconceptions.iter().zip(findings) {
+        let answer = wrong.and_then(|wrong| read(&part, &wrong.answer));
         let answer =
             answer.map_err(|problem| within(format_args!("misconception `{id}`"), problem))?;
         let [id, idea, truth] = [id, idea, truth].map(String::clone);

@@ -2,6 +2,7 @@
 
 use std::process::Stdio;
 
+use engines::insight::Setup;
 use engines::isolated::{self, Execution, Job, Worker};
 use engines::{Call, Engine, Event};
 use support::{Context, Problem, Result, text};
@@ -9,6 +10,12 @@ use toolchain::Llvm;
 
 use super::format::{Kind, Question, Source};
 use crate::{Group, Moment};
+
+/// The option that stands for a call which the engine refuses.
+const FAILS: &str = "fails";
+
+/// Answers are compared as floating-point numbers, which tell all integers below this apart.
+const EXACT: u64 = 1 << 53;
 
 /// An answer, spelled as a student would, and how it was found.
 #[derive(Debug, Default)]
@@ -23,6 +30,8 @@ pub struct Oracle<'a> {
     pub question: &'a Question,
     /// The IR is an instructor's, so it runs in another process.
     pub worker: &'a Worker,
+    pub passes: &'a str,
+    pub calls: &'a [String],
 }
 
 impl Oracle<'_> {
@@ -32,6 +41,7 @@ impl Oracle<'_> {
                 Ok(Finding { answer: answer.clone(), ..Finding::default() })
             }
             Source::CompiledBy(engine) => self.compiled_by(engine),
+            Source::ReturnedBy(engine) => self.returned_by(engine),
             Source::RunsOn(engine) => self.runs_on(engine),
             Source::LlvmConfig(ref arguments) => self.reported(arguments),
             Source::Crossover { compile_ms, interpreted_ns, native_ns } => {
@@ -52,15 +62,64 @@ impl Oracle<'_> {
         if engine == Engine::Lljit {
             sort_compilations(&mut outcome.events);
         }
-        let group = |module: &isolated::Outline| Group {
-            name: module.name.clone(),
-            members: module.functions.clone(),
-        };
-        Ok(Finding {
-            answer: spell(&outcome.compiled()),
-            steps: outcome.events.iter().filter_map(step).collect(),
-            functions: outcome.modules.iter().map(group).collect(),
+        let steps = outcome.events.iter().filter_map(step).collect();
+        Ok(match self.question.kind {
+            Kind::Number => Finding {
+                answer: outcome.compiled().len().to_string(),
+                steps,
+                ..Finding::default()
+            },
+            _ => Finding {
+                answer: spell(&outcome.compiled()),
+                steps,
+                functions: self.functions(&outcome)?,
+            },
         })
+    }
+
+    /// With those that the passes removed, whose absence would give part of the key away.
+    fn functions(&self, outcome: &Execution) -> Result<Vec<Group>> {
+        let written = match self.passes {
+            "" => outcome.modules.clone(),
+            _ => Self { passes: "", ..*self }.run(Engine::Lazy, Vec::new())?.modules,
+        };
+        let group = |(written, left): (isolated::Outline, &isolated::Outline)| {
+            let made = left.functions.iter().filter(|name| !written.functions.contains(name));
+            Group {
+                members: written.functions.iter().chain(made).cloned().collect(),
+                name: written.name,
+            }
+        };
+        Ok(written.into_iter().zip(&outcome.modules).map(group).collect())
+    }
+
+    fn returned_by(&self, engine: Engine) -> Result<Finding> {
+        let mut outcome = self.run(engine, self.calls()?)?;
+        sort_compilations(&mut outcome.events);
+        let last = outcome
+            .events
+            .iter()
+            .rev()
+            .find(|it| matches!(it, Event::Call(_) | Event::Result { .. }));
+        let answer = match (outcome.failure(), last) {
+            (Some(failure), _) if failure.is_refusal() && self.question.kind == Kind::Choice => {
+                FAILS.into()
+            }
+            (Some(failure), _) => return Err(Problem::input(format!("{engine}: {failure}"))),
+            (None, Some(Event::Result { value: Some(value) })) if value.unsigned_abs() < EXACT => {
+                value.to_string()
+            }
+            (None, _) => {
+                return Err(Problem::input(format!(
+                    "the last call must return an integer between -{EXACT} and {EXACT}"
+                )));
+            }
+        };
+        let failure = outcome
+            .failure()
+            .map(|it| Moment { event: format!("{FAILS}: {it}"), ..Moment::default() });
+        let steps = outcome.events.iter().filter_map(step).chain(failure).collect();
+        Ok(Finding { answer, steps, ..Finding::default() })
     }
 
     fn runs_on(&self, engine: Engine) -> Result<Finding> {
@@ -106,17 +165,23 @@ impl Oracle<'_> {
     }
 
     fn calls(&self) -> Result<Vec<Call>> {
-        if self.question.modules.is_empty() || self.question.calls.is_empty() {
+        if self.question.modules.is_empty() || self.calls.is_empty() {
             return Err(Problem::input("an engine needs `modules` and `calls` to run"));
         }
         let parse = |call: &String| call.parse::<Call>().or_input(format_args!("read `{call}`"));
-        self.question.calls.iter().map(parse).collect()
+        self.calls.iter().map(parse).collect()
     }
 
     fn run(&self, engine: Engine, calls: Vec<Call>) -> Result<Execution> {
         let modules = self.question.modules.iter();
         let sources = modules.map(|it| isolated::Source::new(&it.name, it.ir.as_str())).collect();
-        self.worker.run(engine, &Job { sources, calls, ..Job::default() }, Stdio::null())
+        let passes = Some(self.passes.to_owned()).filter(|it| !it.is_empty());
+        let (job, mut setup) = (Job { sources, passes, calls, ..Job::default() }, Setup::default());
+        setup.own_dylibs = self.question.own_dylibs;
+        if setup.own_dylibs && !matches!(engine, Engine::Lljit | Engine::Lazy) {
+            return Err(Problem::input(format!("{engine} has no dylibs")));
+        }
+        Ok(self.worker.inspect(engine, &job, &setup, Stdio::null())?.0)
     }
 }
 

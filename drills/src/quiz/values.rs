@@ -18,9 +18,16 @@ struct Declarations {
 
 #[derive(Deserialize)]
 #[serde(untagged, deny_unknown_fields)]
-#[serde(expecting = "a value is a list to draw from, or `{ llvm-config: [ARGUMENT] }`")]
+#[serde(
+    expecting = "a value is a list to draw from, `{ between: [LOW, HIGH] }` or `{ llvm-config: [ARGUMENT] }`"
+)]
 enum Value {
     Drawn(Vec<Scalar>),
+    /// Values that are drawn together, and called `NAME.FIELD`.
+    Rows(Vec<BTreeMap<String, Scalar>>),
+    Range {
+        between: [i32; 2],
+    },
     Reported {
         #[serde(rename = "llvm-config")]
         arguments: Vec<String>,
@@ -41,11 +48,21 @@ enum Scalar {
 pub fn fill_in(document: &str, seed: u64) -> Result<String> {
     let Declarations { values } = format::parse(document)?;
     let mut filled = document.to_owned();
-    for (name, value) in &values {
-        filled = filled.replace(&format!("<<{name}>>"), &value.settle(name, seed)?);
+    // A row may hold other values.
+    let (rows, others): (Vec<_>, Vec<_>) =
+        values.iter().partition(|(_, it)| matches!(it, Value::Rows(_)));
+    let mut settled = Vec::new();
+    for (name, value) in rows.into_iter().chain(others) {
+        settled.extend(value.settle(name, seed)?);
     }
-    let names: Vec<&str> = values.keys().map(String::as_str).collect();
-    match (1..).zip(filled.lines()).find_map(|(number, line)| Some((number, blank_in(line)?))) {
+    for (name, text) in &settled {
+        filled = filled.replace(&format!("<<{name}>>"), text);
+    }
+    let names: Vec<&str> = settled.iter().map(|(name, _)| name.as_str()).collect();
+    match (1..)
+        .zip(filled.lines())
+        .find_map(|(number, line)| Some((number, blank_in(line, &values)?)))
+    {
         Some((line, blank)) => {
             Err(super::within(format_args!("line {line}"), unknown("value", blank, &names)))
         }
@@ -53,26 +70,57 @@ pub fn fill_in(document: &str, seed: u64) -> Result<String> {
     }
 }
 
-fn blank_in(line: &str) -> Option<&str> {
-    let is_name = |name: &&str| name.chars().all(|c| c.is_alphanumeric() || "_-".contains(c));
+/// In how many ways the values can be drawn.
+pub fn combinations(document: &str) -> Result<usize> {
+    let ways = |value: &Value| match value {
+        Value::Drawn(all) => all.len(),
+        Value::Rows(all) => all.len(),
+        Value::Range { between: [low, high] } => low.abs_diff(*high) as usize + 1,
+        Value::Reported { .. } => 1,
+    };
+    Ok(format::parse::<Declarations>(document)?
+        .values
+        .values()
+        .map(ways)
+        .fold(1, usize::saturating_mul))
+}
+
+fn blank_in<'a>(line: &'a str, values: &BTreeMap<String, Value>) -> Option<&'a str> {
+    let is_name = |name: &&str| match name.split_once('.') {
+        Some((row, _)) => values.contains_key(row),
+        None => name.chars().all(|c| c.is_alphanumeric() || "_-".contains(c)),
+    };
     line.split("<<").skip(1).filter_map(|rest| Some(rest.split_once(">>")?.0)).find(is_name)
 }
 
 impl Value {
-    fn settle(&self, name: &str, seed: u64) -> Result<String> {
+    /// Each blank that it fills, with its text.
+    fn settle(&self, name: &str, seed: u64) -> Result<Vec<(String, String)>> {
+        // Each has dice of its own, so that editing one value moves no other.
+        let mut dice = Dice::new(&format!("quiz/{name}"), seed);
+        let only = |text: String| vec![(name.to_owned(), text)];
+        let field = |(field, it): (&String, &Scalar)| (format!("{name}.{field}"), it.text());
         let settled = match self {
-            // Each has dice of its own, so that editing one value moves no other.
-            Self::Drawn(all) => {
-                Dice::new(&format!("quiz/{name}"), seed).choose(all).map(|it| match it {
-                    Scalar::Number(number) => number.to_string(),
-                    Scalar::Text(text) => text.clone(),
-                })
+            Self::Drawn(all) => dice.choose(all).map(Scalar::text).map(only),
+            Self::Rows(all) => dice.choose(all).map(|row| row.iter().map(field).collect()),
+            &Self::Range { between: [low, high] } => {
+                (low <= high).then(|| only(dice.between(low.into()..=high.into()).to_string()))
             }
-            Self::Reported { arguments, word } => {
-                llvm_config(arguments)?.into_iter().rfind(|printed| printed.starts_with(word))
-            }
+            Self::Reported { arguments, word } => llvm_config(arguments)?
+                .into_iter()
+                .rfind(|printed| printed.starts_with(word))
+                .map(only),
         };
         settled
             .ok_or_else(|| Problem::input(format!("there is nothing for the value `{name}` to be")))
+    }
+}
+
+impl Scalar {
+    fn text(&self) -> String {
+        match self {
+            Self::Number(number) => number.to_string(),
+            Self::Text(text) => text.clone(),
+        }
     }
 }

@@ -5,6 +5,7 @@ mod html;
 pub mod json;
 mod moodle;
 mod picture;
+pub mod qti;
 pub mod runs;
 pub mod text;
 

@@ -1,5 +1,7 @@
 //! A Moodle question bank: a category, and in it a Cloze question for each paper.
 
+use std::collections::BTreeSet;
+
 use askama::Template;
 use askama::filters::{Html, escape};
 use support::Result;
@@ -66,17 +68,7 @@ fn shown(blocks: &[Block]) -> String {
 fn blanks(part: &Part) -> Vec<String> {
     let weight = part.points as usize * WEIGHT_PER_POINT;
     match &part.key {
-        Answer::Set(key) if key.is_empty() => {
-            let options = part.options.iter().map(|option| alternative("%-100%", option, true));
-            vec![blank(weight, "MULTIRESPONSE", options.chain(["=(none)".into()]))]
-        }
-        Answer::Set(key) => {
-            let penalty = format!("%-{}%", penalty(part.options.len() - key.len()));
-            let worth = |option: &Choice| if key.contains(&option.name) { "=" } else { &penalty };
-            let options =
-                part.options.iter().map(|option| alternative(worth(option), option, true));
-            vec![blank(weight, "MULTIRESPONSE", options)]
-        }
+        Answer::Set(key) => vec![blank(weight, "MULTIRESPONSE", boxes(part, key))],
         Answer::Order(key) => places(part, key, weight),
         Answer::Choice(key) => {
             let worth = |option: &Choice| if option.name == *key { "=" } else { "" };
@@ -90,25 +82,36 @@ fn blanks(part: &Part) -> Vec<String> {
     }
 }
 
-/// What each wrong tick costs, in percent, so that ticking everything earns nothing. It is one of
-/// the whole fractions on Moodle's list.
-fn penalty(wrong_options: usize) -> usize {
-    [5, 10, 20, 25, 40, 50].into_iter().find(|cost| cost * wrong_options >= 100).unwrap_or(100)
+/// As in our own marks, the wrong ticks together cost all that the right ones earn. `(none)` is
+/// always there, so it hints at nothing, and ticking every box is never right.
+fn boxes(part: &Part, key: &BTreeSet<String>) -> Vec<String> {
+    let sharers = if key.is_empty() { 1 } else { part.options.len() - key.len() };
+    let cost = format!("%-{}%", 100_usize.div_ceil(sharers.max(1)));
+    let worth = |option: &Choice| if key.contains(&option.name) { "=" } else { &cost };
+    let none = format!("{}(none)", if key.is_empty() { "=" } else { "%-100%" });
+    part.options
+        .iter()
+        .map(|option| alternative(worth(option), option, true))
+        .chain([none])
+        .collect()
 }
 
-/// Spare places hide the length of the key. They weigh so little that they are not worth farming.
+/// There is a place for every option, which hides the length of the key. Of the spare ones only the
+/// first has any weight, so they cannot be farmed.
 fn places(part: &Part, key: &[String], weight: usize) -> Vec<String> {
-    let count = (key.len() + 1).next_multiple_of(3).min(part.options.len());
-    let (shared, sharers) = (weight.saturating_sub(count - key.len()), key.len().max(1));
+    let count = part.options.len();
+    let (shared, sharers) =
+        (weight.saturating_sub(usize::from(count > key.len())), key.len().max(1));
     let no_more = Choice::new(NO_MORE, "");
     let place = |index: usize| {
         let (right, weight) = match key.get(index) {
             Some(name) => (name.as_str(), shared / sharers + usize::from(index < shared % sharers)),
-            None => (NO_MORE, 1),
+            None if index > key.len() => (NO_MORE, 0),
+            None => (NO_MORE, if key.is_empty() { weight } else { 1 }),
         };
         let worth = |option: &Choice| if option.name == right { "=" } else { "" };
         let options = part.options.iter().chain([&no_more]);
-        blank(weight.max(1), "MULTICHOICE", options.map(|o| alternative(worth(o), o, false)))
+        blank(weight, "MULTICHOICE", options.map(|o| alternative(worth(o), o, false)))
     };
     (0..count).map(place).collect()
 }

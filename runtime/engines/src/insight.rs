@@ -17,6 +17,9 @@ pub struct Setup {
     /// How many threads compile. With none, whoever needs a function compiles it.
     pub threads: u8,
     pub views: BTreeSet<View>,
+    /// Whether each module after the first gets a dylib that links against main. The calls are then
+    /// looked up in those, one in each, and the rest in the last.
+    pub own_dylibs: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]

@@ -14,7 +14,8 @@ use crate::insight::{Detail, Setup, View};
 use crate::legacy::{Interpreter, Mcjit};
 use crate::signature::{self, Arguments, Checked};
 use crate::{
-    Call, CodeGen, Config, Error, Event, Mode, Partition, Session, Trace, Trusted, Unit, shim,
+    Call, CodeGen, Config, Dylib, Error, Event, Mode, Partition, Session, Trace, Trusted, Unit,
+    shim,
 };
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -163,6 +164,8 @@ impl Backend {
 pub(crate) struct Run {
     backend: Backend,
     calls: Vec<Checked>,
+    /// Those beside main.
+    dylibs: Vec<Dylib>,
     has_constructors: bool,
     has_destructors: bool,
     command_line: CommandLine,
@@ -187,7 +190,7 @@ impl Run {
         };
         // Before an executor is forked, which is to have it too.
         let command_line = CommandLine::new(&options.command_line)?;
-        let began = Instant::now();
+        let (began, mut dylibs) = (Instant::now(), Vec::new());
         let backend = match engine {
             Engine::Interpreter => Backend::Interpreter(Interpreter::new(modules)?),
             Engine::Mcjit => Backend::Mcjit(Mcjit::new(modules, options.codegen, on_compile)?),
@@ -203,12 +206,28 @@ impl Run {
                     Some(hosting) => hosting.session(config, on_compile)?,
                     None => Session::new(config, on_compile)?,
                 };
-                modules.into_iter().try_for_each(|module| session.add(session.main(), module))?;
+                for (number, module) in modules.into_iter().enumerate() {
+                    if number > 0 && hosting.is_some_and(|it| it.setup.own_dylibs) {
+                        let dylib = session.create_dylib(&format!("run{number}"))?;
+                        session.add_to_link_order(dylib, session.main());
+                        dylibs.push(dylib);
+                    }
+                    session.add(dylibs.last().copied().unwrap_or(session.main()), module)?;
+                }
                 Backend::Orc(session)
             }
         };
         let start_up = began.elapsed();
-        Ok(Self { backend, calls, has_constructors, has_destructors, command_line, sink, start_up })
+        Ok(Self {
+            backend,
+            calls,
+            dylibs,
+            has_constructors,
+            has_destructors,
+            command_line,
+            sink,
+            start_up,
+        })
     }
 
     /// Runs the constructors, the calls and the destructors.
@@ -226,10 +245,11 @@ impl Run {
             }
             self.timed(&mut times, || self.backend.construct())?;
         }
-        for checked in &self.calls {
+        for (number, checked) in self.calls.iter().enumerate() {
             (self.sink)(Event::Lookup { function: checked.call.function.clone() });
             let began = Instant::now();
-            let function = self.lookup(&checked.call.function)?;
+            let dylib = self.dylibs.get(number).or(self.dylibs.last()).copied();
+            let function = self.lookup(dylib, &checked.call.function)?;
             times.compile += began.elapsed();
             link_error = link_error.or(self.take_link_error());
 
@@ -265,7 +285,7 @@ impl Run {
         std::process::exit(0)
     }
 
-    fn lookup(&self, name: &str) -> Result<Callable<'_>, Error> {
+    fn lookup(&self, dylib: Option<Dylib>, name: &str) -> Result<Callable<'_>, Error> {
         Ok(match &self.backend {
             Backend::Interpreter(interpreter) => {
                 let function = interpreter.find(name)?;
@@ -281,7 +301,7 @@ impl Run {
                 })
             }
             Backend::Orc(session) => {
-                let function = session.lookup(session.main(), name)?;
+                let function = session.lookup(dylib.unwrap_or(session.main()), name)?;
                 Box::new(move |arguments| function.call(arguments))
             }
         })

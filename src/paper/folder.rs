@@ -1,4 +1,4 @@
-//! The folder that one drill's homework is written to, with what an LMS takes in bulk.
+//! The folder that one drill's or quiz's homework is written to, with what an LMS takes in bulk.
 
 use std::path::Path;
 

@@ -1,0 +1,160 @@
+//! `--roster`: hands out a worksheet to each student, and later marks their replies.
+
+use std::ops::ControlFlow::Continue;
+use std::path::Path;
+
+use drills::class_set::in_parallel;
+use drills::homework::{MarkSheet, Replies, Roster, Student};
+use drills::render::{Format, text};
+use drills::{Paper, Series};
+use support::text::decode_exactly;
+use support::{Problem, Result, file, progress, style, table};
+
+use super::folder::{self, Folder};
+use super::set::SetPrinter;
+use super::{Handout, Options, check_marks_fit, read_input};
+use crate::output;
+
+const LIMIT_MIB: u64 = 16;
+
+pub struct Homework<'a> {
+    series: &'a Series<'a>,
+    secret: &'a str,
+    format: Format,
+    handout: &'a Handout,
+    options: &'a Options,
+}
+
+impl<'a> Homework<'a> {
+    pub fn new(
+        series: &'a Series<'a>,
+        secret: Option<&'a str>,
+        format: Format,
+        handout: &'a Handout,
+        options: &'a Options,
+    ) -> Result<Self> {
+        let secret = secret.filter(|secret| !secret.trim().is_empty()).ok_or_else(|| {
+            Problem::input("homework needs a secret, from which each student's question follows")
+                .help("add `--seed 'a phrase that students cannot guess'`, and keep it for marking")
+        })?;
+        Ok(Self { series, secret, format, handout, options })
+    }
+
+    pub fn run(&self, roster: &Path) -> Result<()> {
+        let roster = read_table(roster, Roster::read)?;
+        let folder = self
+            .handout
+            .out
+            .as_deref()
+            .map(|it| Folder::open(it, &self.series.name))
+            .transpose()?;
+        match (&self.options.answers, &folder) {
+            (Some(replies), _) => self.mark(&roster, replies, folder.as_ref()),
+            (None, Some(folder)) => self.write_papers(&roster, folder),
+            (None, None) => self.print_papers(&roster),
+        }
+    }
+
+    fn print_papers(&self, Roster { students }: &Roster) -> Result<()> {
+        let mut printer = SetPrinter::new(self.format, &self.series.cover, students.len());
+        let render = |place| {
+            self.format
+                .item(&self.series.homework(self.secret, &students[place])?, self.options.solution)
+        };
+        let _stopped_early = in_parallel(students.len(), render, |item| printer.print(&item))?;
+        printer.finish()
+    }
+
+    fn write_papers(&self, roster: &Roster, folder: &Folder<'_>) -> Result<()> {
+        let solution = self.options.solution;
+        // Keys must never take the place of worksheets that are about to be sent out.
+        let (kind, stem) =
+            if solution { ("solutions", "solution") } else { ("worksheets", "worksheet") };
+        let papers = self.for_each_paper(roster, |place, paper| {
+            let document = style::plain(&self.format.document(&paper, solution)?);
+            Ok((
+                (&roster.students[place], document),
+                paper.exercise.parts.into_iter().map(|part| part.id),
+            ))
+        })?;
+        let (documents, parts): (_, Vec<_>) = papers.into_iter().unzip();
+        folder.write_all(kind, &format!("{stem}.{}", self.format.extension()), documents)?;
+        let mut header = vec!["id".to_owned(), "name".to_owned()];
+        for part in parts.into_iter().flatten() {
+            if !header.contains(&part) {
+                header.push(part);
+            }
+        }
+        let blanks = vec![String::new(); header.len() - 2];
+        let row = |Student { id, name, .. }: &Student| {
+            [&[id.clone(), name.clone()], &blanks[..]].concat()
+        };
+        let rows = roster.students.iter().map(row);
+        let replies = folder.path.join("replies.csv");
+        if !replies.exists() {
+            file::write(&replies, table::write([header].into_iter().chain(rows)))?;
+        }
+        let count = support::text::count(roster.students.len(), "file");
+        output::print(format!(
+            "Wrote {count} to {}.\nReplies go in {}.\n",
+            folder.path.join(kind).display(),
+            replies.display()
+        ))
+    }
+
+    fn mark(&self, roster: &Roster, replies: &Path, folder: Option<&Folder<'_>>) -> Result<()> {
+        check_marks_fit(self.format)?;
+        let replies = read_table(replies, |text| Replies::read(text, roster))?;
+        let (column, drill) = (self.handout.column.as_deref(), &self.series.name);
+        let gradebook = self
+            .handout
+            .gradebook
+            .as_deref()
+            .map(|it| folder::gradebook(it, column, drill, roster));
+        let gradebook = gradebook.transpose()?;
+        let grade = |place, paper| replies.grade(place, &roster.students[place], paper);
+        let grades = self.for_each_paper(roster, grade)?;
+        let report = MarkSheet { cover: self.series.cover.clone(), grades, strays: replies.strays };
+        report.check_questions_match()?;
+        let mut filled = None;
+        if let Some(folder) = folder {
+            file::write(&folder.path.join("grades.csv"), report.csv())?;
+            let mut texts = Vec::new();
+            for grade in &report.grades {
+                let mut feedback = grade.feedback();
+                if self.options.solution {
+                    feedback += &format!("\n{}", text::solution(&grade.paper.exercise)?);
+                }
+                texts.push((&grade.student, style::plain(&feedback)));
+            }
+            folder.write_all("feedback", "feedback.txt", texts)?;
+            filled = gradebook.map(|it| folder.fill(&it, &report.grades)).transpose()?;
+        }
+        let filled = filled.map(|it| it.styled()).unwrap_or_default();
+        if self.format == Format::Json {
+            output::tell(filled);
+            return output::print(report.json());
+        }
+        output::print(report.text() + &filled)
+    }
+
+    fn for_each_paper<T: Send>(
+        &self,
+        Roster { students }: &Roster,
+        work: impl Fn(usize, Paper) -> Result<T> + Sync,
+    ) -> Result<Vec<T>> {
+        let bar = progress::bar("Running the JITs", students.len());
+        let mut results = Vec::new();
+        let work = |place| work(place, self.series.homework(self.secret, &students[place])?);
+        let _never_stopped = in_parallel(students.len(), work, |result| {
+            bar.inc(1);
+            results.push(result);
+            Ok(Continue(()))
+        })?;
+        Ok(results)
+    }
+}
+
+fn read_table<T>(path: &Path, parse: impl FnOnce(&str) -> Result<T>) -> Result<T> {
+    read_input(path, LIMIT_MIB, |bytes, name| decode_exactly(bytes, name), parse)
+}

@@ -1,0 +1,176 @@
+//! `course practice`
+
+mod store;
+
+use std::path::Path;
+
+use drills::practice::{self, State, Syllabus, Time};
+use drills::render::{Format, text};
+use drills::{Marks, Paper, random_seed, session};
+use support::style::CODE;
+use support::{Problem, Result};
+
+use self::store::Store;
+use crate::exit::Exit;
+use crate::paper::{self, Prompt};
+use crate::{next_step, output, quiz};
+
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    /// Answer one part of the pending question
+    #[arg(long, value_name = "PART=TEXT")]
+    answer: Vec<String>,
+    /// Show what is mastered, weak and due
+    #[arg(long, conflicts_with_all = ["answer", "exam"])]
+    status: bool,
+    /// Sit a mixed paper, with feedback held to the end
+    #[arg(long)]
+    exam: bool,
+    #[arg(long, value_enum, default_value = "text", ignore_case = true)]
+    format: output::Format,
+}
+
+struct Practice<'a> {
+    syllabus: Syllabus,
+    store: Store,
+    course: Option<&'a Path>,
+}
+
+impl Args {
+    pub fn run(self, course: Option<&Path>) -> Result<Exit> {
+        let (syllabus, problems) = Syllabus::new(quiz::all(course)?, quiz::worker()?);
+        problems.iter().for_each(|it| output::warn(&format!("a quiz is left out: {}", it.cause)));
+        let practice = Practice { syllabus, store: Store::find()?, course };
+        let format = if self.format == output::Format::Json { Format::Json } else { Format::Text };
+        let options = paper::Options { answer: self.answer, answers: None, solution: false };
+        match (self.status, options.is_interactive(format), self.exam) {
+            (true, ..) => practice.status(format),
+            (_, true, true) => practice.examine(),
+            (_, true, false) => practice.ask(),
+            (_, false, is_exam) if options.has_answers() => {
+                practice.mark(is_exam, format, &options)
+            }
+            (_, false, is_exam) => {
+                let (paper, _) = practice.pose(is_exam)?;
+                let flags = course.map(crate::course_flag).unwrap_or_default();
+                let arguments = format!("practice{}{flags}", if is_exam { " --exam" } else { "" });
+                paper::present(&paper, &arguments, format, &options)
+            }
+        }
+    }
+}
+
+impl Practice<'_> {
+    fn status(&self, format: Format) -> Result<Exit> {
+        let status = self.store.update(|state, now| Ok(self.syllabus.status(state, now)))?;
+        match format {
+            Format::Json => output::print_json(&status)?,
+            _ => output::print(status.text() + &self.go_on())?,
+        }
+        Ok(Exit::Success)
+    }
+
+    /// The pending paper, and for an exam the questions that it is made of.
+    fn pose(&self, is_exam: bool) -> Result<(Paper, Vec<Paper>)> {
+        self.store.update(|state, now| match is_exam {
+            true => {
+                self.syllabus.exam(state, random_seed()?, now).map(|it| (practice::exam(&it), it))
+            }
+            false => Ok((self.syllabus.question(state, random_seed()?, now)?, Vec::new())),
+        })
+    }
+
+    fn ask(&self) -> Result<Exit> {
+        let (mut prompt, mut answered, mut right) = (Prompt::new()?, 0, 0);
+        loop {
+            let (paper, _) = self.pose(false)?;
+            let sitting = session::sit(&paper, &mut prompt, &mut |part, mark| {
+                let counts = remember(|state, now| {
+                    mark.inspect(|_| state.close(&paper));
+                    state.witness(&paper, part, mark, now)
+                });
+                answered += usize::from(counts);
+                right += usize::from(counts && mark.is_some_and(|it| it.right));
+            })?;
+            if sitting.wants_next || sitting.marks.is_some() {
+                remember(|state, _| state.close(&paper));
+            }
+            output::print("\n")?;
+            if !sitting.wants_next {
+                output::print(format!(
+                    "Right at the first try, with no help: {right} of {answered}.\n"
+                ))?;
+                return self.sum_up().map(|()| Exit::Success);
+            }
+        }
+    }
+
+    fn examine(&self) -> Result<Exit> {
+        let (exam, papers) = self.pose(true)?;
+        let marks = session::examine(&exam, &mut Prompt::new()?)?;
+        if marks.0.iter().all(|mark| mark.answer.is_none()) {
+            return output::print("Nothing was answered, so this paper will wait.\n")
+                .map(|()| Exit::Success);
+        }
+        remember(|state, now| {
+            witness_all(state, &papers, &marks, now);
+            state.close_exam();
+        });
+        output::print(format!("\n{}", text::marked(&exam, &marks)))?;
+        self.sum_up().map(|()| Exit::success_if(marks.all_right()))
+    }
+
+    fn mark(&self, is_exam: bool, format: Format, options: &paper::Options) -> Result<Exit> {
+        let (paper, marks) = self.store.update(|state, now| {
+            let pending = match is_exam {
+                true => self.syllabus.pending_exam(state),
+                false => self.syllabus.pending(state).map(|paper| vec![paper]),
+            };
+            let mut papers = pending.ok_or_else(|| {
+                Problem::input("no question awaits an answer")
+                    .help("leave out `--answer` to get one")
+            })?;
+            let exam = is_exam.then(|| practice::exam(&papers));
+            let marks = options.marks(exam.as_ref().unwrap_or(&papers[0]))?;
+            witness_all(state, &papers, &marks, now);
+            if is_exam {
+                state.close_exam()
+            } else {
+                state.close(&papers[0])
+            }
+            Ok((exam.unwrap_or_else(|| papers.remove(0)), marks))
+        })?;
+        let exit = paper::show_marks(&paper, &marks, format, false)?;
+        if format == Format::Text {
+            self.sum_up()?;
+        }
+        Ok(exit)
+    }
+
+    fn sum_up(&self) -> Result<()> {
+        let status = self.store.update(|state, now| Ok(self.syllabus.status(state, now)))?;
+        output::print(status.summary() + &self.go_on())
+    }
+
+    fn go_on(&self) -> String {
+        format!("To go on: {CODE}{}{CODE:#}\n", next_step(self.course, "practice"))
+    }
+}
+
+/// `marks` are for all the parts of `papers`, in order.
+fn witness_all(state: &mut State, papers: &[Paper], marks: &Marks, now: Time) {
+    let parts =
+        papers.iter().flat_map(|paper| paper.exercise.parts.iter().map(move |it| (paper, it)));
+    for ((paper, part), mark) in parts.zip(&marks.0).filter(|(_, mark)| mark.answer.is_some()) {
+        state.witness(paper, part, Some(mark), now);
+    }
+}
+
+/// A question is still worth answering where nothing can be kept, so a failure is only a warning.
+pub fn remember<T: Default>(change: impl FnOnce(&mut State, Time) -> T) -> T {
+    let kept = Store::find().and_then(|store| store.update(|state, now| Ok(change(state, now))));
+    kept.unwrap_or_else(|problem| {
+        output::warn(&format!("this is not remembered: {}", problem.cause));
+        T::default()
+    })
+}
