@@ -114,11 +114,11 @@ confirm() {
     case $reply in '' | [Yy]*) ;; *) return 1 ;; esac
 }
 
-# need PROGRAM[:PACKAGE]... installs the Debian packages of those programs that are missing.
+# need NAME[:PACKAGE]... installs the Debian packages of those programs or files that are missing.
 need() {
     missing=''
     for wanted; do
-        has "${wanted%:*}" || missing="$missing ${wanted#*:}"
+        has "${wanted%:*}" || [ -f "${wanted%:*}" ] || missing="$missing ${wanted#*:}"
     done
     # shellcheck disable=SC2086 # One word for each package.
     [ -z "$missing" ] || apt_install $missing ||

@@ -12,7 +12,7 @@ use crate::checkout::Hidden;
 pub use crate::deprecated::write;
 
 /// The pages for instructors are left out, because they may quote a solution or a mutant.
-const STUDENT_PAGES: [&str; 9] = [
+const STUDENT_PAGES: [&str; 10] = [
     "containment.md",
     "crossover.md",
     "drills.md",
@@ -20,6 +20,7 @@ const STUDENT_PAGES: [&str; 9] = [
     "jit.md",
     "llvm-differences.md",
     "pebble.md",
+    "practice.md",
     "quiz.md",
     "student-guide.md",
 ];

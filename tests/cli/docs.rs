@@ -83,6 +83,7 @@ fn stale_examples(page: &Path, examples: &[Example]) -> Vec<String> {
         let mut shell = Command::new("bash");
         shell.args(["-c", &format!("exec 2>&1\n{command}")]).current_dir(&checkout);
         shell.env("COURSE_DIR", checkout.path()).env("COURSE_COMMAND", "./course");
+        shell.env("COURSE_STATE", checkout.path().join("state"));
         let printed = shell.env("NO_COLOR", "1").run().stdout;
         let shown: Vec<_> = output.iter().map(String::as_str).collect();
         let is_true = lines_match(&shown, &printed.lines().collect::<Vec<_>>());

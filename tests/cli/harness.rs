@@ -14,7 +14,7 @@ pub fn root() -> &'static Path {
 pub fn course(arguments: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_course"));
     command.args(arguments).current_dir(root()).env("COURSE_DIR", root()).env("NO_COLOR", "1");
-    command.env_remove("COURSE_COMMAND");
+    command.env_remove("COURSE_COMMAND").env("COURSE_STATE", env!("CARGO_TARGET_TMPDIR"));
     command
 }
 

@@ -145,3 +145,74 @@ fn a_mistake_in_the_file_is_refused_with_its_place() {
         edited(from, to).exits(2).tells("quizzes/ch10.yaml: ").tells(cause);
     }
 }
+
+#[test]
+fn every_answer_of_quiz_24_moves_with_the_seed() {
+    let set = course("quiz 24 --seed 1 --count 8 --solution --format json".split(' '))
+        .run()
+        .exits(0)
+        .json();
+    let papers = set["variants"].as_array().unwrap();
+    for id in papers[0]["solution"].as_object().unwrap().keys() {
+        assert!(papers.iter().any(|it| it["solution"][id] != papers[0]["solution"][id]), "{id}");
+    }
+    for paper in papers {
+        let key = |id: &str| paper["solution"][id][0].as_str().unwrap();
+        let bodies =
+            shown(paper, "eager-count").split_once("run1").unwrap().1.matches("define").count();
+        assert_eq!(key("eager-count"), bodies.to_string());
+        assert_eq!(
+            key("run-dylib") == "fails",
+            shown(paper, "run-dylib").contains("declare i64 @step")
+        );
+        assert_eq!(
+            key("entry-lookup") == "fails",
+            shown(paper, "entry-lookup").contains("\"ticks\"")
+        );
+    }
+}
+
+const OWN_QUIZ: &str = "version: 1
+title: Quiz 11
+values:
+  x: { between: [10, 99] }
+questions:
+  - id: value
+    modules: &modules
+      - name: m
+        ir: |
+          define internal i64 @g(i64 %x) { ret i64 %x }
+          define i64 @f(i64 %x) {
+            %y = call i64 @g(i64 %x)
+            %r = mul i64 %y, 1000000007
+            ret i64 %r
+          }
+    calls: [f(<<x>>)]
+    ask: What does `f(<<x>>)` return?
+    kind: number
+    key: { returned-by: lljit }
+  - { id: left, modules: *modules, calls: [f(1)], passes: default<O2>, ask: Which?, kind: set, key: { compiled-by: lljit } }
+";
+
+#[test]
+fn an_instructors_own_quiz_goes_out_as_homework_and_as_a_bank() {
+    let folder = crate::folder::Folder::with(&[]);
+    folder.write("quizzes/ch11.yaml", OWN_QUIZ);
+    folder.write("roster.csv", "id\ns1\ns2\n");
+    let quiz = |flags: &str| folder.course(["quiz", "11"]).args(flags.split(' ')).run();
+    let papers = quiz("--roster roster.csv --seed plover --format json").exits(0).json();
+    assert_eq!(part(&papers["variants"][0], "left")["options"], json!(["g", "f"]));
+    let [right, nearly] = [0, 1].map(|student| {
+        let argument = &shown(&papers["variants"][student], "value").split("`f(").nth(1).unwrap()
+            [..2]
+            .to_owned();
+        argument.parse::<usize>().unwrap() * 1_000_000_007 + student
+    });
+    folder.write("replies.csv", format!("id,value,left\ns1,{right},f\ns2,{nearly},f g\n"));
+    let marked = quiz("--roster roster.csv --seed plover --answers replies.csv").exits(0);
+    marked.prints("20/20  marked   s1").prints(" 0/20  marked   s2");
+
+    quiz("--count 5 --format qti --out bank.zip").exits(0).prints("5 variants");
+    quiz("--count 5 --format qti").exits(2).tells("--out FILE.zip");
+    quiz("--count 91").exits(2).tells("only about 90");
+}

@@ -30,6 +30,8 @@ pub fn titled_frame(title: &str, most_steps: usize) -> Frame {
     }
 }
 
+const BLANK: &str = "This side is blank, so that no key shares a sheet with a worksheet.";
+
 #[derive(Template)]
 #[template(path = "paper.html")]
 struct Sheets<'a> {

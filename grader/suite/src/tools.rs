@@ -68,7 +68,7 @@ pub fn file_check() -> Result<PathBuf> {
 
 fn missing(name: &str) -> Problem {
     Problem::machine(format!("this lab needs `{name}`, which is not installed")).help(format!(
-        "sudo apt-get install cmake make llvm-{MAJOR}-tools\nor, without root:\n  \
+        "sudo apt-get install cmake make llvm-{MAJOR}-tools libzstd-dev\nor, without root:\n  \
          micromamba install -p ~/.local/share/course/llvm-{MAJOR} -c conda-forge cmake make lit"
     ))
 }

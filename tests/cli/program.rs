@@ -1,0 +1,59 @@
+//! A lab that is an ordinary program, with no CMake and no harness.
+
+use crate::folder::Folder;
+use crate::harness::{Finished, Run};
+
+const LAB: &str = r#"version: 1
+id: emit
+title: Emitting IR
+build: { compiler: clang, programs: [emit], flags: ["-fsanitize=address,undefined"] }
+tests:
+  - name: files
+    points: 2
+    each: cases/*.in
+    cases: [{ run: emit, stdin: "{}.in", expect: { file: "{}.out", trim: true } }]
+  - name: forms
+    cases:
+      - { points: 1, run: emit, stdin: cases/one.in, expect: { check: shape.check } }
+      - { points: 1, run: emit, stdin: cases/one.in, expect: { pattern: 'ret i32 \d+' } }
+      - { points: 4, run: "emit | opt -passes=verify | lli", stdin: cases/one.in, expect: { status: 2 } }
+"#;
+
+fn program(body: &str) -> String {
+    format!(
+        "#include <stdio.h>\n#include <stdlib.h>\nint main(void) {{\n  int n;\n  scanf(\"%d\", &n);\n  {body}\n}}\n"
+    )
+}
+
+fn emitting(value: &str) -> String {
+    program(&format!(r#"printf("define i32 @main() {{  \n  ret i32 %d\n}}\n", {value});"#))
+}
+
+fn test(source: &str) -> Finished {
+    let folder = Folder::with(&[]);
+    folder.write("labs/emit/lab.yaml", LAB);
+    folder.write("labs/emit/starter/src/main.c", program(""));
+    folder
+        .write("labs/emit/inputs/shape.check", "CHECK: define i32 @main\nCHECK-NEXT: ret i32 2\n");
+    for (name, number) in [("one", 1), ("ten", 10)] {
+        folder.write(&format!("labs/emit/inputs/cases/{name}.in"), format!("{number}\r\n"));
+        let expected = format!("define i32 @main() {{\r\n  ret i32 {}\r\n}}\r\n", 2 * number);
+        folder.write(&format!("labs/emit/inputs/cases/{name}.out"), expected);
+    }
+    folder.write("mine/src/main.c", source);
+    folder.course(["test", "emit", "mine"]).run()
+}
+
+#[test]
+fn each_case_earns_its_own_points() {
+    test(&emitting("2 * n")).exits(0).prints("10/10");
+    test(&emitting("n + 1")).exits(1).prints("8/10").prints("files.ten");
+    test(&emitting("n + 2")).exits(1).prints("1/10").prints("CHECK-NEXT: ret i32 2");
+}
+
+#[test]
+fn leaving_early_and_a_memory_error_earn_nothing() {
+    test(&program("exit(0);")).exits(1).prints("0/10");
+    let stale = "({ int *p = malloc(4); free(p); *p = 2 * n; })";
+    test(&emitting(stale)).exits(1).prints("0/10").prints("main.c:6");
+}
