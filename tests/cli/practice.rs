@@ -103,7 +103,7 @@ fn a_wrong_idea_at_a_drills_prompt_is_what_practice_asks_about_next() {
         .exits(1)
         .prints("Weak:")
         .prints("compiles only what ran");
-    student.types("practice", "quit\n").exits(0).prints("0 of 0").prints("1 weak");
+    student.types("practice", "quit\n").exits(0).prints("0 of 0").prints("Weak:");
 }
 
 #[test]

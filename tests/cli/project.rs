@@ -69,7 +69,7 @@ fn a_class_is_graded_with_a_hidden_test_that_no_student_gets() {
         "secret.test, hidden: true, points: 4",
     );
     test(&folder, RIGHT, &[]).exits(0);
-    folder.course(["pack", "calc", "mine", "--out", "class/packed.zip"]).run().exits(0);
+    folder.course(["pack", "calc", "mine", "--output", "class/packed.zip"]).run().exits(0);
     folder.write("class/loose/twice.c", "int twice(int n) { return n < 100 ? 2 * n : 0; }\n");
     folder.course(["grade", "calc", "class", "--out", "out", "--unconfined"]).run().exits(0);
     let grades = folder.read("out/grades.csv");

@@ -39,6 +39,7 @@ patterns! {
     PASSES = r#"passes=["']?([^\s"']+)"#;
     ASSERTION = r"(?ms)^(\S+:\d+): Failure\n(.*?)^(?:\[|\S+:\d+: Failure)";
     GTEST_CASE = r"\[ RUN      \] ([^.\s]+)\.";
+    CTEST_PATTERN = r"\*Failed +(\w+ regular expression .*) Regex=\[(.*)";
     CTEST_LINE = r"(?m)^\d+: (.*)";
 }
 
@@ -107,7 +108,7 @@ fn run_line(output: &str, script: &str) -> String {
         .skip(number.unwrap_or(1).saturating_sub(1))
         .filter_map(|it| it.split_once("RUN:"))
     {
-        command += part.1.trim_end().trim_end_matches('\\').trim_end();
+        command = format!("{command} {}", part.1.trim_end().trim_end_matches('\\').trim());
         if !part.1.trim_end().ends_with('\\') {
             break;
         }
@@ -177,8 +178,8 @@ pub fn of_ctest(has_succeeded: bool, output: &str, is_gtest: bool) -> (Verdict, 
         _ if is_gtest => return of_gtest(has_succeeded, &said),
         _ if has_succeeded => Verdict::Passed,
         _ if CRASH.is_match(result) => failed("the program crashes", &run, "Passed", result),
-        _ if result.contains("regular expression") => {
-            failed("the output is wrong", &run, "Passed", result)
+        _ if let Some(it) = CTEST_PATTERN.captures(output) => {
+            failed("the output is wrong", &run, "Passed", &format!("{} {}", &it[1], &it[2]))
         }
         _ => failed("the program has the wrong exit status", &run, "Passed", result),
     };
