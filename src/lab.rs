@@ -67,7 +67,7 @@ impl Command {
                     Settings { seed: seed.unwrap_or(defaults.seed), hidden: true, ..defaults };
                 match mutate {
                     Some(filters) => survey(&lab, settings, filters, *format),
-                    None => verify(&lab, settings, *format),
+                    None => verify(&lab, &settings, *format),
                 }
             }
             Self::Import(args) => args.run(course),
@@ -101,7 +101,7 @@ fn survey(lab: &Lab, settings: Settings, filters: &[String], format: Format) -> 
     Ok(Exit::success_if(survey.survivors().next().is_none()))
 }
 
-fn verify(lab: &Lab, settings: Settings, format: Format) -> Result<Exit> {
+fn verify(lab: &Lab, settings: &Settings, format: Format) -> Result<Exit> {
     let prove = |lab: &Lab| {
         let specimens = lab.specimens()?;
         let bar = progress::bar("Grading", specimens.len());

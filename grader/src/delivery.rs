@@ -149,7 +149,7 @@ fn set_aside(folder: &Path, name: &str) -> Result<PathBuf> {
 /// Line ends that git or an editor has changed are no edit.
 fn digest(content: &[u8]) -> String {
     let text = text::decode_if_text(content);
-    Key::default().add(text.as_ref().map_or(content, String::as_bytes)).to_string()
+    Key::default().with(text.as_ref().map_or(content, String::as_bytes)).to_string()
 }
 
 #[cfg(test)]

@@ -110,7 +110,7 @@ struct Group<'a> {
 impl Group<'_> {
     fn cause(&self, lab: &Lab) -> Cause {
         let all = self.failures.iter().chain(&self.following);
-        let advice = self.failures[0].finding().map(|finding| finding.advice());
+        let advice = self.failures[0].finding().map(cxx::sanitizer::Finding::advice);
         let cause = Cause {
             label: self.label.clone(),
             help: self.hint.map(|hint| &*hint.help).or(advice).unwrap_or_default().into(),

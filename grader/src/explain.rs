@@ -153,7 +153,8 @@ impl Grader<'_> {
 
     fn or_warn<T>(&self, result: Result<T, MachineFault>) -> Option<T> {
         let warn = |fault| {
-            self.caller.warn(&format!("feedback says less than it could: {}", Problem::from(fault)))
+            self.caller
+                .warn(&format!("feedback says less than it could: {}", Problem::from(fault)));
         };
         result.map_err(warn).ok()
     }

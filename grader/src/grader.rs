@@ -149,7 +149,7 @@ impl<'a> Grader<'a> {
         let Settings { exe, seed, hidden, .. } = &self.settings;
         let compiler = self.builder.compiler();
         let toolchain = compiler.key.clone().all(compiler.compile_flags()).to_string();
-        self.lab.key().add(format!("{seed} {hidden}")).add(toolchain).stamp(exe).to_string()
+        self.lab.key().with(format!("{seed} {hidden}")).with(toolchain).stamp(exe).to_string()
     }
 
     /// An error is our own failure or the machine's, never the submission's.
@@ -180,7 +180,7 @@ impl<'a> Grader<'a> {
             Progress::Precompiling => observer(Event::Precompiling),
             Progress::FirstErrors(errors) => observer(Event::FirstErrors(errors)),
             Progress::Setback(problem) => {
-                self.caller.warn(&format!("building is slower: {problem}"))
+                self.caller.warn(&format!("building is slower: {problem}"));
             }
         });
         let built = match &self.launch {

@@ -41,8 +41,8 @@ impl Grader<'_> {
             maps.lines().filter_map(|line| Some(line[line.find('/')?..].as_ref())).collect();
         loaded.retain(|path: &&std::path::Path| path.to_string_lossy().contains(".so"));
         loaded.sort();
-        loaded.extend(compiler.active_sanitizers().map(|it| it.runtime()));
-        let surroundings = compiler.key.clone().add(self.protections()?.to_string());
+        loaded.extend(compiler.active_sanitizers().map(cxx::sanitizer::Sanitizers::runtime));
+        let surroundings = compiler.key.clone().with(self.protections()?.to_string());
         let surroundings =
             loaded.into_iter().fold(surroundings.stamp(&self.settings.exe), Key::stamp);
         self.memory = Some(Memory { cache: self.cache.clone(), surroundings, recall });
@@ -70,7 +70,7 @@ impl Remembering {
             return run();
         }
         let Memory { cache, surroundings, recall } = &self.memory;
-        let key = key(surroundings.clone().add(manner), job);
+        let key = key(surroundings.clone().with(manner), job);
         if *recall == Recall::Reuse
             && let Some(stored) = cache.get(&key).and_then(|path| fs::read(path).ok())
             && let Ok(outcome) = serde_json::from_slice(&stored)
@@ -104,9 +104,9 @@ impl Runner for Remembering {
 
 fn key(start: Key, job: &Job) -> Key {
     let Job { program, args, env, stdin, inputs, outputs: _, readable, limits, isolation } = job;
-    let key = start.add(format!("{:?}", (program, args, env, readable, limits, isolation)));
-    inputs.iter().fold(key.add(stdin), |key, input| match &input.content {
-        Content::Bytes(bytes) => key.add(&input.name).add(bytes),
-        Content::File(path) => key.add(&input.name).stamp(path),
+    let key = start.with(format!("{:?}", (program, args, env, readable, limits, isolation)));
+    inputs.iter().fold(key.with(stdin), |key, input| match &input.content {
+        Content::Bytes(bytes) => key.with(&input.name).with(bytes),
+        Content::File(path) => key.with(&input.name).stamp(path),
     })
 }

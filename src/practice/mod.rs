@@ -134,9 +134,9 @@ impl Practice<'_> {
             let marks = options.marks(exam.as_ref().unwrap_or(&papers[0]))?;
             witness_all(state, &papers, &marks, now);
             if is_exam {
-                state.close_exam()
+                state.close_exam();
             } else {
-                state.close(&papers[0])
+                state.close(&papers[0]);
             }
             Ok((exam.unwrap_or_else(|| papers.remove(0)), marks))
         })?;

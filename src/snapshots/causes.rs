@@ -15,7 +15,8 @@ const PRECEDENCE: [&str; 11] =
 const POINTS: &str = "points";
 
 pub fn group(changes: Vec<Change>, areas: &[Area], store: &Store) -> Result<Vec<Group>> {
-    let traced = areas.iter().map(|area| Ok(Tracer::new(area, store.facts(&area.folder)?)));
+    let traced =
+        areas.iter().map(|area| Ok(Tracer::new(area, store.facts(&area.folder)?.as_ref())));
     let tracers = traced.collect::<Result<Vec<_>>>()?;
     Ok(Group::gather(changes, |change| {
         let is_own = |it: &&Tracer<'_>| change.name().starts_with(&format!("{}/", it.area.folder));
@@ -45,11 +46,10 @@ struct Tracer<'a> {
 }
 
 impl<'a> Tracer<'a> {
-    fn new(area: &'a Area, accepted: Option<Facts>) -> Self {
+    fn new(area: &'a Area, accepted: Option<&Facts>) -> Self {
         let mut edits = Vec::new();
         for kind in PRECEDENCE {
-            let sides =
-                [accepted.as_ref().unwrap_or(&area.facts), &area.facts].map(|it| it.get(kind));
+            let sides = [accepted.unwrap_or(&area.facts), &area.facts].map(|it| it.get(kind));
             let names: BTreeSet<_> = sides.iter().flatten().flat_map(|it| it.keys()).collect();
             for name in names {
                 let [old, new] = sides.map(|side| side?.get(name).cloned());

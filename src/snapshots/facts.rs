@@ -75,7 +75,7 @@ impl Area {
             match name.split_once('/') {
                 Some(("inputs", input)) => area.note(INPUT, input, digest(content)),
                 Some(("include" | "harness" | "project", _)) => {
-                    area.note(FILE, name, digest(content))
+                    area.note(FILE, name, digest(content));
                 }
                 None if name == "stretch.yaml" => area.note(FILE, name, digest(content)),
                 _ => {}
@@ -99,7 +99,7 @@ impl Area {
 }
 
 fn digest(content: impl AsRef<[u8]>) -> String {
-    format!("{:.12}", Key::default().add(content).to_string())
+    format!("{:.12}", Key::default().with(content).to_string())
 }
 
 fn digest_of(value: &impl serde::Serialize) -> String {

@@ -16,7 +16,7 @@ const WITH_EXPORT: [&str; 2] = ["--gradebook", "export.csv"];
 
 impl Class {
     fn decide(&self, rows: &str) {
-        self.write(DECISIONS, &format!("id,action,value,reason\n{rows}"));
+        self.write(DECISIONS, format!("id,action,value,reason\n{rows}"));
     }
 
     fn finals(&self) -> Vec<String> {
@@ -179,7 +179,7 @@ fn moodles_worksheet_gives_teams_times_and_drafts_and_is_remembered() {
         "Participant 7,Bo,Submitted,Blue,,10,{late}\nParticipant 9,Bea,Submitted,Blue,,10,{late}\n\
          Participant 8,Ria,Draft (not submitted),Red,,10,\"Sunday, 1 March 2026, 11:59 PM\"\n"
     );
-    class.write("export.csv", &format!("{header}\n{rows}"));
+    class.write("export.csv", format!("{header}\n{rows}"));
     for flags in [&[&LATE[..], &WITH_EXPORT].concat()[..], &[]] {
         let finished = class.grade(flags).exits(0).prints("8 (Ria): Moodle has it as a draft");
         finished.prints("participant 9 is Bea, not Gone").prints("With no safe place");

@@ -27,7 +27,7 @@ pub struct Key(blake3::Hasher);
 
 impl Key {
     #[must_use]
-    pub fn add(mut self, part: impl AsRef<[u8]>) -> Self {
+    pub fn with(mut self, part: impl AsRef<[u8]>) -> Self {
         let part = part.as_ref();
         self.0.update(&part.len().to_le_bytes()).update(part);
         self
@@ -35,7 +35,7 @@ impl Key {
 
     #[must_use]
     pub fn all(self, parts: impl IntoIterator<Item = impl AsRef<[u8]>>) -> Self {
-        parts.into_iter().fold(self, Self::add).add("end of list")
+        parts.into_iter().fold(self, Self::with).with("end of list")
     }
 
     #[must_use]
@@ -47,7 +47,7 @@ impl Key {
     #[must_use]
     pub fn stamp(self, path: &Path) -> Self {
         let stamp = fs::metadata(path).and_then(|file| Ok((file.len(), file.modified()?))).ok();
-        self.add(format!("{path:?} {stamp:?}"))
+        self.with(format!("{path:?} {stamp:?}"))
     }
 }
 
@@ -230,7 +230,7 @@ mod tests {
     fn pruning_deletes_only_what_has_long_been_unused() {
         let folder = tempfile::tempdir().unwrap();
         let cache = Cache::at(folder.path()).unwrap();
-        let [old, new] = ["old", "new"].map(|name| Key::default().add(name));
+        let [old, new] = ["old", "new"].map(|name| Key::default().with(name));
         cache.mark(&new).unwrap();
         cache.mark(&old).unwrap();
         for path in [cache.path(&old), cache.path(&old).with_extension("seal")] {

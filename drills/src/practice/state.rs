@@ -132,6 +132,6 @@ impl State {
 /// Of what is asked, whichever seed led to it.
 pub(super) fn fingerprint(paper: &Paper, part: Option<&Part>) -> String {
     let asked = part.map(|it| (&it.id, &it.context, &it.prompt, Vec::from_iter(it.option_names())));
-    let key = Key::default().add(format!("{:?}{asked:?}", paper.exercise.question));
+    let key = Key::default().with(format!("{:?}{asked:?}", paper.exercise.question));
     format!("{:.12}", key.to_string())
 }

@@ -83,7 +83,7 @@ pub struct Exhibit {
 impl<'a> Stepper<'a> {
     /// No two traces of one `scope` on a page have the same title.
     pub fn new(scope: &str, trace: &'a Trace, exhibits: &'a [Vec<Exhibit>]) -> Self {
-        let id = format!("t{:.10}", Key::default().add(scope).add(&trace.title).to_string());
+        let id = format!("t{:.10}", Key::default().with(scope).with(&trace.title).to_string());
         Self { id, trace, exhibits }
     }
 

@@ -79,11 +79,11 @@ impl Bank {
                 if is_quiz { worked.extract_if(.., own).collect() } else { worked.clone() };
             let text = inert(&fill(&Text { question: &exercise.question, part }));
             let feedback = inert(&(fill(&Feedback { part }) + &fill(&Blocks::plain(&worked))));
-            let id = identifier(Key::default().add(&part.id).add(&text).add(text::part(part)));
+            let id = identifier(&Key::default().with(&part.id).with(&text).with(text::part(part)));
             // Students may see it, so it has no seed.
             let title = printable(&format!("{}, {}, {:.6}", cover.topic, part.id, &id[1..])).into();
             let xml = fill(&Item { id: &id, title, part, text, feedback });
-            self.id = identifier(Key::default().add(&self.id).add(&id));
+            self.id = identifier(&Key::default().with(&self.id).with(&id));
             match self.groups.iter_mut().find(|group| group.part == part.id) {
                 Some(group) if group.items.iter().any(|(known, _)| *known == id) => {}
                 Some(group) => group.items.push((id, xml)),
@@ -116,7 +116,7 @@ impl Bank {
     }
 }
 
-fn identifier(key: Key) -> String {
+fn identifier(key: &Key) -> String {
     format!("g{:.32}", key.to_string())
 }
 

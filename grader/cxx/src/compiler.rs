@@ -89,7 +89,7 @@ impl Compiler {
             llvm_headers,
             "/usr/include/stdio.h".into(),
         ]);
-        let key = Key::default().add(&llvm.version).all(&flags).add(EXPORTS);
+        let key = Key::default().with(&llvm.version).all(&flags).with(EXPORTS);
         let key = installed.iter().fold(key, |key, path| key.stamp(path));
         Ok(Self { is_clang, is_for_c, path, flags, key, sanitizers, llvm, linker })
     }

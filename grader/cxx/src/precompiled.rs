@@ -46,7 +46,7 @@ impl Builder {
         let files = sources::read_by(source, submission);
         let language = if self.compiler.is_for_c { "c" } else { "c++" };
         let plain = self.compilation(&["-x", language, "-c", source], files);
-        let (key, warnings_key) = (self.key(&plain), self.key(&plain).add("warnings"));
+        let (key, warnings_key) = (self.key(&plain), self.key(&plain).with("warnings"));
         let object = self.cache.get_or_make(&key, |object| -> Made<()> {
             observer(Progress::Compiling);
             let Shortcuts { safe, unproven } = self.shortcuts(source, submission)?;
@@ -105,7 +105,7 @@ impl Builder {
     fn ignores(&self, set: &HeaderSet, macros: &BTreeSet<String>) -> Result<bool, MachineFault> {
         let headers = self.key(&self.compilation(&[], set.file("")));
         for name in macros {
-            let known = headers.clone().add(name);
+            let known = headers.clone().with(name);
             if self.cache.get(&known).is_none() {
                 if self.notices(set, name)? {
                     return Ok(false);
@@ -159,7 +159,7 @@ impl Builder {
                 Ok(outcome) if outcome.end == End::Exited(0) => return Ok(Ok(outcome.stderr)),
                 Ok(outcome) if !self.confirms_errors => return Ok(Err((&outcome).into())),
                 Ok(outcome) => {
-                    observer(Progress::FirstErrors(Rejection::from(&outcome).to_string()))
+                    observer(Progress::FirstErrors(Rejection::from(&outcome).to_string()));
                 }
                 Err(fault) => observer(Progress::Setback(fault.into())),
             }

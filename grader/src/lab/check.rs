@@ -148,7 +148,7 @@ impl Checker<'_> {
             let matcher = self.details.matchers.get(&(test.name.clone(), index + 1));
             matcher
                 .into_iter()
-                .flat_map(|it| it.inputs())
+                .flat_map(super::document::Matcher::inputs)
                 .for_each(|it| self.input(&format!("{at}/expect"), it));
             for id in &recipe.requirements {
                 let (at, own) = (format!("{at}/requirements"), test.requirements.iter());

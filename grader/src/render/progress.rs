@@ -11,7 +11,10 @@ const CELLS_IN_A_ROW: usize = 5;
 
 pub fn progress(report: &Report) -> String {
     // After a partial run, the skipped tests would look like lost points.
-    let mut cases = report.tests.iter().flat_map(|test| &test.cases);
+    let is_worthless =
+        |id: &String| report.requirements.iter().any(|it| it.id == *id && it.max_score == 0);
+    let cases = report.tests.iter().flat_map(|test| &test.cases);
+    let mut cases = cases.filter(|case| !case.requirements.iter().all(is_worthless));
     if cases.any(|case| case.counted && case.status == Status::Skipped) {
         return row("Score", &[format!("{}, and skipped tests earn nothing", score(report))]);
     }

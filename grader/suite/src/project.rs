@@ -170,7 +170,7 @@ impl Project {
         // Only a whole build still has the rules that call lit.
         let whole = Self {
             starter: submission.clone(),
-            key: self.key.clone().add("whole").files(submission),
+            key: self.key.clone().with("whole").files(submission),
             ..self.clone()
         };
         let outcome =

@@ -44,7 +44,10 @@ pub(crate) fn list(stage: &Stage) -> Result<Listing> {
     let lit_parameters = lit_parameters(stage);
     let mut tests = Vec::new();
     let mut add = |name: String, command: &[&str]| {
-        tests.push(Listed { name, command: command.iter().map(|it| it.to_string()).collect() });
+        tests.push(Listed {
+            name,
+            command: command.iter().map(std::string::ToString::to_string).collect(),
+        });
     };
     let found: Vec<BTreeMap<String, String>> = lit(stage, "", &lit_parameters)?;
     for test in &found {

@@ -86,7 +86,7 @@ impl Stage {
             match entry.header().entry_type() {
                 EntryType::Directory => fs::create_dir_all(path)?,
                 EntryType::Symlink => {
-                    symlink(String::from_utf8_lossy(&self.arrive(content)).as_ref(), path)?
+                    symlink(String::from_utf8_lossy(&self.arrive(content)).as_ref(), path)?;
                 }
                 _ => self.write(&path, content)?,
             }

@@ -140,7 +140,7 @@ pub fn tier(bits: i64) -> String {
         65 => return "never".into(),
         ..10 => "early",
         _ if first + bits.count_ones() != CALLS + 1 => "unsteady",
-        ..=16 => "on time",
+        10..=16 => "on time",
         _ => "late",
     };
     format!("{verdict}: from call {first}")

@@ -256,8 +256,9 @@ pub(crate) fn references(module: &Module<'_>) -> Vec<Reference> {
     };
     let mut found = BTreeSet::new();
     for function in module.get_functions() {
-        let instructions =
-            function.get_basic_block_iter().flat_map(|block| block.get_instructions());
+        let instructions = function
+            .get_basic_block_iter()
+            .flat_map(inkwell::basic_block::BasicBlock::get_instructions);
         found.extend(instructions.flat_map(mentioned).map(|(to, is_call)| Reference {
             module: text(module.get_name()),
             from: text(function.get_name()),

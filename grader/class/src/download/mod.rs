@@ -80,7 +80,7 @@ impl Download {
             return Err(Problem::input(format_args!("{shown} is one submission, not a class"))
                 .help("name the folder above it, or use `course test`"));
         }
-        let download = Self::sort(entries, layout, gradebook)?;
+        let download = Self::sort(&entries, layout, gradebook)?;
         if download.uploads.is_empty() {
             return Err(Problem::input(format_args!("{shown} holds no uploads")).help(
                 "it should have a folder or an archive for each student, or be an LMS's download",
@@ -89,8 +89,8 @@ impl Download {
         Ok(download)
     }
 
-    fn sort(entries: Vec<Entry>, layout: Layout, gradebook: Option<&Gradebook>) -> Result<Self> {
-        let submitters = Submitters::among(&entries)?;
+    fn sort(entries: &[Entry], layout: Layout, gradebook: Option<&Gradebook>) -> Result<Self> {
+        let submitters = Submitters::among(entries)?;
         let (in_canvas, in_moodle) = gradebook.map(Gradebook::people_by_lms).unwrap_or_default();
         let files = entries.iter().filter(|entry| !entry.is_folder());
         let files = files.map(|entry| entry.name.as_str());

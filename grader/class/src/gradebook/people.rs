@@ -87,9 +87,10 @@ impl Gradebook {
             Lms::Moodle { .. } if in_moodle => &self.sheet.id_columns[..1],
             Lms::Canvas { .. } | Lms::Moodle { .. } if in_canvas || in_moodle => &[],
             _ => &self.sheet.id_columns[..],
-        };
+        }
+        .to_vec();
         // With no id that could match, every upload is flagged, which says more than a refusal.
-        if ids.is_empty() { Ok(()) } else { self.match_among(&columns.to_vec(), &ids) }
+        if ids.is_empty() { Ok(()) } else { self.match_among(&columns, &ids) }
     }
 
     fn match_among(&mut self, columns: &[usize], ids: &[&str]) -> Result<()> {

@@ -190,7 +190,7 @@ impl<'a> Summary<'a> {
             && matches!(rules.arrival(&stored), Arrival::Unremarked)
             && !matches!(stored.origin.platform, Platform::Canvas { .. });
         self.untimed += usize::from(is_untimed && source == id);
-        let is_settled = row.standing.and_then(|it| it.score()).is_none()
+        let is_settled = row.standing.and_then(crate::Standing::score).is_none()
             && row.reckoning.mark != Mark::Ungraded;
         row.troubles.extend(trouble(&stored.record, fingerprint).filter(|_| !is_settled));
         row.troubles.extend(doubts(&stored, person, rules).filter(|_| source == id));

@@ -116,7 +116,9 @@ impl Written {
     fn graded(&self) -> support::Result<Vec<Option<usize>>> {
         let rows = self.rows.iter().map(|(cells, _)| [cells.clone(), vec![String::new()]].concat());
         let export = table::write(
-            [self.header.iter().map(|it| it.to_string()).collect()].into_iter().chain(rows),
+            [self.header.iter().map(std::string::ToString::to_string).collect()]
+                .into_iter()
+                .chain(rows),
         );
         let files = self
             .files
