@@ -12,11 +12,13 @@ use crate::{End, Limit, platform, resources};
 
 /// Runs `command` for at most `wall`. The sizes are in bytes, and the program dies if we do.
 pub fn run(mut command: Command, wall: Duration, memory: u64, file_size: u64) -> io::Result<End> {
-    let limits = [(Resource::Core, 0), (Resource::Data, memory), (Resource::Fsize, file_size)];
     // SAFETY: these are bare system calls, which may be made between fork and exec.
     unsafe {
         command.pre_exec(move || {
-            limits.into_iter().try_for_each(|(resource, bytes)| resources::set(resource, bytes))?;
+            // macOS may refuse this one, and the other limits still hold.
+            resources::set(Resource::Data, memory).or_else(|error| if cfg!(target_os = "linux") { Err(error) } else { Ok(()) })?;
+            resources::set(Resource::Core, 0)?;
+            resources::set(Resource::Fsize, file_size)?;
             platform::die_with_parent()
         });
     }

@@ -48,6 +48,8 @@ impl Warden {
             .or_machine("make a temporary folder")?;
         let (ours, theirs) = UnixStream::pair().or_machine("make a socket")?;
         let process = Command::new(course_exe)
+            // A failed assertion prints it, so it must not depend on what the file is called.
+            .arg0("course")
             .arg(WARDEN_ARGUMENT)
             .arg(home.path())
             .env_clear()

@@ -87,21 +87,21 @@ facts:
     split: 5f1db71d9508
     starter: 16f9de7df221
   test:
-    ch10.Call.NeedsAnExportedFunction: 28d0ac3d2556
-    ch10.Call.NeedsTheRightSignature: 3a4d626e15f7
-    ch10.Interp.LinksNothing: 9d4bf9fc80d5
-    ch10.Interp.RefusesIntrinsics: 31f1c3d2317e
-    ch10.Interp.RunsGeneratedCalls: f3474f2edf5b
-    ch10.Interp.RunsTheInputs: 4ffdf267df7f
-    ch10.LLJIT.CompilesTheWholeModule: 61194c494a2c
-    ch10.LLJIT.ReturnsLinkErrors: 0a25b832a23b
-    ch10.LLJIT.RunsGeneratedCalls: dadd221af30d
-    ch10.LLJIT.RunsTheInputs: d0c2dab212c2
-    ch10.Lazy.CompilesOnlyWhatIsCalled: 69d2b8d5ecdf
-    ch10.Lazy.RunsAsLLJITDoes: cc8171258de4
-    ch10.Lifetime.ContextOutlivesEngine: bd7476c0bc5e
-    ch10.Load.ParsesOrFails: f6fe9a902e90
-    ch10.Load.Verifies: 6574ad0a27e8
+    ch10.Call.NeedsAnExportedFunction: df5c56a2e785
+    ch10.Call.NeedsTheRightSignature: 322941bee7c4
+    ch10.Interp.LinksNothing: b4719a597f8b
+    ch10.Interp.RefusesIntrinsics: 26f1d7ced09d
+    ch10.Interp.RunsGeneratedCalls: 6d474a13e3af
+    ch10.Interp.RunsTheInputs: fda44688051d
+    ch10.LLJIT.CompilesTheWholeModule: 76215e4fa369
+    ch10.LLJIT.ReturnsLinkErrors: 6ea552810e19
+    ch10.LLJIT.RunsGeneratedCalls: 1de6a39523a6
+    ch10.LLJIT.RunsTheInputs: 3bca6506dc20
+    ch10.Lazy.CompilesOnlyWhatIsCalled: b4b31b50dbe5
+    ch10.Lazy.RunsAsLLJITDoes: 3f36c2428def
+    ch10.Lifetime.ContextOutlivesEngine: 8661bcfd79c3
+    ch10.Load.ParsesOrFails: 310d91a7d8a0
+    ch10.Load.Verifies: a32514715a05
   title:
     R1: parsing
     R2: verifying

@@ -34,7 +34,7 @@ facts:
     include/pebble/Error.h: 24ae85fd9955
     include/pebble/runtime.h: c1665ecb6055
     include/pebblejit/JIT.h: f5552410d4e3
-    stretch.yaml: 6df741d2d96f
+    stretch.yaml: 0f1086fee519
   hint:
     Entry is read past its end: A std::string_view need not end at a NUL, so Entry.data() is not a C string. Pass Entry itself, or std::string(Entry).
     ORC's own functions are counted: initialize and deinitialize make ORC compile helpers of its own, in a module named __standard_lib. Pebble needs neither call. If you keep them, skip that module (R4).
@@ -189,31 +189,31 @@ facts:
     uses-dead-jit: 6a5d65be3772
     whole-module: 19f35858cc5c
   test:
-    ch24.History.Counts: ac60137d0678
-    ch24.History.Errors: b70913c3bbe9
-    ch24.History.Everything: 9525e06fbdce
-    ch24.History.Laziness: 93e16c90a535
-    ch24.History.Long: 830140f8e17a
-    ch24.History.Output: 76188a759ff4
-    ch24.History.Results: 8eb477b36bd3
-    ch24.JIT.AnyResultIsReturned: d325834a6324
-    ch24.JIT.CountsAccumulate: 57896d47cd7f
-    ch24.JIT.EagerRunsAndCompilesEverything: 8f51b8ed342e
-    ch24.JIT.EntryHasAnyName: 79dd97b8c6d8
-    ch24.JIT.EveryRuntimeFunctionResolves: 27a5445c115c
-    ch24.JIT.GeneratedPrograms: 5313a3817729
-    ch24.JIT.InternalFunctionsRunAndCount: 1895d4f518a5
-    ch24.JIT.LazyCompilesOnlyWhatIsCalled: 4513cb9ccaaf
-    ch24.JIT.ManyModulesInOneSession: d8161f80fa80
-    ch24.JIT.ManyRunsInOneSession: d3322a96f606
-    ch24.JIT.MissingEntryIsAnError: f7e9b5e90ac6
-    ch24.JIT.ModulesWithData: fa76a75fb888
-    ch24.JIT.OnlyEagerLinksUncalledCode: 75262a67ed0f
-    ch24.JIT.SessionGoesOnAfterAnError: fdf0ca1de5e2
-    ch24.JIT.SessionsAreIndependent: 66d0d21e28cd
-    ch24.JIT.TraceOnlyWhenAsked: fe883c6e960f
-    jit.pbl: d44087882a8c
-    repl.test: 1b8013d77a25
+    ch24.History.Counts: 526dd4259e39
+    ch24.History.Errors: ec1ced8d79a2
+    ch24.History.Everything: 65bbc6db8895
+    ch24.History.Laziness: 106cefe054ca
+    ch24.History.Long: 937a015b6f0c
+    ch24.History.Output: 3d5b81084d28
+    ch24.History.Results: 078f85d57f87
+    ch24.JIT.AnyResultIsReturned: 5241ef468cb8
+    ch24.JIT.CountsAccumulate: 7dc9ad84e0f7
+    ch24.JIT.EagerRunsAndCompilesEverything: 12b60749bc83
+    ch24.JIT.EntryHasAnyName: 0636fd254628
+    ch24.JIT.EveryRuntimeFunctionResolves: 20c0b1fd7abe
+    ch24.JIT.GeneratedPrograms: 5dca8fd1b2eb
+    ch24.JIT.InternalFunctionsRunAndCount: 09e1384ded7d
+    ch24.JIT.LazyCompilesOnlyWhatIsCalled: 351e557e1a36
+    ch24.JIT.ManyModulesInOneSession: 93cb10f22c7d
+    ch24.JIT.ManyRunsInOneSession: 34ca108dd4b8
+    ch24.JIT.MissingEntryIsAnError: 3df6916a4793
+    ch24.JIT.ModulesWithData: 1399feaa7dc4
+    ch24.JIT.OnlyEagerLinksUncalledCode: ac1cd05a395b
+    ch24.JIT.SessionGoesOnAfterAnError: 29d7a38bdde9
+    ch24.JIT.SessionsAreIndependent: '938349942085'
+    ch24.JIT.TraceOnlyWhenAsked: 26a806868983
+    jit.pbl: 6ae7cf9cbf7c
+    repl.test: 2a5effd962ba
   title:
     R1: runtime symbols
     R2: many modules
