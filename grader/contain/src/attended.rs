@@ -16,7 +16,8 @@ pub fn run(mut command: Command, wall: Duration, memory: u64, file_size: u64) ->
     unsafe {
         command.pre_exec(move || {
             // macOS may refuse this one, and the other limits still hold.
-            resources::set(Resource::Data, memory).or_else(|error| if cfg!(target_os = "linux") { Err(error) } else { Ok(()) })?;
+            resources::set(Resource::Data, memory)
+                .or_else(|error| if cfg!(target_os = "linux") { Err(error) } else { Ok(()) })?;
             resources::set(Resource::Core, 0)?;
             resources::set(Resource::Fsize, file_size)?;
             platform::die_with_parent()

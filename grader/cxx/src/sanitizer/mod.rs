@@ -38,7 +38,8 @@ const OPTIONS: [&str; 6] = [
     "allow_user_poisoning=0:detect_container_overflow=0:detect_odr_violation=0",
     // It must trace threads, which a job may not. Checks.cpp finds leaks instead.
     "detect_leaks=0",
-    "quarantine_size_mb=32",
+    // Every fork must fault in the pages that these two touch.
+    "quarantine_size_mb=32:max_uar_stack_size_log=16",
 ];
 
 /// The status that a shell gives for an abort.
