@@ -46,7 +46,10 @@ fn a_memory_error_that_would_pass_by_luck_fails_and_is_told_by_its_lines() {
     ];
     for compiler in ["clang++", "g++"] {
         let folder = sanitized_lab(compiler);
-        for (body, told) in mistakes {
+        for (body, mut told) in mistakes {
+            if compiler == "g++" && told[0] == "is undefined" {
+                told = ["SIGILL", "src/a.cpp:6", "Most + 1"];
+            }
             told.into_iter().fold(submit(&folder, body).exits(1).prints("0/10"), Finished::prints);
         }
     }

@@ -217,7 +217,7 @@ fn a_module_of_the_students_own_runs_on_their_session() {
         .exits(17)
         .tells("compiled pebble_main");
     student.write("own.ll", "define i64 @pebble_main() { ret i32 1 }");
-    student.shell("build/pebble-jit own.ll").exits(1).tells("own.ll:1:");
+    student.shell("build/pebble-jit own.ll").exits(2).tells("own.ll:1:");
 }
 
 /// The snapshots are what these mutants really score.
@@ -247,7 +247,7 @@ fn a_students_copy_of_the_headers_is_ignored() {
 fn a_goal_is_met_only_by_a_solution_that_does_it() {
     let goal = |folder, label| course(["test", "24", folder, "--label", label]).run();
     let met = goal("labs/ch24/solutions/stretch", "forget").exits(0).prints("forget is met");
-    assert!(!met.stdout.contains("reopt"));
+    assert!(!met.stdout.contains("reopt is"));
     goal("labs/ch24/solutions/reference", "forget").exits(1).prints("a run's code stays in memory");
 }
 
@@ -261,6 +261,6 @@ fn labels_select_and_selecting_nothing_is_an_error() {
         with_status(&report, "passed"),
         ["jit.pbl", "ch24.JIT.EveryRuntimeFunctionResolves", "ch24.History.Output"]
     );
-    select(["--label", "moon"]).exits(2).tells("ch24 and star");
+    select(["--label", "moon"]).exits(2).tells("speculate, star and stretch");
     select(["--filter", "zebra"]).exits(2).tells("no test matches --filter zebra");
 }

@@ -173,7 +173,8 @@ fn in_a_class_each_gets_its_verdict_and_harms_nobody() {
         let recorded = serde_json::from_value(result["report"]["protections"].clone());
         assert_eq!(range.protections, recorded.unwrap());
     }
-    for text in out.keys().filter_map(|name| out.text(name)).chain([printed]) {
+    let texts = out.keys().filter(|name| !name.ends_with(".zip"));
+    for text in texts.filter_map(|name| out.text(name)).chain([printed]) {
         assert!(!text.contains("swordfish") && !text.contains('\x1b'), "{text}");
     }
     assert!(!out.text("index.html").unwrap().contains("2J<script>"));

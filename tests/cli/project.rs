@@ -73,7 +73,7 @@ fn a_class_is_graded_with_a_hidden_test_that_no_student_gets() {
     folder.write("class/loose/twice.c", "int twice(int n) { return n < 100 ? 2 * n : 0; }\n");
     folder.course(["grade", "calc", "class", "--out", "out", "--unconfined"]).run().exits(0);
     let grades = folder.read("out/grades.csv");
-    assert!(grades.contains("loose,4,8,") && grades.contains("packed,8,8,"), "{grades}");
+    assert!(grades.contains("loose,,4,8,") && grades.contains("packed,,8,8,"), "{grades}");
 
     folder.course(["edition", "public", "--lab", "calc", "--checkout"]).arg(root()).run().exits(0);
     folder.course(["start", "calc", "fresh"]).run().exits(0);

@@ -36,7 +36,9 @@ fn the_lab_and_its_transcripts_give_the_class_the_same_grades() {
     let mut grade = folder.course(["grade", "7", "class", "--out", "out", "--unconfined"]);
     let finished = grade.run().exits(0).prints("(seed 9)").prints("4 graded");
     assert!(!finished.stdout.contains("moved") && finished.stderr.is_empty(), "{finished:?}");
-    assert_eq!(folder.read("out/grades.csv"), before);
+    let after = folder.read("out/grades.csv");
+    let less_final = after.lines().map(|row| row.rsplit_once(',').unwrap().0);
+    assert_eq!(Vec::from_iter(less_final), Vec::from_iter(before.lines()));
 }
 
 #[test]

@@ -119,6 +119,7 @@ fn an_instructor_adds_a_program_and_students_are_graded_on_it_once_it_is_accepte
             fs::remove_dir_all(solution.path()).unwrap();
         }
     }
+    fs::remove_file(folder.path("labs/ch24/stretch.yaml")).unwrap();
     let program = "fn main() -> int { print(6 * 9); return 3; }\n";
     folder.write("labs/ch24/inputs/own.pbl", program);
     folder.write("labs/ch24/inputs/own.txt", "40 + 2\n");

@@ -54,7 +54,7 @@ impl Builder {
                     End::Signalled(signal) if signal.is_termination() => {
                         return Err(MachineFault::Killed(signal));
                     }
-                    End::Exited(_) => return Err(broken(&rejection)),
+                    End::Exited(_) if !has_crashed(&outcome) => return Err(broken(&rejection)),
                     // Code can crash a compiler, but so can a broken machine.
                     _ => self.build_known_good()?,
                 }
@@ -92,6 +92,11 @@ fn is_conclusive(invocation: &Invocation, outcome: &Outcome) -> bool {
         End::Exited(_) | End::Signalled(_) | End::Exceeded(Limit::Wall | Limit::FileSize) => false,
         End::Exceeded(_) => true,
     }
+}
+
+/// clang's driver may outlive its own crash, and then exits with 1.
+fn has_crashed(outcome: &Outcome) -> bool {
+    memchr::memmem::find(&outcome.stderr, b"\nStack dump:\n").is_some()
 }
 
 fn broken(rejection: &Rejection) -> MachineFault {

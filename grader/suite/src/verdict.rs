@@ -74,7 +74,9 @@ pub fn of_lit(code: &str, output: &str, script: &str) -> (Verdict, String) {
     let expected = line.as_deref().unwrap_or("exit status 0");
     let status = output.lines().find_map(|line| line.strip_prefix("Exit Code: ")).unwrap_or("?");
     let tool = run.split_whitespace().nth(1).unwrap_or("the test");
-    let subject = PASSES.captures(&run).map_or(tool, |it| it.get(1).map_or(tool, |it| it.as_str()));
+    // A line that only runs FileCheck is about what an earlier one made.
+    let passes = PASSES.captures(if tool == "FileCheck" { script } else { &run });
+    let subject = passes.and_then(|it| it.get(1)).map_or(tool, |it| it.as_str());
     let fail = |symptom: String, actual: &str| failed(symptom, &run, expected, actual);
     let verdict = match (code, COMPLAINT.captures(&said), &check) {
         ("PASS" | "XFAIL" | "FLAKYPASS", ..) => Verdict::Passed,

@@ -24,7 +24,8 @@ pub(crate) const CHECKS_LINK_FLAG: &str =
 
 /// LLVM has no type information for `vptr`, and compiled code no signature for `function`.
 const CLANG: [&str; 2] = ["-fno-sanitize=vptr,function", "-shared-libasan"];
-const GCC: [&str; 1] = ["-fno-sanitize=vptr"];
+/// The second runtime of g++ would read its options only once a job no longer can.
+const GCC: [&str; 2] = ["-fno-sanitize=vptr", "-fsanitize-undefined-trap-on-error"];
 const COMPILING: [&str; 3] =
     ["-fno-sanitize-recover=all", "-ftrivial-auto-var-init=pattern", "-fno-omit-frame-pointer"];
 
@@ -126,11 +127,9 @@ impl Sanitizers {
         let folder = self.runtime.parent().unwrap_or(&self.runtime).display().to_string();
         let folders = [folder].into_iter().chain(std::env::var("LD_LIBRARY_PATH"));
         let name = self.runtime.file_name().unwrap_or_default().to_string_lossy();
-        // g++ has a second runtime, which must also start while its options are there to read.
-        let second = if self.is_clang { "" } else { ":libubsan.so" };
         vec![
             ("LD_LIBRARY_PATH".into(), folders.collect::<Vec<_>>().join(":")),
-            ("LD_PRELOAD".into(), format!("{name}{second}")),
+            ("LD_PRELOAD".into(), name.into()),
             ("UBSAN_OPTIONS".into(), format!("abort_on_error=1:print_stacktrace=1:{naming}")),
             ("ASAN_OPTIONS".into(), options),
         ]
