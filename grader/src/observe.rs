@@ -1,7 +1,7 @@
 //! Runs cases, and has FileCheck look at what they printed, in jobs that never meet the student's code.
 
 use contain::{End, Input, Job, MachineFault, Outcome, Program, Signal};
-use cxx::sanitizer::REPORTED;
+use cxx::sanitizer::{REPORTED, ends_a_report};
 use suite::{Project, Verdict};
 use support::{Problem, parallel};
 
@@ -43,7 +43,9 @@ impl Grader<'_> {
         };
         let is_reported = match (&artifact.launch, &verdict) {
             (Launch::Program { .. }, _) => {
-                outcome.end == End::Exited(REPORTED) && case.fixed.status != Some(REPORTED)
+                // A pipeline's status may be that of a later part.
+                (outcome.end == End::Exited(REPORTED) && case.fixed.status != Some(REPORTED))
+                    || ends_a_report(&outcome.stderr)
             }
             (_, Some(Verdict::Failed(failure))) => failure.is_reported,
             _ => false,

@@ -124,8 +124,17 @@ impl Case {
     ) -> Self {
         let command = |flags: &[String]| {
             let words = [&recipe.run.program].into_iter().chain(flags).chain(&recipe.run.arguments);
-            let redirection = recipe.stdin.as_ref().map(|file| format!(" < {file}"));
-            Command::spell(words) + &redirection.unwrap_or_default()
+            let (words, redirection) =
+                (Vec::from_iter(words), recipe.stdin.as_ref().map(|file| format!(" < {file}")));
+            // It is a pipeline's first part that reads.
+            let (first, rest) =
+                words.split_at(words.iter().position(|it| *it == "|").unwrap_or(words.len()));
+            let rest = if rest.is_empty() {
+                String::new()
+            } else {
+                format!(" {}", Command::spell(rest.iter().copied()))
+            };
+            Command::spell(first.iter().copied()) + &redirection.unwrap_or_default() + &rest
         };
         let name = command(&[]);
         let fixed = Expected::fixed(recipe);

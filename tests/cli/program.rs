@@ -56,4 +56,6 @@ fn leaving_early_and_a_memory_error_earn_nothing() {
     test(&program("exit(0);")).exits(1).prints("0/10");
     let stale = "({ int *p = malloc(4); free(p); *p = 2 * n; })";
     test(&emitting(stale)).exits(1).prints("0/10").prints("main.c:6");
+    let late = r#"fflush(stdout); int *p = malloc(4); free(p); *p = 1; }"#;
+    test(&emitting("2 * n").replace(";\n}\n", &format!("; {late}"))).exits(1).prints("0/10");
 }

@@ -46,6 +46,12 @@ const OPTIONS: [&str; 6] = [
 /// The status that a shell gives for an abort.
 pub const REPORTED: u8 = 134;
 
+/// Whether `stderr` has the line with which either sanitizer sums up.
+pub fn ends_a_report(stderr: &[u8]) -> bool {
+    let has = |line: &str| memchr::memmem::find(stderr, line.as_bytes()).is_some();
+    has("SUMMARY: AddressSanitizer") || has("SUMMARY: UndefinedBehaviorSanitizer")
+}
+
 /// How much of a memory block's history is recorded.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Detail {
