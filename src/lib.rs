@@ -36,9 +36,15 @@ use crate::exit::Exit;
 /// The heading of the options that a student can skip.
 const STAFF: &str = "For instructors";
 
-/// Drills and lab tests for an LLVM compilers course, checked by the real JIT.
+const ABOUT: &str = "\
+Drills and lab tests for an LLVM compilers course, checked by the real JIT
+
+  To revise:         course drill jit-compile-set --seed 2
+  To test a lab:     course test 24
+  As an instructor:  course snapshots review, and course grade";
+
 #[derive(Debug, Parser)]
-#[command(name = "course", version, max_term_width = 100)]
+#[command(name = "course", about = ABOUT, version, max_term_width = 100)]
 struct Cli {
     /// Read labs/, quizzes/ and snapshots/ from this folder
     #[arg(long, global = true, value_name = "DIR", env = "COURSE_DIR", display_order = 900)]
@@ -69,6 +75,7 @@ enum Command {
     Jit(jit::Args),
     #[command(name = jit::WORKER, hide = true)]
     JitWorker(jit::WorkerArgs),
+    Doctor(doctor::Doctor),
     /// Grade a whole class, from the LMS download to the gradebook
     Grade(grade::Args),
     /// Check or package a lab, as its author
@@ -79,7 +86,6 @@ enum Command {
     Snapshots(snapshots::Command),
     /// Write the tree to give to students: no solution, hidden test or history
     Edition(edition::Args),
-    Doctor(doctor::Doctor),
     Completions(manual::Completions),
     Man(manual::Man),
 }

@@ -25,7 +25,7 @@ pub struct Args {
     dir: Option<PathBuf>,
 
     /// Test the reference solution
-    #[arg(long, conflicts_with = "dir")]
+    #[arg(long, conflicts_with = "dir", help_heading = crate::STAFF)]
     solution: bool,
 
     /// Run the command-line tests on a program that you built yourself

@@ -25,6 +25,8 @@ conda_install $llvm "${packages[@]}"
 ln --symbolic --force $llvm/libexec/llvm/* $llvm/bin
 conda_install "$work/rust" "rust>=${rust_version:?}"
 
+# Whatever other LLVM the image has.
+export "LLVM_SYS_${llvm_major}1_PREFIX=$llvm"
 PATH=$llvm/bin:$work/rust/bin:$PATH CC=clang CXX=clang++ RUSTFLAGS=-Clinker=clang \
     cargo install --locked --path tool --root . --target-dir "$work/target"
 rm -rf "$work"
