@@ -136,7 +136,8 @@ fn sanitizers() -> Result<String> {
     let report = caller::checked_grader(&lab, settings, Some(way_on))?.grade(&lab.starter()?)?;
     let told = report.causes.first().and_then(|cause| cause.errors.clone()).unwrap_or_default();
     if !report.built || !told.contains("src/freed.cpp:") {
-        return Err(Problem::machine("a use after free was not located").help(install_advice()));
+        return Err(Problem::machine(format!("a use after free was not located\n{told}"))
+            .help(install_advice()));
     }
     Ok("caught and located a use after free".into())
 }

@@ -33,6 +33,9 @@ pub const LIMITS: Limits = Limits {
 const SEARCH_PATH: [&str; 8] =
     ["-iquote", "src", "-iquote", "include", "-idirafter", "include", "-idirafter", "src"];
 
+/// Before 2.34, as under conda's compilers, glibc has `dlsym` and threads in libraries of their own.
+const OUTSIDE_OLD_LIBC: [&str; 2] = ["-ldl", "-lpthread"];
+
 /// What debug information calls the folder of `src/`. It has room for a real path, so that one
 /// object in the cache serves every working copy.
 pub(crate) static SOURCE_FOLDER: LazyLock<String> =
@@ -157,6 +160,7 @@ impl Compiler {
             format!("-Wl,-rpath,{folder},--as-needed"),
             "-lm".into(),
         ]);
+        flags.extend(OUTSIDE_OLD_LIBC.map(Into::into));
         flags.extend_from_slice(&self.llvm.libraries);
         flags.extend(self.active_sanitizers().into_iter().flat_map(Sanitizers::link_flags));
         flags
@@ -174,6 +178,7 @@ impl Compiler {
         let mut flags = self.executable_flags();
         flags.extend(["-shared".into(), binding, format!("-L{folder}")]);
         flags.push(format!("-Wl,-rpath,{folder}"));
+        flags.extend(OUTSIDE_OLD_LIBC.map(Into::into));
         flags.extend_from_slice(&self.llvm.libraries);
         flags.extend(
             self.active_sanitizers().into_iter().flat_map(Sanitizers::flags).map(Into::into),
