@@ -91,6 +91,8 @@ impl Replay {
 #[derive(Debug)]
 pub struct Watcher(PathBuf, std::cell::RefCell<Vec<Option<std::time::SystemTime>>>);
 
+impl std::panic::RefUnwindSafe for Watcher {}
+
 impl Watcher {
     pub fn start(folder: &Path) -> Result<Self> {
         folder.metadata().or_machine(format!("watch {}", folder.display()))?;

@@ -298,6 +298,10 @@ impl<'a> Grader<'a> {
     }
 }
 
+// As when it was released. All that it changes is behind a lock, or is replaced whole.
+impl std::panic::UnwindSafe for Grader<'_> {}
+impl std::panic::RefUnwindSafe for Grader<'_> {}
+
 impl Drop for Grader<'_> {
     /// Last, since in an old machine image even what is needed has long been unused.
     fn drop(&mut self) {

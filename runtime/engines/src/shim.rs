@@ -156,6 +156,9 @@ pub struct Listener {
     errors: Mutex<Vec<Error>>,
 }
 
+// A released `Session` was. `on_detail` only sends what it is given.
+impl std::panic::RefUnwindSafe for Listener {}
+
 type OnCompile = dyn FnMut(Unit, &Module<'_>) + Send;
 
 impl Listener {
