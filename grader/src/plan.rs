@@ -5,9 +5,9 @@ use support::{Problem, Result, text};
 use crate::lab::document::Matcher;
 use crate::lab::manifest::{Mode, Recipe, Test};
 use crate::lab::transcript::{Run, Streams};
-use crate::lab::{Command, Kind, Step};
+use crate::lab::{Command, Step};
 use crate::observation::STDOUT;
-use crate::{Files, Lab};
+use crate::{Files, Lab, Layout};
 
 /// An author cannot know how long a generated case will be, so its time grows with its steps.
 const STEPS_PER_LIMIT: usize = 12;
@@ -156,7 +156,7 @@ impl Case {
             let times = (1 + recipe.steps.len() / STEPS_PER_LIMIT).min(MOST_LIMITS) as u32;
             (limits.cpu, limits.wall) = (limits.cpu * times, limits.wall * times);
         }
-        let is_of_project = matches!(lab.kind(), Kind::Project(_));
+        let is_of_project = lab.layout() == Layout::Project;
         let mut requirements =
             lab.manifest.requirements.iter().filter(|it| test.requirements.contains(&it.id));
         let may_skip = is_of_project

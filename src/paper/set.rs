@@ -22,11 +22,11 @@ pub struct Handout {
     /// Make N different variants, from the seed onward
     #[arg(long, value_name = "N", conflicts_with_all = ["answer", "answers", "roster"], help_heading = STAFF,
           value_parser = clap::value_parser!(u32).range(1..=1_000_000))]
-    pub count: Option<u32>,
+    count: Option<u32>,
     /// Make a worksheet for each student in FILE, with a secret phrase as the seed. With --answers,
     /// mark a CSV of their replies
     #[arg(long, value_name = "FILE", conflicts_with = "answer", help_heading = STAFF)]
-    pub roster: Option<PathBuf>,
+    roster: Option<PathBuf>,
     /// With --roster, the folder for each student's files. With --format qti, the zip
     #[arg(long, value_name = "PATH", help_heading = STAFF)]
     pub(super) out: Option<PathBuf>,

@@ -4,7 +4,7 @@ mod store;
 
 use std::path::Path;
 
-use drills::practice::{self, State, Syllabus, Time};
+use drills::practice::{self, State, Status, Syllabus, Time};
 use drills::render::{Format, text};
 use drills::{Marks, Paper, random_seed, session};
 use support::style::CODE;
@@ -44,7 +44,7 @@ impl Args {
         let format = if self.format == output::Format::Json { Format::Json } else { Format::Text };
         let options = paper::Options { answer: self.answer, answers: None, solution: false };
         match (self.status, options.is_interactive(format), self.exam) {
-            (true, ..) => practice.status(format),
+            (true, ..) => practice.show_status(format),
             (_, true, true) => practice.examine(),
             (_, true, false) => practice.ask(),
             (_, false, is_exam) if options.has_answers() => {
@@ -61,8 +61,12 @@ impl Args {
 }
 
 impl Practice<'_> {
-    fn status(&self, format: Format) -> Result<Exit> {
-        let status = self.store.update(|state, now| Ok(self.syllabus.status(state, now)))?;
+    fn status(&self) -> Result<Status> {
+        self.store.update(|state, now| Ok(self.syllabus.status(state, now)))
+    }
+
+    fn show_status(&self, format: Format) -> Result<Exit> {
+        let status = self.status()?;
         match format {
             Format::Json => output::print_json(&status)?,
             _ => output::print(status.text() + &self.go_on())?,
@@ -148,8 +152,7 @@ impl Practice<'_> {
     }
 
     fn sum_up(&self) -> Result<()> {
-        let status = self.store.update(|state, now| Ok(self.syllabus.status(state, now)))?;
-        output::print(status.summary() + &self.go_on())
+        output::print(self.status()?.summary() + &self.go_on())
     }
 
     fn go_on(&self) -> String {

@@ -34,8 +34,7 @@ pub static DRILL: Drill = Drill {
 /// The parts by the model alone, with nothing but their keys and misconceptions.
 pub fn foresee(variant: Variant) -> Vec<Part> {
     let (program, run) = v1::generate(variant);
-    let modules = model::eager_modules(&program).into_iter().map(|(id, _)| &program.modules[id]);
-    let eager = program.names(modules.flat_map(|module| module.functions.iter().copied()));
+    let eager = functions_in(&program, &model::eager_modules(&program));
     let part = |id, key, solvers: &[WrongSolver], answer: fn(Vec<String>) -> Answer| Part {
         misconceptions: misconceptions(&program, &run, solvers, answer),
         ..Part::new(id, "", answer(key))
@@ -44,6 +43,11 @@ pub fn foresee(variant: Variant) -> Vec<Part> {
         part("eager", eager, &wrong::EAGER, Answer::set),
         part("lazy", program.names(run.lazy_order()), &wrong::LAZY, Answer::order),
     ]
+}
+
+fn functions_in(program: &Program, compiled: &[(program::ModuleId, model::Cause)]) -> Vec<String> {
+    let functions = compiled.iter().flat_map(|(module, _)| &program.modules[*module].functions);
+    program.names(functions.copied())
 }
 
 /// What the real JITs did.
@@ -58,8 +62,7 @@ impl Observed {
     }
 
     fn agrees_with(&self, Explainer { program, run, eager }: &Explainer) -> bool {
-        let compiled = eager.iter().flat_map(|(module, _)| &program.modules[*module].functions);
-        Answer::set(self.eager.compiled()) == Answer::set(program.names(compiled.copied()))
+        Answer::set(self.eager.compiled()) == Answer::set(functions_in(program, eager))
             && self.lazy.compiled() == program.names(run.lazy_order())
             && self.eager.results() == run.results
             && self.lazy.results() == run.results

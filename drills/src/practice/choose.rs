@@ -18,10 +18,10 @@ const RECENT: usize = 4;
 const QUIZ_QUESTIONS_IN_AN_EXAM: usize = 3;
 
 pub(super) struct Chooser<'a> {
-    pub syllabus: &'a Syllabus,
-    pub state: &'a mut State,
-    pub dice: Dice,
-    pub now: Time,
+    syllabus: &'a Syllabus,
+    state: &'a mut State,
+    dice: Dice,
+    now: Time,
 }
 
 /// A question, and its paper if that had to be posed to judge it.
@@ -110,8 +110,8 @@ impl<'a> Chooser<'a> {
 
     fn for_the_weakest(&mut self, topics: &[&'a Topic]) -> Option<(&'a Topic, Candidate)> {
         let status = self.syllabus.status(self.state, self.now);
-        let urgent = status.ideas.iter().filter(|idea| idea.standing <= Standing::Due);
-        urgent.into_iter().find_map(|idea| {
+        let mut urgent = status.ideas.iter().filter(|idea| idea.standing <= Standing::Due);
+        urgent.find_map(|idea| {
             let topic = topics.iter().find(|topic| topic.origin == idea.origin)?;
             Some((*topic, self.candidate(topic, Some(&idea.id))?))
         })

@@ -121,9 +121,10 @@ impl State {
     }
 
     pub(super) fn spend(&mut self, fingerprint: String, now: Time) {
-        let oldest = self.spent.iter().min_by_key(|(_, then)| **then).map(|(it, _)| it.clone());
-        if let Some(oldest) = oldest.filter(|_| self.spent.len() >= MOST_SPENT) {
-            self.spent.remove(&oldest);
+        if self.spent.len() >= MOST_SPENT
+            && let Some((oldest, _)) = self.spent.iter().min_by_key(|(_, then)| **then)
+        {
+            self.spent.remove(&oldest.clone());
         }
         self.spent.insert(fingerprint, now);
     }

@@ -8,6 +8,7 @@ use contain::{Content, Program};
 use support::{Context, Problem, Result};
 
 use crate::artifact::Launch;
+use crate::lab::Kind;
 use crate::plan::Plan;
 use crate::{Artifact, Caller, Lab};
 
@@ -75,10 +76,10 @@ pub fn command_in_the_open(
     id: &str,
     path: &Path,
 ) -> Result<Option<Command>> {
-    let launch = Launch::of(lab, &lab.compiler()?, caller)?;
-    if matches!(launch, Launch::Library(_)) {
+    if matches!(lab.kind(), Kind::Harness) {
         return Ok(None);
     }
+    let launch = Launch::of(lab, &lab.compiler()?, caller)?;
     let job = Artifact::at(path.into(), launch).job(Plan::new(lab, seed, true).case(id)?.1);
     for input in &job.inputs {
         let (Content::File(source), link) = (&input.content, Path::new(&input.name)) else {
