@@ -44,17 +44,30 @@ pub enum Command {
 
     /// Run one of a lab's programs on a built submission
     #[command(hide = true)]
-    Host {
-        #[arg(long)]
-        code: Option<String>,
-        library: PathBuf,
-        #[arg(required = true)]
-        command: Vec<String>,
-    },
+    Host(Host),
 
     /// Run one case in this process, where a debugger can see it
     #[command(hide = true, override_usage = "replay [OPTIONS] CASE")]
     Replay(replay::Args),
+}
+
+#[derive(Debug, clap::Parser)]
+pub struct Host {
+    #[arg(long)]
+    code: Option<String>,
+    library: PathBuf,
+    #[arg(required = true)]
+    command: Vec<String>,
+}
+
+impl Host {
+    pub fn run(&self) -> Result<Exit> {
+        let status = match self.code.as_deref() {
+            Some(suite::CODE) => suite::serve(&self.library, &self.command),
+            code => labs::host(code, &self.library, &self.command),
+        };
+        status.map(Exit::Program)
+    }
 }
 
 impl Command {
@@ -76,12 +89,7 @@ impl Command {
                 let lab = labs::find(course, lab)?;
                 caller::grader(&lab, Settings::new(&lab)?)?.fill_cache().map(|()| Exit::Success)
             }
-            Self::Host { code: Some(code), library, command } if code == suite::CODE => {
-                suite::serve(library, command).map(Exit::Program)
-            }
-            Self::Host { code, library, command } => {
-                labs::host(code.as_deref(), library, command).map(Exit::Program)
-            }
+            Self::Host(host) => host.run(),
             Self::Replay(args) => args.run(course),
         }
     }

@@ -131,7 +131,14 @@ fn next_step(course: Option<&Path>, arguments: &str) -> String {
 /// Runs one command line, the program's name first, and returns its exit code.
 pub fn run(arguments: Vec<OsString>) -> u8 {
     contain::serve(run);
-    let exit = Cli::parse_from(arguments).run().unwrap_or_else(|problem| {
+    let exit = match &arguments[..] {
+        // Every case starts here, and describing all the commands would be a twentieth of its time.
+        [_, lab, host, ..] if lab == "lab" && host == "host" => {
+            lab::Host::parse_from(&arguments[2..]).run()
+        }
+        _ => Cli::parse_from(arguments).run(),
+    };
+    let exit = exit.unwrap_or_else(|problem| {
         output::tell(problem.styled());
         problem.blame.into()
     });

@@ -157,14 +157,17 @@ impl Run<'_> {
         let built = self.grader.make(&submission, &observer)?;
         let own_folder = if let Subject::Folder(folder) = subject { Some(&**folder) } else { None };
         let leave = |built| self.grader.leave_programs(built, own_folder, &products);
+        let tell: &(dyn Fn(String) + Sync) =
+            &|line| spinner.suspend(|| output::tell(format_args!("{line}\n\n")));
+        let tell_first_failure = (self.args.format == Format::Text).then_some(tell);
         let (replay, assessment) = std::thread::scope(|scope| {
             let replay = scope.spawn(|| built.as_ref().ok().map(leave));
-            let assessment = self.grader.examine(&built, &observer);
+            let assessment = self.grader.examine(&built, &observer, tell_first_failure);
             (parallel::join(replay), assessment)
         });
         let mut assessment = assessment?;
         let stretch = self.stretch.as_ref().filter(|_| built.is_ok());
-        let stretch = stretch.map(|grader| grader.examine(&built, &drop)).transpose()?;
+        let stretch = stretch.map(|grader| grader.examine(&built, &drop, None)).transpose()?;
         match (&stretch, &built, self.args.format) {
             (Some(_), _, Format::Text) => {}
             (Some(stretch), ..) => assessment.goals.clone_from(&stretch.goals),

@@ -66,7 +66,7 @@ impl<'a> Grader<'a> {
         let made = built.clone().map(|path| self.bare_artifact(path));
         let made =
             made.map_err(|errors| cxx::Rejection { end: End::Exited(1), errors, miscased: None });
-        Ok(self.examine(&made, observer)?.report)
+        Ok(self.examine(&made, observer, None)?.report)
     }
 
     #[deprecated = "use `leave_programs`"]

@@ -46,9 +46,9 @@ impl Grader<'_> {
             let mut cases = grader.selected();
             cases.retain(|(_, case)| case.requirements.contains(&goal.id));
             let (first, rest) = cases.split_at(cases.len().min(1));
-            let first = grader.attempt(artifact, first, &drop)?;
+            let first = grader.attempt(artifact, first)?;
             let rest = if first.iter().any(Attempt::failed) { &[] } else { rest };
-            attempts.extend(first.into_iter().chain(grader.attempt(artifact, rest, &drop)?));
+            attempts.extend(first.into_iter().chain(grader.attempt(artifact, rest)?));
         }
         let mut goals = Goal::all_in(&grader.report(Evidence::Attempts(&attempts))?);
         goals.retain(|goal| !goal.cause.as_ref().is_some_and(|label| is_brief(stretch, label)));

@@ -17,6 +17,7 @@ use crate::judge::Attempt;
 use crate::lab::Kind;
 use crate::lab::manifest::Test;
 use crate::lab::transcript::{Run, Transcript};
+use crate::lookout::Lookout;
 use crate::memory::Memory;
 use crate::plan::{Case, Plan, Row, Selection};
 use crate::verdicts::{Evidence, Verdicts};
@@ -158,14 +159,14 @@ impl<'a> Grader<'a> {
 
     /// The same, with the notes.
     pub fn assess(&self, submission: &Submission) -> Result<Assessment, MachineFault> {
-        self.examine(&self.make(submission, &drop)?, &drop)
+        self.examine(&self.make(submission, &drop)?, &drop, None)
     }
 
     /// The same, with the stretch goals too.
     pub fn assess_in_full(&self, submission: &Submission) -> Result<Assessment, MachineFault> {
         let made = self.make(submission, &drop)?;
         let goals = made.as_ref().map_or(Ok(Vec::new()), |artifact| self.goals(artifact))?;
-        Ok(Assessment { goals, ..self.examine(&made, &drop)? })
+        Ok(Assessment { goals, ..self.examine(&made, &drop, None)? })
     }
 
     /// Three results, of which only a [`Rejection`] can cost a point.
@@ -205,10 +206,17 @@ impl<'a> Grader<'a> {
         &self,
         made: &Result<Artifact, Rejection>,
         observer: &Observer<'_>,
+        tell_first_failure: Option<&(dyn Fn(String) + Sync)>,
     ) -> Result<Assessment, MachineFault> {
         let cases = self.selected();
         let mut assessment = match made {
-            Ok(artifact) => self.explain(artifact, self.attempt(artifact, &cases, observer)?)?,
+            Ok(artifact) => {
+                let lookout = tell_first_failure.map(|tell| Lookout::new(self, tell));
+                let attempts =
+                    self.attempt_watched(artifact, &cases, observer, lookout.as_ref())?;
+                lookout.inspect(|lookout| lookout.remember(&attempts));
+                self.explain(artifact, attempts)?
+            }
             Err(rejection) => self.report(Evidence::NotBuilt(rejection, &cases))?.into(),
         };
         if self.lab.is_stretch() {
@@ -226,8 +234,8 @@ impl<'a> Grader<'a> {
             return Err(Problem::input("none of these tests runs a command line")
                 .help("leave out --bin, or select other tests"));
         }
-        let attempts =
-            self.attempt(&Artifact::at(path.into(), Launch::OwnProgram), &cases, observer)?;
+        let artifact = Artifact::at(path.into(), Launch::OwnProgram);
+        let attempts = self.attempt_watched(&artifact, &cases, observer, None)?;
         Ok(self.report(Evidence::Attempts(&attempts))?)
     }
 
@@ -241,7 +249,8 @@ impl<'a> Grader<'a> {
     }
 
     fn transcript(&self, reference: &Artifact, row: &Row<'_>) -> Result<String> {
-        let observations = self.observe(reference, row.cases.iter(), &drop)?;
+        let cases: Vec<_> = row.cases.iter().map(|case| (row.test, case)).collect();
+        let observations = self.observe(reference, &cases, &drop, None)?;
         let mut transcript = Transcript::default();
         for (case, seen) in row.cases.iter().zip(observations) {
             let unfit = |how: &str| {
@@ -280,9 +289,18 @@ impl<'a> Grader<'a> {
         &self,
         artifact: &Artifact,
         cases: &[(&'c Test, &'c Case)],
-        observer: &Observer<'_>,
     ) -> Result<Vec<Attempt<'c>>, MachineFault> {
-        let observations = self.observe(artifact, cases.iter().map(|(_, case)| *case), observer)?;
+        self.attempt_watched(artifact, cases, &drop, None)
+    }
+
+    fn attempt_watched<'c>(
+        &self,
+        artifact: &Artifact,
+        cases: &[(&'c Test, &'c Case)],
+        observer: &Observer<'_>,
+        lookout: Option<&Lookout<'_>>,
+    ) -> Result<Vec<Attempt<'c>>, MachineFault> {
+        let observations = self.observe(artifact, cases, observer, lookout)?;
         let judged = |(&(test, case), seen)| Attempt::judged(test, Cow::Borrowed(case), seen);
         let attempts: Vec<_> = cases.iter().zip(observations).map(judged).collect();
         if let Some(failure) = attempts.iter().find(|attempt| attempt.failed()) {

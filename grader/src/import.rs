@@ -124,11 +124,8 @@ impl Import {
         let grader = Grader::start(&lab, Settings::new(&lab)?, caller)?;
         let report = grader.grade(&reference)?;
         let empty = Artifact::at(project.base(&grader.builder)?, grader.launch.clone());
-        let without = grader.report(Evidence::Attempts(&grader.attempt(
-            &empty,
-            &grader.selected(),
-            &drop,
-        )?))?;
+        let without =
+            grader.report(Evidence::Attempts(&grader.attempt(&empty, &grader.selected())?))?;
         let given_away = without
             .tests
             .into_iter()

@@ -18,6 +18,7 @@ pub mod import;
 mod judge;
 pub mod lab;
 mod layout;
+mod lookout;
 mod memory;
 mod observation;
 mod observe;

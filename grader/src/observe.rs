@@ -1,32 +1,48 @@
 //! Runs cases, and has FileCheck look at what they printed, in jobs that never meet the student's code.
 
+use std::borrow::Cow;
+
 use contain::{End, Input, Job, MachineFault, Outcome, Program, Signal};
 use cxx::sanitizer::{REPORTED, ends_a_report};
 use suite::{Project, Verdict};
 use support::{Problem, parallel};
 
 use crate::artifact::Launch;
+use crate::judge::Attempt;
+use crate::lab::manifest::Test;
+use crate::lookout::Lookout;
 use crate::observation::Observation;
 use crate::plan::Case;
 use crate::schedule::Schedule;
 use crate::{Artifact, Event, Grader, Observer};
 
 impl Grader<'_> {
-    pub(crate) fn observe<'c>(
+    pub(crate) fn observe(
         &self,
         artifact: &Artifact,
-        cases: impl Iterator<Item = &'c Case>,
+        cases: &[(&Test, &Case)],
         observer: &Observer<'_>,
+        lookout: Option<&Lookout<'_>>,
     ) -> Result<Vec<Observation>, MachineFault> {
-        let (cases, jobs): (Vec<_>, Vec<_>) = cases.map(|case| (case, artifact.job(case))).unzip();
-        let on_done = || observer(Event::Ran { of: jobs.len() });
-        let threads = self.settings.jobs.max(1);
-        let outcomes =
-            Schedule { runner: &*self.builder.runner, threads, on_done: &on_done }.run(&jobs)?;
-        let runs: Vec<_> = cases.into_iter().zip(outcomes).collect();
-        parallel::map(threads, &runs, |(case, outcome)| self.read(artifact, case, outcome))
-            .into_iter()
-            .collect()
+        let jobs: Vec<_> = cases.iter().map(|(_, case)| artifact.job(case)).collect();
+        let on_done = &|at: usize, outcome: &Outcome| {
+            let (test, case) = cases[at];
+            if let Some(lookout) = lookout.filter(|it| it.is_waiting())
+                && let Ok(seen) = self.read(artifact, case, outcome)
+            {
+                lookout.see(&Attempt::judged(test, Cow::Borrowed(case), seen));
+            }
+            observer(Event::Ran { of: jobs.len() });
+        };
+        let ranks = &lookout.map(|it| it.ranks(cases)).unwrap_or_default();
+        let (runner, threads) = (&*self.builder.runner, self.settings.jobs.max(1));
+        let outcomes = Schedule { runner, threads, ranks, on_done }.run(&jobs)?;
+        let runs: Vec<_> = cases.iter().zip(outcomes).collect();
+        let observations = parallel::map(threads, &runs, |((_, case), outcome)| {
+            let seen = self.read(artifact, case, outcome)?;
+            Ok(Observation { unmet: self.unmet(case, &outcome.stdout)?, ..seen })
+        });
+        observations.into_iter().collect()
     }
 
     fn read(
@@ -52,7 +68,7 @@ impl Grader<'_> {
         };
         let end = if is_reported { End::Signalled(Signal::ABRT) } else { outcome.end };
         let seen = Observation::new(&Outcome { end, ..outcome.clone() }, &self.lab.manifest.stderr);
-        Ok(Observation { verdict, unmet: self.unmet(case, &outcome.stdout)?, ..seen })
+        Ok(Observation { verdict, ..seen })
     }
 
     /// The pattern or the CHECK line that `stdout` does not meet.

@@ -25,18 +25,23 @@ type Outcomes = Result<Vec<Outcome>, MachineFault>;
 pub struct Schedule<'a> {
     pub runner: &'a dyn Runner,
     pub threads: usize,
-    /// Called once for each job.
-    pub on_done: &'a (dyn Fn() + Sync),
+    /// Of each job, or empty. Lower ranks start sooner, which changes no job's limits.
+    pub ranks: &'a [u8],
+    /// Called with the place of each job that has had its full time.
+    pub on_done: &'a (dyn Fn(usize, &Outcome) + Sync),
 }
 
 impl Schedule<'_> {
     /// The outcomes of `jobs`, in their order.
     pub fn run(&self, jobs: &[Job]) -> Outcomes {
-        let (sample, rest) = split(jobs);
-        let jobs_at = |places: &[usize]| places.iter().map(|&at| &jobs[at]).collect::<Vec<_>>();
-        let mut outcomes = self.run_in_full(&jobs_at(&sample))?;
-        let glances = if all_hang(&outcomes) { self.glance_at(&jobs_at(&rest))? } else { None };
-        outcomes.extend(glances.map_or_else(|| self.run_in_full(&jobs_at(&rest)), Ok)?);
+        let (mut sample, mut rest) = split(jobs);
+        for places in [&mut sample, &mut rest] {
+            places.sort_by_key(|&at| self.ranks.get(at));
+        }
+        let mut outcomes = self.run_in_full(jobs, &sample)?;
+        let others: Vec<_> = rest.iter().map(|&at| &jobs[at]).collect();
+        let glances = if all_hang(&outcomes) { self.glance_at(&others)? } else { None };
+        outcomes.extend(glances.map_or_else(|| self.run_in_full(jobs, &rest), Ok)?);
 
         let mut placed: Vec<_> = sample.into_iter().chain(rest).zip(outcomes).collect();
         placed.sort_by_key(|(at, _)| *at);
@@ -49,9 +54,9 @@ impl Schedule<'_> {
         placed.into_iter().map(confirm).collect()
     }
 
-    fn run_in_full(&self, jobs: &[&Job]) -> Outcomes {
-        let run = |job: &&Job| self.run_one(job).inspect(|_| (self.on_done)());
-        parallel::map(self.threads, jobs, run).into_iter().collect()
+    fn run_in_full(&self, jobs: &[Job], places: &[usize]) -> Outcomes {
+        let run = |&at: &usize| self.run_one(&jobs[at]).inspect(|it| (self.on_done)(at, it));
+        parallel::map(self.threads, places, run).into_iter().collect()
     }
 
     /// What `jobs` do in a short time, if all of them hang. One that ends earns all their full time.

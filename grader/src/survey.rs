@@ -121,7 +121,7 @@ pub fn run(mut grader: Grader<'_>, mutants: Vec<Mutant>, done: impl Fn() + Sync)
 fn fate(grader: &Grader<'_>, submission: &Submission) -> Result<Fate> {
     let Ok(artifact) = grader.make(submission, &drop)? else { return Ok(Fate::Unbuilt) };
     for cases in grader.selected().chunks(CASES_AT_A_TIME) {
-        let attempts = grader.attempt(&artifact, cases, &drop)?;
+        let attempts = grader.attempt(&artifact, cases)?;
         if attempts.iter().any(Attempt::failed) {
             let mut causes = grader.report(Evidence::Attempts(&attempts))?.causes;
             return Ok(Fate::Caught { cause: causes.remove(0).label });

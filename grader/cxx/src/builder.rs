@@ -13,6 +13,7 @@ use support::cache::{Cache, Key};
 use support::{Context, Problem, parallel};
 
 use crate::invoke::{Invocation, Made};
+use crate::precompiled::Object;
 use crate::sources::{self, is_source};
 use crate::{Compiler, HeaderSet, Rejection, Tree, sanitizer};
 
@@ -58,7 +59,7 @@ pub struct Builder {
     /// Whether an error through a precompiled header is confirmed by a plain compile.
     pub confirms_errors: bool,
     /// The sets of headers that could not be precompiled, so that each is tried once.
-    pub(crate) given_up: Mutex<BTreeSet<Vec<String>>>,
+    pub(crate) given_up: Mutex<BTreeSet<HeaderSet>>,
 }
 
 impl Builder {
@@ -83,7 +84,11 @@ impl Builder {
             ours.insert(sanitizer::CHECKS.0.into(), sanitizer::CHECKS.1.into());
             link_flags.push(sanitizer::CHECKS_LINK_FLAG.into());
         }
-        let library = self.link(submission, &ours, link_flags, observer)?;
+        let library = self.link(submission, &ours, link_flags.clone(), observer)?;
+        if library.is_err() && ours.contains_key(sanitizer::CHECKS.0) {
+            let checks = self.our_object(sanitizer::CHECKS.0, &ours)?;
+            self.links_alone(sanitizer::CHECKS.0, checks, link_flags)?;
+        }
         let names_entry =
             |source: &Vec<u8>| memmem::find(source, ENTRY_PREFIX.as_bytes()).is_some();
         if !submission.values().any(names_entry) {
@@ -108,9 +113,12 @@ impl Builder {
     ) -> Made<(PathBuf, Vec<String>)> {
         let mut compiler = self.compiler.clone();
         (compiler.key, compiler.flags) = (compiler.key.all(&flags), flags);
-        let like =
-            Self::new(self.project.clone(), compiler, self.cache.clone(), self.runner.clone());
-        Self { confirms_errors: false, ..like }.student_object(source, files, observer)
+        let mut project = self.project.clone();
+        // That system would not link the templates that a warm-up takes out of the object.
+        project.precompile.iter_mut().for_each(|set| set.warm_up.clear());
+        let like = Self::new(project, compiler, self.cache.clone(), self.runner.clone());
+        let made = Self { confirms_errors: false, ..like }.student_object(source, files, observer);
+        Ok(made?.map(|object| (object.path, object.warnings)))
     }
 
     fn link(
@@ -127,17 +135,21 @@ impl Builder {
         // The runner bounds the work. A thread that waits for a header leaves its turn to another.
         let objects =
             parallel::map(sources.len(), &sources, |source| match ours.contains_key(*source) {
-                true => self.our_object(source, ours).map(|object| Ok((object, Vec::new()))),
+                true => self.our_object(source, ours).map(|path| Ok(Object::plain(path))),
                 false => self.student_object(source, submission, observer),
             });
         // A fault anywhere outweighs a rejection, which it may have caused.
         let objects = objects.into_iter().collect::<Result<Vec<_>, _>>()?;
-        let (objects, warnings): (Vec<_>, Vec<_>) = match objects.into_iter().collect() {
+        let objects: Vec<Object> = match objects.into_iter().collect() {
             Ok(compiled) => compiled,
             Err(rejection) => return Ok(Err(self.explained(rejection, submission))),
         };
-        let link = Invocation::link(sources.into_iter().zip(objects).collect(), link_flags);
-        Ok(self.make(&link)?.map(|path| Library { path, warnings: warnings.concat() }))
+        let warnings = objects.iter().flat_map(|object| object.warnings.clone()).collect();
+        let templates = BTreeSet::from_iter(objects.iter().filter_map(|it| it.templates.clone()));
+        let templates = (1..).map(|number| format!("templates{number}")).zip(templates);
+        let objects = sources.into_iter().cloned().zip(objects.into_iter().map(|it| it.path));
+        let link = Invocation::link(objects.chain(templates).collect(), link_flags);
+        Ok(self.make(&link)?.map(|path| Library { path, warnings }))
     }
 
     fn explained(&self, rejection: Rejection, submission: &Tree) -> Rejection {
@@ -159,7 +171,7 @@ impl Builder {
     fn require_entry(&self) -> Result<(), MachineFault> {
         let harness = &self.project.harness;
         let sources = harness.keys().filter(|name| is_source(name));
-        let objects = sources.map(|source| Ok((source, self.our_object(source, harness)?)));
+        let objects = sources.map(|source| Ok((source.clone(), self.our_object(source, harness)?)));
         // Stripped, so that the only names left in it are those that it exports or imports.
         let flags = [self.compiler.executable_flags(), vec!["-shared".into(), "-s".into()]];
         let objects = objects.collect::<Result<Vec<_>, MachineFault>>()?;
@@ -175,6 +187,16 @@ impl Builder {
             Problem::input("the lab's harness/ is missing, or exports no function to call")
                 .help("docs/writing-a-lab.md shows how to define `course_lab_main` there"),
         ))
+    }
+
+    /// Otherwise the linker would refuse every submission for it.
+    pub(crate) fn links_alone(
+        &self,
+        source: &str,
+        object: PathBuf,
+        flags: Vec<String>,
+    ) -> Result<(), MachineFault> {
+        self.make_ours(source, &Invocation::link(vec![(source.into(), object)], flags)).map(drop)
     }
 
     fn our_object(&self, source: &str, ours: &Tree) -> Result<PathBuf, MachineFault> {

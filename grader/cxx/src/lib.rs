@@ -6,10 +6,12 @@
 mod builder;
 mod compiler;
 mod errors;
+mod fit;
 mod invoke;
 pub mod mutate;
 mod preamble;
 mod precompiled;
+mod preprocessed;
 pub mod sanitizer;
 pub mod sources;
 

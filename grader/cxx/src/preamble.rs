@@ -1,7 +1,7 @@
-//! Decides whether reading some headers first, precompiled, can change what a source file means.
+//! Recognizes, with no preprocessor, a file that starts by including some headers.
 //!
-//! It cannot if the file includes them all anyway and nothing that could tell the difference
-//! comes before. Whatever this scan does not understand is compiled the slow way.
+//! Reading those first, precompiled, then changes nothing. Whatever this scan does not understand
+//! is left to the preprocessor.
 
 use std::collections::BTreeSet;
 use std::ops::ControlFlow::{self, Break, Continue};
@@ -27,87 +27,55 @@ const C_HEADERS: [&str; 12] = [
     "unistd.h",
 ];
 
-/// Each macro costs a run of the preprocessor to check.
-const MOST_MACROS: usize = 4;
-
-/// What must hold for a file to use the headers. By default nothing needs to.
-#[derive(Debug, Clone, Default, PartialEq, Eq)]
-pub struct Terms {
-    /// These are defined first, so the headers must take no notice of them.
-    pub macros: BTreeSet<String>,
-    /// These lines come first, and might lean on the headers. Once they have compiled without
-    /// them, they are known not to.
-    pub to_prove: Option<Vec<String>>,
+/// A precompiled header's own includes would find such a file in a plain compile only.
+pub fn shadows_llvm(own: &Tree) -> bool {
+    own.keys().any(|name| name.split('/').any(is_llvm_folder))
 }
 
+/// Whether `source` includes all of `headers` after nothing but comments and well-behaved headers.
+///
 /// `own` is the submission and `contract` the lab's headers, both named from the job's folder.
-/// `search` are the folders of any `-I`. `None` if `source` must not use the headers.
-pub fn terms(
+/// `search` are the folders of any `-I`.
+pub fn plainly_includes(
     own: &Tree,
     contract: &Tree,
     search: &[&str],
     source: &str,
     headers: &[String],
-) -> Option<Terms> {
-    // The header's own includes would find such a file in a plain compile only.
-    let shadows_llvm = |name: &String| name.split('/').any(is_llvm_folder);
-    if own.keys().any(shadows_llvm) {
-        return None;
-    }
+) -> bool {
     let awaited = headers.iter().map(String::as_str).collect();
-    let mut scan = Scan { own, contract, search, awaited, seen: Seen::default() };
-    scan.own_file(source, false).break_value().flatten()
+    let (files, guards) = Default::default();
+    Scan { own, contract, search, awaited, files, guards }.own_file(source, false) == Break(true)
 }
 
+/// Each step breaks with the answer, once that is known.
 struct Scan<'a> {
     own: &'a Tree,
     contract: &'a Tree,
     search: &'a [&'a str],
     /// The precompiled headers that the source has not included yet.
     awaited: BTreeSet<&'a str>,
-    seen: Seen,
-}
-
-#[derive(Default)]
-struct Seen {
     files: BTreeSet<String>,
     guards: BTreeSet<String>,
-    macros: BTreeSet<String>,
-    lines: Vec<String>,
-    needs_proof: bool,
 }
 
 impl Scan<'_> {
-    fn own_file(&mut self, name: &str, is_header: bool) -> ControlFlow<Option<Terms>> {
+    fn own_file(&mut self, name: &str, is_header: bool) -> ControlFlow<bool> {
         let text = text::decode(&self.own[name]);
         let mut lines = lines(&text);
         let mut may_open_guard = is_header;
         while let Some(line) = lines.next() {
-            self.seen.lines.push(line.to_string());
-            match &line {
+            match line {
                 Line::Directive("pragma", "once") => continue,
                 Line::Directive("include", target) => self.include(name, target)?,
-                Line::Directive("ifndef", guard) if may_open_guard => {
-                    let is_guard = lines.next() == Some(Line::Directive("define", guard))
-                        && (guard.contains("_H") || guard.contains("INCLUDED"))
-                        && !self.seen.macros.contains(*guard)
-                        && self.seen.guards.insert((*guard).to_owned());
-                    if !is_guard {
-                        return Break(None);
-                    }
-                    // One that LLVM's headers have too would hide them.
-                    self.seen.macros.extend(guard.starts_with("LLVM").then(|| (*guard).to_owned()));
-                    // The system's guards start so too.
-                    self.seen.needs_proof |= guard.starts_with('_');
-                }
-                Line::Directive("define", definition) if self.seen.macros.len() < MOST_MACROS => {
-                    let name = definition.split([' ', '\t', '(']).next().unwrap_or_default();
-                    self.seen.macros.insert(name.to_owned());
-                }
+                Line::Directive("ifndef", guard)
+                    if may_open_guard
+                        && lines.next() == Some(Line::Directive("define", guard))
+                        && is_own_guard(guard)
+                        && self.guards.insert(guard.to_owned()) => {}
                 // No other conditional gets this far.
                 Line::Directive("endif", _) => {}
-                Line::Code(_) => self.seen.needs_proof = true,
-                Line::Directive(..) | Line::Unclear => return Break(None),
+                Line::Directive(..) | Line::Other => return Break(false),
             }
             may_open_guard = false;
         }
@@ -115,7 +83,7 @@ impl Scan<'_> {
     }
 
     /// The lab's headers are well-behaved, so only the includes at their top matter.
-    fn contract_file(&mut self, name: &str) -> ControlFlow<Option<Terms>> {
+    fn contract_file(&mut self, name: &str) -> ControlFlow<bool> {
         let text = text::decode(&self.contract[name]);
         for line in lines(&text) {
             match line {
@@ -127,15 +95,15 @@ impl Scan<'_> {
         Continue(())
     }
 
-    fn include(&mut self, from: &str, target: &str) -> ControlFlow<Option<Terms>> {
+    fn include(&mut self, from: &str, target: &str) -> ControlFlow<bool> {
         let between = |open, close| target.strip_prefix(open)?.strip_suffix(close);
         let quoted = between('"', '"');
-        let Some(name) = quoted.or(between('<', '>')) else { return Break(None) };
+        let Some(name) = quoted.or(between('<', '>')) else { return Break(false) };
         let beside = quoted.and(from.rsplit_once('/')).map(|(folder, _)| folder);
         let mut places =
             beside.iter().chain(self.search).chain(&["src", "include"]).map(|at| join(at, name));
         match places.find(|path| self.own.contains_key(path) || self.contract.contains_key(path)) {
-            Some(path) if !self.seen.files.insert(path.clone()) => Continue(()),
+            Some(path) if !self.files.insert(path.clone()) => Continue(()),
             Some(path) if self.contract.contains_key(&path) => {
                 self.contract_file(&path)?;
                 self.arrive_at(path.trim_start_matches("include/"))
@@ -146,21 +114,15 @@ impl Scan<'_> {
                 self.own_file(&path, true)
             }
             // The system may have a header of this name too, which would win.
-            Some(_) => Break(None),
-            None => {
-                self.seen.needs_proof |= !is_well_behaved(name);
-                self.arrive_at(name)
-            }
+            Some(_) => Break(false),
+            None if is_well_behaved(name) || self.awaited.contains(name) => self.arrive_at(name),
+            None => Break(false),
         }
     }
 
-    fn arrive_at(&mut self, header: &str) -> ControlFlow<Option<Terms>> {
+    fn arrive_at(&mut self, header: &str) -> ControlFlow<bool> {
         self.awaited.remove(header);
-        if !self.awaited.is_empty() {
-            return Continue(());
-        }
-        let Seen { macros, lines, needs_proof, .. } = std::mem::take(&mut self.seen);
-        Break(Some(Terms { macros, to_prove: needs_proof.then_some(lines) }))
+        if self.awaited.is_empty() { Break(true) } else { Continue(()) }
     }
 }
 
@@ -168,7 +130,14 @@ fn is_llvm_folder(name: &str) -> bool {
     name == "llvm" || name == "llvm-c"
 }
 
-fn is_well_behaved(header: &str) -> bool {
+/// Those of the system and of LLVM start so.
+fn is_own_guard(name: &str) -> bool {
+    (name.contains("_H") || name.contains("INCLUDED"))
+        && !name.starts_with('_')
+        && !name.starts_with("LLVM")
+}
+
+pub fn is_well_behaved(header: &str) -> bool {
     match header.split_once('/') {
         Some((folder, _)) => is_llvm_folder(folder) && header.ends_with(".h"),
         None => !header.contains('.') || C_HEADERS.contains(&header),
@@ -178,19 +147,8 @@ fn is_well_behaved(header: &str) -> bool {
 #[derive(Debug, PartialEq, Eq)]
 enum Line<'a> {
     Directive(&'a str, &'a str),
-    Code(&'a str),
-    /// Only a real lexer could tell where its comments or strings end.
-    Unclear,
-}
-
-impl std::fmt::Display for Line<'_> {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        match self {
-            Self::Directive(name, rest) => write!(f, "#{name} {rest}"),
-            Self::Code(code) => f.write_str(code),
-            Self::Unclear => Ok(()),
-        }
-    }
+    /// Code, or a line of which only a real lexer could tell where its comments end.
+    Other,
 }
 
 /// The lines that hold more than comments.
@@ -198,16 +156,16 @@ fn lines(text: &str) -> impl Iterator<Item = Line<'_>> {
     let mut in_comment = false;
     text.lines().filter_map(move |line| {
         let Some(pieces) = uncomment(line.trim_end(), &mut in_comment) else {
-            return Some(Line::Unclear);
+            return Some(Line::Other);
         };
         Some(match (pieces.first()?.strip_prefix('#').map(str::trim_start), pieces.len()) {
-            (None, _) => Line::Code(if pieces.len() == 1 { pieces[0] } else { line }),
+            (None, _) => Line::Other,
             // A directive goes on to wherever its comment ends.
             (Some(directive), 1) if !in_comment => {
                 let end = directive.find(|c: char| !c.is_alphabetic()).unwrap_or(directive.len());
                 Line::Directive(&directive[..end], directive[end..].trim())
             }
-            (Some(_), _) => Line::Unclear,
+            (Some(_), _) => Line::Other,
         })
     })
 }
@@ -248,12 +206,11 @@ mod tests {
         files.iter().map(|&(name, text)| (name.into(), text.replace("BIG", BIG).into())).collect()
     }
 
-    fn terms_of(source: &str, own_header: &str) -> Option<Terms> {
-        let files = [("src/a.cpp", source), ("src/sub/Own.h", own_header)];
-        let own = tree(&files);
+    fn is_plain(source: &str, own_header: &str) -> bool {
+        let own = tree(&[("src/a.cpp", source), ("src/sub/Own.h", own_header)]);
         let contract =
             [("include/lab/A.h", "#pragma once\n#if X\n#endif"), ("include/lab/B.h", BIG)];
-        terms(&own, &tree(&contract), &[], "src/a.cpp", &["llvm/Big.h".into()])
+        plainly_includes(&own, &tree(&contract), &[], "src/a.cpp", &["llvm/Big.h".into()])
     }
 
     #[test]
@@ -264,64 +221,46 @@ mod tests {
             "# include<llvm/Big.h>",
             "#include \"../include/lab/B.h\"",
         ] {
-            assert_eq!(terms_of(source, ""), Some(Terms::default()), "{source}");
+            assert!(is_plain(source, ""), "{source}");
         }
     }
 
     #[test]
     fn the_include_may_be_in_a_header_of_the_students() {
         for header in ["#pragma once\nBIGint a;", "#ifndef OWN_H\n#define OWN_H\nBIG#endif"] {
-            assert_eq!(
-                terms_of("#include \"sub/Own.h\"", header),
-                Some(Terms::default()),
-                "{header}"
-            );
+            assert!(is_plain("#include \"sub/Own.h\"", header), "{header}");
+        }
+        for guard in ["NDEBUG", "LLVM_BIG_H", "_STDIO_H"] {
+            let header = format!("#ifndef {guard}\n#define {guard}\nBIG#endif");
+            assert!(!is_plain("#include \"sub/Own.h\"", &header), "{guard}");
         }
     }
 
     #[test]
-    fn a_file_that_may_not_include_the_header_is_refused() {
+    fn anything_else_is_left_to_the_preprocessor() {
         for source in [
-            "int a;",
+            "int a;\nBIG",
+            "#define NDEBUG\nBIG",
+            "#include <termios.h>\nBIG",
             "// BIG",
             "/*\nBIG*/",
             "// a \\\nBIG",
             "#if 0\nBIG#endif",
             "auto a = R\"(\nBIG)\";",
-            "int a = 1'0; /* it's\nBIG*/",
             "#include <sub/Own.h>",
         ] {
-            assert_eq!(terms_of(source, "BIG"), None, "{source}");
+            assert!(!is_plain(source, "BIG"), "{source}");
         }
     }
 
     #[test]
     fn every_header_must_be_included() {
         let contract = tree(&[("include/lab/A.h", "#pragma once")]);
-        let terms_of = |source: String| {
-            let own = tree(&[("src/a.cpp", &source)]);
-            terms(&own, &contract, &[], "src/a.cpp", &["llvm/Big.h", "lab/A.h"].map(String::from))
+        let is_plain = |source| {
+            let (own, headers) = (tree(&[("src/a.cpp", source)]), ["llvm/Big.h", "lab/A.h"]);
+            plainly_includes(&own, &contract, &[], "src/a.cpp", &headers.map(String::from))
         };
-        assert_eq!(terms_of(format!("{BIG}#include <lab/A.h>")), Some(Terms::default()));
-        assert_eq!(terms_of(format!("{BIG}int a;")), None);
-    }
-
-    #[test]
-    fn a_macro_that_comes_first_is_named_or_refused() {
-        let macros = terms_of("#define NDEBUG\n#define F(x) x\nBIG", "").unwrap().macros;
-        assert_eq!(Vec::from_iter(macros), ["F", "NDEBUG"]);
-        let guarded = "#ifndef OWN_H\n#define OWN_H\nBIG#endif";
-        assert_eq!(terms_of("#define OWN_H\n#include \"sub/Own.h\"", guarded), None);
-        let header = "#ifndef NDEBUG\n#define NDEBUG\n#endif";
-        assert_eq!(terms_of("#include \"sub/Own.h\"\nBIG", header), None);
-    }
-
-    #[test]
-    fn code_that_comes_first_needs_a_proof_that_only_that_code_affects() {
-        let with = |header, rest| terms_of(&format!("#include \"sub/Own.h\"\nBIG{rest}"), header);
-        assert!(with("int a;", "").unwrap().to_prove.is_some());
-        assert_eq!(with("int a;", ""), with("int a; // note", "int b;"));
-        assert_ne!(with("int a;", ""), with("Big a;", ""));
-        assert!(terms_of("#include <termios.h>\nBIG", "").unwrap().to_prove.is_some());
+        assert!(is_plain("BIG#include <lab/A.h>"));
+        assert!(!is_plain("BIGint a;"));
     }
 }

@@ -1,74 +1,80 @@
-//! Compiles through a precompiled header wherever that cannot change the verdict.
+//! Makes precompiled headers, and compiles through one wherever that cannot change the verdict.
 
-use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::PoisonError;
 use std::{fs, thread};
 
 use contain::{End, MachineFault};
-use support::cache::Key;
 use support::{Problem, parallel};
 
 use crate::builder::Observer;
+use crate::fit::Shortcuts;
 use crate::invoke::{Invocation, Made};
-use crate::preamble::{self, Terms};
 use crate::{Builder, Progress, Rejection, Tree, errors, sources};
 
-const HEADER: &str = "precompiled.h";
-const PRECOMPILED: &str = "precompiled.pch";
+pub(crate) const HEADER: &str = "precompiled.h";
+const WARM_UP: &str = "warm-up.h";
 
 /// Headers that are precompiled together.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub struct HeaderSet {
     /// A source must include all of these to use the set.
     pub headers: Vec<String>,
     /// Code that uses their templates, and includes nothing else.
     pub warm_up: String,
+    /// Definitions that come before the headers.
+    macros: String,
 }
 
-/// The sets that one source could be compiled through.
+/// What one of the student's sources compiles to.
+#[derive(Debug)]
+pub(crate) struct Object {
+    pub path: PathBuf,
+    pub warnings: Vec<String>,
+    /// The object with the templates that this one leaves out.
+    pub templates: Option<PathBuf>,
+}
+
+/// A precompiled header, which may build on another.
 #[derive(Default)]
-struct Shortcuts<'a> {
-    /// The best that is known to be safe.
-    safe: Option<&'a HeaderSet>,
-    /// Better ones, each with the mark that a successful compile without it earns.
-    unproven: Vec<(&'a HeaderSet, Key)>,
+struct Precompiled {
+    sources: Tree,
+    /// By their names in a job, each after the one that it builds on.
+    layers: Vec<(String, PathBuf)>,
+    templates: Option<PathBuf>,
 }
 
 impl Builder {
-    /// The object, and the warnings that came with it.
+    /// Only a plain compile may refuse a file.
     pub(crate) fn student_object(
         &self,
         source: &str,
         submission: &Tree,
         observer: &Observer<'_>,
-    ) -> Made<(PathBuf, Vec<String>)> {
+    ) -> Made<Object> {
         let files = sources::read_by(source, submission);
         let language = if self.compiler.is_for_c { "c" } else { "c++" };
         let plain = self.compilation(&["-x", language, "-c", source], files);
-        let (key, warnings_key) = (self.key(&plain), self.key(&plain).with("warnings"));
-        let object = self.cache.get_or_make(&key, |object| -> Made<()> {
-            observer(Progress::Compiling);
-            let Shortcuts { safe, unproven } = self.shortcuts(source, submission)?;
-            let compiled = thread::scope(|scope| {
-                // The next edit will be able to use it.
-                let for_next_time = unproven
-                    .first()
-                    .map(|(set, _)| scope.spawn(|| self.try_precompile(set, observer)));
-                let compiled = self.compile(&plain, safe, object, observer);
-                for_next_time.map(parallel::join);
-                compiled
-            })?;
-            if let Ok(said) = &compiled {
-                let warnings = errors::warnings(&String::from_utf8_lossy(said));
-                self.cache.put(&warnings_key, &warnings.join("\n"))?;
+        let Shortcuts { safe, unproven } = match self.cache.get(&self.key(&plain)) {
+            Some(_) => Shortcuts::default(),
+            None => self.shortcuts(source, submission)?,
+        };
+        thread::scope(|scope| {
+            // The next edit will be able to use it.
+            let for_next_time =
+                unproven.first().map(|(set, _)| scope.spawn(|| self.try_precompile(set, observer)));
+            let header = safe.and_then(|set| self.try_precompile(&set, observer));
+            let quick = header.map(|header| self.compile_through(header, &plain, observer));
+            let made = match quick.transpose()? {
+                Some(Some(decided)) => decided,
+                _ => self.compile(&plain, observer, |object| self.invoke(&plain, object))?,
+            };
+            for_next_time.map(parallel::join);
+            if made.is_ok() {
                 unproven.iter().try_for_each(|(_, proof)| self.cache.mark(proof))?;
             }
-            Ok(compiled.map(drop))
-        })?;
-        let warnings = self.cache.get(&warnings_key).and_then(|path| fs::read_to_string(path).ok());
-        let warnings = warnings.unwrap_or_default();
-        Ok(object.map(|object| (object, warnings.lines().map(str::to_owned).collect())))
+            Ok(made)
+        })
     }
 
     /// Makes every header that a submission might use.
@@ -76,133 +82,153 @@ impl Builder {
         self.header_sets().try_for_each(|set| self.precompile(set, &drop).map(drop))
     }
 
-    fn header_sets(&self) -> impl Iterator<Item = &HeaderSet> {
+    pub(crate) fn header_sets(&self) -> impl Iterator<Item = &HeaderSet> + Clone {
         self.project.precompile.iter().filter(|_| self.compiler.is_clang && !self.compiler.is_for_c)
     }
 
-    fn shortcuts(&self, source: &str, submission: &Tree) -> Result<Shortcuts<'_>, MachineFault> {
-        let mut shortcuts = Shortcuts::default();
-        let contract = &self.project.contract;
-        let search = self.compiler.flags.iter().filter_map(|flag| flag.strip_prefix("-I"));
-        let search: Vec<_> = search.filter(|folder| !folder.starts_with('/')).collect();
-        for set in self.header_sets() {
-            let terms = preamble::terms(submission, contract, &search, source, &set.headers);
-            let Some(Terms { macros, to_prove }) = terms else { continue };
-            if !self.ignores(set, &macros)? {
-                continue;
-            }
-            let proof = to_prove.map(|lines| self.compiler.key.clone().files(contract).all(lines));
-            match proof.filter(|proof| self.cache.get(proof).is_none()) {
-                Some(proof) => shortcuts.unproven.push((set, proof)),
-                None => return Ok(Shortcuts { safe: Some(set), ..shortcuts }),
-            }
-        }
-        Ok(shortcuts)
-    }
-
-    /// Whether the headers never expand, test, define or undefine any of `macros`, as is so for
-    /// `DEBUG_TYPE` and not for `NDEBUG`.
-    fn ignores(&self, set: &HeaderSet, macros: &BTreeSet<String>) -> Result<bool, MachineFault> {
-        let headers = self.key(&self.compilation(&[], set.file("")));
-        for name in macros {
-            let known = headers.clone().with(name);
-            if self.cache.get(&known).is_none() {
-                if self.notices(set, name)? {
-                    return Ok(false);
-                }
-                self.cache.mark(&known)?;
-            }
-        }
-        Ok(true)
-    }
-
-    fn notices(&self, set: &HeaderSet, name: &str) -> Result<bool, MachineFault> {
-        // A string shows wherever it is expanded, and is an error in an `#if`.
-        let definition = format!("#define {name} \"noticed\"");
-        let texts = (self.preprocess(set, "")?, self.preprocess(set, &definition)?);
-        let (Some(without), Some(with)) = texts else { return Ok(true) };
-        let without = without.lines().filter(|line| !line.is_empty());
-        let with = with.lines().filter(|line| !line.is_empty() && *line != definition);
-        let sets_it =
-            |line: &str| line.starts_with('#') && line.split([' ', '(']).nth(1) == Some(name);
-        Ok(without.clone().any(sets_it) || !with.eq(without))
-    }
-
-    /// The headers' tokens and macros when `first_line` comes before them, unless that fails.
-    fn preprocess(
+    /// `None` leaves it to a plain compile.
+    fn compile_through(
         &self,
-        set: &HeaderSet,
-        first_line: &str,
-    ) -> Result<Option<String>, MachineFault> {
-        let arguments = ["-E", "-P", "-dD", "-x", "c++", HEADER];
-        let made =
-            self.make(&self.compilation(&arguments, set.file(&format!("{first_line}\n"))))?;
-        Ok(made.ok().and_then(|path| std::fs::read_to_string(path).ok()))
-    }
-
-    /// Only a plain compile may refuse a file.
-    fn compile(
-        &self,
+        header: Precompiled,
         plain: &Invocation,
-        through: Option<&HeaderSet>,
-        object: &Path,
         observer: &Observer<'_>,
-    ) -> Made<Vec<u8>> {
-        if let Some(set) = through
-            && let Some(precompiled) = self.try_precompile(set, observer)
-        {
-            let mut quick = plain.clone();
-            quick.arguments.extend(["-include-pch".into(), PRECOMPILED.into()]);
-            quick.files.extend(set.file(""));
-            quick.lent.push((PRECOMPILED.into(), precompiled));
-            match self.runner.run(&self.job(&quick, object)) {
-                Ok(outcome) if outcome.end == End::Exited(0) => return Ok(Ok(outcome.stderr)),
-                Ok(outcome) if !self.confirms_errors => return Ok(Err((&outcome).into())),
-                Ok(outcome) => {
-                    observer(Progress::FirstErrors(Rejection::from(&outcome).to_string()));
-                }
-                Err(fault) => observer(Progress::Setback(fault.into())),
+    ) -> Result<Option<Result<Object, Rejection>>, MachineFault> {
+        let quick = header.before(plain.clone());
+        let attempt = |object: &Path| match self.runner.run(&self.job(&quick, object)) {
+            Ok(outcome) if outcome.end == End::Exited(0) => Ok(Ok(outcome.stderr)),
+            failed => Ok(Err(failed)),
+        };
+        match self.compile(&quick, observer, attempt)? {
+            Ok(object) => return Ok(Some(Ok(Object { templates: header.templates, ..object }))),
+            Err(Ok(outcome)) if !self.confirms_errors => return Ok(Some(Err((&outcome).into()))),
+            Err(Ok(outcome)) => {
+                observer(Progress::FirstErrors(Rejection::from(&outcome).to_string()));
             }
+            Err(Err(fault)) => observer(Progress::Setback(fault.into())),
         }
-        self.invoke(plain, object)
+        Ok(None)
     }
 
-    /// A header that cannot be made costs only time.
-    fn try_precompile(&self, set: &HeaderSet, observer: &Observer<'_>) -> Option<PathBuf> {
+    /// The cache's entry for `invocation`. `run` makes it, and returns what the compiler said.
+    fn compile<Refusal>(
+        &self,
+        invocation: &Invocation,
+        observer: &Observer<'_>,
+        run: impl FnOnce(&Path) -> Result<Result<Vec<u8>, Refusal>, MachineFault>,
+    ) -> Result<Result<Object, Refusal>, MachineFault> {
+        let (key, warnings_key) = (self.key(invocation), self.key(invocation).with("warnings"));
+        let made = self.cache.get_or_make(&key, |object| {
+            observer(Progress::Compiling);
+            let said = run(object)?;
+            if let Ok(said) = &said {
+                let warnings = errors::warnings(&String::from_utf8_lossy(said));
+                self.cache.put(&warnings_key, &warnings.join("\n"))?;
+            }
+            Ok::<_, MachineFault>(said.map(drop))
+        })?;
+        let warnings = self.cache.get(&warnings_key).and_then(|path| fs::read_to_string(path).ok());
+        let warnings = warnings.unwrap_or_default().lines().map(str::to_owned).collect();
+        Ok(made.map(|path| Object { warnings, ..Object::plain(path) }))
+    }
+
+    /// A header that cannot be made costs only time. It is tried once, and then without its warm-up.
+    fn try_precompile(&self, set: &HeaderSet, observer: &Observer<'_>) -> Option<Precompiled> {
         let given_up = || self.given_up.lock().unwrap_or_else(PoisonError::into_inner);
-        if given_up().contains(&set.headers) {
-            return None;
-        }
         let tell_once = |problem: &Problem| {
-            if given_up().insert(set.headers.clone()) {
+            if given_up().insert(set.clone()) {
                 observer(Progress::Setback(problem.clone()));
             }
         };
-        self.precompile(set, observer).inspect_err(tell_once).ok()
+        let is_hopeful = !given_up().contains(set);
+        let made = is_hopeful.then(|| self.precompile(set, observer).inspect_err(tell_once).ok());
+        made.flatten().or_else(|| {
+            let cold = HeaderSet { warm_up: String::new(), ..set.clone() };
+            (cold != *set).then(|| self.try_precompile(&cold, observer))?
+        })
     }
 
-    fn precompile(&self, set: &HeaderSet, observer: &Observer<'_>) -> Result<PathBuf, Problem> {
-        // Every job writes the header anew, so its time must not be recorded.
-        let no_time = ["-Xclang", "-fno-pch-timestamp"];
-        // Without -c, conda's clang tries to link too, because its configuration names libraries.
-        let arguments =
-            [&no_time[..], &["-fpch-instantiate-templates", "-x", "c++-header", "-c", HEADER]];
-        let invocation = self.compilation(&arguments.concat(), set.file(""));
-        let made = self.cache.get_or_make(&self.key(&invocation), |output| {
-            observer(Progress::Precompiling);
-            self.invoke(&invocation, output).map(|made| made.map(drop))
+    fn precompile(&self, set: &HeaderSet, observer: &Observer<'_>) -> Result<Precompiled, Problem> {
+        let made = self.layer(Precompiled::default(), (HEADER, &set.text()), &[], observer);
+        let made = made.and_then(|headers| match set.warm_up.is_empty() {
+            true => Ok(headers),
+            false => self.warm_up(headers, &set.warm_up, observer),
         });
-        let made = made.map_err(Problem::from).and_then(|made| made.map_err(Problem::input));
         made.map_err(|problem| Problem {
             cause: format!("cannot precompile {}: {}", set.headers.join(", "), problem.cause),
             ..problem
         })
     }
+
+    /// The templates that `code` uses are compiled once, into an object of their own. It is a layer
+    /// apart, or that object would hold every inline function of the headers.
+    fn warm_up(
+        &self,
+        headers: Precompiled,
+        code: &str,
+        observer: &Observer<'_>,
+    ) -> Result<Precompiled, Problem> {
+        let header = self.layer(headers, (WARM_UP, code), &["-fpch-codegen"], observer)?;
+        let of_templates = self.compilation(&["-w", "-c", &pch(WARM_UP)], header.sources.clone());
+        let of_templates = Invocation { lent: header.layers.clone(), ..of_templates };
+        let templates = self.make(&of_templates)?.map_err(Problem::input)?;
+        self.links_alone(WARM_UP, templates.clone(), self.compiler.library_flags())?;
+        Ok(Precompiled { templates: Some(templates), ..header })
+    }
+
+    fn layer(
+        &self,
+        mut header: Precompiled,
+        (name, text): (&str, &str),
+        flags: &[&str],
+        observer: &Observer<'_>,
+    ) -> Result<Precompiled, Problem> {
+        // Every job writes the header anew, so its time must not be recorded.
+        let no_time = ["-Xclang", "-fno-pch-timestamp"];
+        // Without -c, conda's clang tries to link too, because its configuration names libraries.
+        let compile = ["-fpch-instantiate-templates", "-x", "c++-header", "-c", name];
+        header.sources.insert(name.into(), text.into());
+        let invocation =
+            header.before(self.compilation(&[flags, &no_time, &compile].concat(), Tree::new()));
+        let made = self.cache.get_or_make(&self.key(&invocation), |output| {
+            observer(Progress::Precompiling);
+            self.invoke(&invocation, output).map(|made| made.map(drop))
+        });
+        header.layers.push((pch(name), made?.map_err(Problem::input)?));
+        Ok(header)
+    }
+}
+
+fn pch(header: &str) -> String {
+    format!("{header}.pch")
+}
+
+impl Object {
+    pub fn plain(path: PathBuf) -> Self {
+        Self { path, warnings: Vec::new(), templates: None }
+    }
+}
+
+impl Precompiled {
+    fn before(&self, mut invocation: Invocation) -> Invocation {
+        let top = self.layers.last().map(|(name, _)| ["-include-pch".into(), name.clone()]);
+        invocation.arguments.extend(top.into_iter().flatten());
+        invocation.files.extend(self.sources.clone());
+        invocation.lent.extend_from_slice(&self.layers);
+        invocation
+    }
 }
 
 impl HeaderSet {
-    fn file(&self, start: &str) -> Tree {
-        let includes: String = self.headers.iter().map(|h| format!("#include <{h}>\n")).collect();
-        Tree::from([(HEADER.into(), [start, &includes, &self.warm_up].concat().into())])
+    pub fn new(headers: Vec<String>, warm_up: String) -> Self {
+        Self { headers, warm_up, macros: String::new() }
+    }
+
+    pub(crate) fn after(&self, macros: String) -> Self {
+        Self { macros, ..self.clone() }
+    }
+
+    pub(crate) fn text(&self) -> String {
+        let includes = self.headers.iter().map(|header| format!("#include <{header}>\n"));
+        [self.macros.clone()].into_iter().chain(includes).collect()
     }
 }

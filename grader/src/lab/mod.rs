@@ -177,9 +177,9 @@ impl Lab {
 
     /// What is built beside every submission, and how.
     pub(crate) fn project(&self) -> cxx::Project {
-        let header_set = |entry: &Precompile| cxx::HeaderSet {
-            headers: entry.headers.clone(),
-            warm_up: entry.warm_up.iter().filter_map(|name| self.files.text(name)).collect(),
+        let header_set = |entry: &Precompile| {
+            let warm_up = entry.warm_up.iter().filter_map(|name| self.files.text(name));
+            cxx::HeaderSet::new(entry.headers.clone(), warm_up.collect())
         };
         cxx::Project {
             contract: self.headers().inside("include").into_iter().collect(),

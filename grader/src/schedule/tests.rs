@@ -45,7 +45,9 @@ impl Fake {
             ..Job::new(Program::Course, limits())
         };
         let jobs: Vec<_> = order.iter().map(job).collect();
-        let outcomes = Schedule { runner: self, threads, on_done: &|| () }.run(&jobs)?;
+        let ranks: Vec<_> = (0..jobs.len()).map(|at| (at * threads % 3) as u8).collect();
+        let outcomes =
+            Schedule { runner: self, threads, ranks: &ranks, on_done: &|_, _| () }.run(&jobs)?;
         Ok(outcomes.into_iter().map(|outcome| outcome.end).collect())
     }
 }
