@@ -90,7 +90,7 @@ impl Args {
             selection,
             ..defaults
         };
-        let grader = caller::grader(first, settings)?;
+        let grader = caller::grader(first, settings)?.for_debugging();
         let stretch = parts.pop().map(|(lab, selection)| grader.sibling(lab, selection));
         // Its reference is the one that meets the goals.
         let solved = lab.stretch().filter(|_| stretch.is_some()).unwrap_or(first);

@@ -24,5 +24,10 @@ fn main() {
     println!("cargo::rustc-env=BUILD_LLVM_MAJOR={major}");
     println!("cargo::rustc-env=BUILD_LLVM_CONFIG={}/llvm-config", ask("--bindir"));
     println!("cargo::metadata=lib_dir={}", ask("--libdir"));
+    // As system headers, LLVM's own are spared our warnings. Some of its classes have members only
+    // when assertions are on.
+    let flags = ask("--cxxflags").replace("-I/", "-isystem/");
+    let assertions = if ask("--assertion-mode") == "OFF" { "-DNDEBUG" } else { "" };
+    println!("cargo::metadata=cxx_flags={flags} {assertions}");
     println!("cargo::rerun-if-changed=build.rs");
 }

@@ -1,20 +1,29 @@
-//! Builds the quick heap, which a warden must load before it can run any compiler.
+//! Builds the library that screens cases. A warden must load it before it can run any compiler.
 
 use std::env;
 use std::path::Path;
 
-const SOURCE: &str = "src/sanitizer/QuickHeap.cpp";
+const SOURCES: [&str; 2] = ["src/sanitizer/QuickHeap.cpp", "src/sanitizer/QuickCodeGen.cpp"];
 
 fn main() {
-    let library = Path::new(&env::var_os("OUT_DIR").expect("set by Cargo")).join("quick_heap.so");
+    let variable = |name| env::var(name).expect("set by Cargo");
     // Only Linux has the sanitizers.
-    if env::var("CARGO_CFG_TARGET_OS").is_ok_and(|os| os == "linux") {
+    if variable("CARGO_CFG_TARGET_OS") == "linux" {
         let mut build = cc::Build::new();
-        build.cpp(true).std("c++17").opt_level(3).warnings(true).warnings_into_errors(true);
+        build.cpp(true).opt_level(3).warnings(true).warnings_into_errors(true);
         let mut compiler = build.get_compiler().to_command();
+        compiler.args(variable("DEP_COURSE_TOOLCHAIN_CXX_FLAGS").split_whitespace());
         // A built-in call of memset would reach the sanitizer's, which refuses poisoned memory.
-        compiler.args(["-fno-builtin", "-fno-exceptions", "-shared", SOURCE, "-ldl", "-o"]);
-        assert!(compiler.arg(&library).status().is_ok_and(|status| status.success()));
+        compiler.arg("-fno-builtin");
+        // ORC keeps a compiler's target machine private.
+        compiler.arg("-fno-access-control");
+        // Its copies of LLVM's inline functions must not stand in for a submission's.
+        compiler.arg("-fvisibility-inlines-hidden");
+        compiler.args(SOURCES).args(["-shared", "-ldl", "-o"]);
+        let built = compiler.arg(Path::new(&variable("OUT_DIR")).join("screening.so")).status();
+        assert!(built.is_ok_and(|status| status.success()), "cannot compile {SOURCES:?}");
     }
-    println!("cargo::rerun-if-changed={SOURCE}");
+    for input in SOURCES.iter().chain(&["src/sanitizer/QuickHeap.h"]) {
+        println!("cargo::rerun-if-changed={input}");
+    }
 }

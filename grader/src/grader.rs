@@ -112,6 +112,13 @@ impl<'a> Grader<'a> {
         Ok(Self { lab, settings, caller, cache, builder, launch, plan, pool, memory: None })
     }
 
+    /// Its builds show a debugger their variables.
+    #[must_use]
+    pub fn for_debugging(mut self) -> Self {
+        self.builder.is_for_debugging = true;
+        self
+    }
+
     /// A grader of other tests on the same build, with the same processes.
     #[must_use]
     pub fn sibling<'b>(&self, lab: &'b Lab, selection: Selection) -> Grader<'b>

@@ -22,6 +22,31 @@ pub fn map<T: Sync, R: Send>(threads: usize, items: &[T], work: impl Fn(&T) -> R
     results.into_iter().map(|(_, result)| result).collect()
 }
 
+/// Does two short pieces of work side by side, unless this is one of many threads already.
+pub fn both<A: Send, B>(lesser: impl FnOnce() -> A + Send, greater: impl FnOnce() -> B) -> (A, B) {
+    if thread::current().name() != Some("main") {
+        return (lesser(), greater());
+    }
+    thread::scope(|scope| {
+        let lesser = scope.spawn(lesser);
+        #[cfg(target_os = "linux")]
+        let _ = change_cores();
+        let greater = greater();
+        (join(lesser), greater)
+    })
+}
+
+/// A new thread may otherwise wait behind this one for milliseconds, while another core is idle.
+#[cfg(target_os = "linux")]
+fn change_cores() -> rustix::io::Result<()> {
+    use rustix::thread::{sched_getaffinity, sched_getcpu, sched_setaffinity};
+    let allowed = sched_getaffinity(None)?;
+    let mut others = allowed;
+    others.unset(sched_getcpu());
+    sched_setaffinity(None, &others)?;
+    sched_setaffinity(None, &allowed)
+}
+
 /// Waits for a thread, whose panic becomes ours.
 pub fn join<T>(thread: thread::ScopedJoinHandle<'_, T>) -> T {
     thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))

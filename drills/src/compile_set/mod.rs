@@ -12,7 +12,7 @@ mod wrong;
 
 use engines::{Call, Engine, Ir, Options};
 use inkwell::context::Context;
-use support::{Problem, Result};
+use support::{Problem, Result, parallel};
 
 use self::explain::Explainer;
 use self::program::{FunctionId, Program, module_name};
@@ -58,7 +58,9 @@ struct Observed {
 
 impl Observed {
     fn of(program: &Program) -> Result<Self> {
-        Ok(Self { eager: observe(program, Engine::Lljit)?, lazy: observe(program, Engine::Lazy)? })
+        let (eager, lazy) =
+            parallel::both(|| observe(program, Engine::Lljit), || observe(program, Engine::Lazy));
+        Ok(Self { eager: eager?, lazy: lazy? })
     }
 
     fn agrees_with(&self, Explainer { program, run, eager }: &Explainer) -> bool {

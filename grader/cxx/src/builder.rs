@@ -58,6 +58,8 @@ pub struct Builder {
     pub runner: Arc<dyn Runner>,
     /// Whether an error through a precompiled header is confirmed by a plain compile.
     pub confirms_errors: bool,
+    /// Whether a debugger is to see variables, which takes a quick compile a third longer.
+    pub is_for_debugging: bool,
     /// The sets of headers that could not be precompiled, so that each is tried once.
     pub(crate) given_up: Mutex<BTreeSet<HeaderSet>>,
 }
@@ -69,7 +71,8 @@ impl Builder {
         cache: Cache,
         runner: Arc<dyn Runner>,
     ) -> Self {
-        Self { project, compiler, cache, runner, confirms_errors: true, given_up: Mutex::default() }
+        let (confirms_errors, is_for_debugging, given_up) = (true, false, Mutex::default());
+        Self { project, compiler, cache, runner, confirms_errors, is_for_debugging, given_up }
     }
 
     pub fn compiler(&self) -> &Compiler {

@@ -93,7 +93,8 @@ impl Builder {
         plain: &Invocation,
         observer: &Observer<'_>,
     ) -> Result<Option<Result<Object, Rejection>>, MachineFault> {
-        let quick = header.before(plain.clone());
+        let mut quick = header.before(plain.clone());
+        quick.arguments.extend((!self.is_for_debugging).then(|| "-gline-tables-only".into()));
         let attempt = |object: &Path| match self.runner.run(&self.job(&quick, object)) {
             Ok(outcome) if outcome.end == End::Exited(0) => Ok(Ok(outcome.stderr)),
             failed => Ok(Err(failed)),

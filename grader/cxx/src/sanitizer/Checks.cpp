@@ -18,7 +18,7 @@ extern "C" int __sanitizer_install_malloc_and_free_hooks(void (*)(const volatile
 extern "C" [[gnu::visibility("hidden")]] char __ehdr_start[], _etext[];
 
 // QuickHeap.cpp, if it is loaded.
-extern "C" [[gnu::weak]] void course_start_quick_heap(const void *Start, const void *End);
+extern "C" [[gnu::weak]] void course_submission_loaded(const void *, const void *, bool IsScreened);
 
 namespace {
 
@@ -132,8 +132,8 @@ void reportFreedRegisters(const char *Report) {
 
 /// Before any static of the submission's, so that leaks are looked for after their destructors.
 [[gnu::constructor(102)]] void install() {
-  if (course_start_quick_heap && getenv("COURSE_QUICK_HEAP"))
-    course_start_quick_heap(__ehdr_start, _etext);
+  if (course_submission_loaded)
+    course_submission_loaded(__ehdr_start, _etext, getenv("COURSE_QUICK_HEAP"));
   atexit(reportLeaks);
   __sanitizer_install_malloc_and_free_hooks([](const volatile void *, size_t) {}, noteFree);
   __asan_set_error_report_callback(reportFreedRegisters);

@@ -4,15 +4,17 @@
 // same accesses are caught. It records no history and lies on huge pages, which halves the cost of
 // a case. It explains nothing either: screening.rs runs a case that dies again without it.
 
+#include "QuickHeap.h"
+
 #include <algorithm>
 #include <atomic>
 #include <cstdint>
 #include <cstdlib>
 #include <cstring>
 #include <dlfcn.h>
+#include <iterator>
 #include <new>
 #include <sys/mman.h>
-#include <unistd.h>
 #include <utility>
 
 extern "C" {
@@ -55,18 +57,27 @@ struct ThreadHeap {
   Header *Unused[2][SizeClasses];
   Header *OldestFreed, *NewestFreed;
   size_t Quarantined;
-  bool IsGeneratingCode;
+  bool IsUnchecked;
 };
 
 [[gnu::tls_model("initial-exec")]] thread_local ThreadHeap Mine;
 
-char *Arena, *ArenaEnd;
-std::atomic<char *> Untouched;
+enum class Stage {
+  /// In the warden, and in a job until it loads the submission. Nothing is checked, and a compact
+  /// heap is quick to fork.
+  BeforeSubmission,
+  Screening,
+  /// Every new block is the sanitizer's.
+  Retired,
+} Now;
+
+alignas(CellSize) char Arena[ArenaSize];
+std::atomic<size_t> Used;
 size_t ShadowOffset;
 const void *SubmissionStart, *SubmissionEnd;
 
 size_t cellsFor(size_t Size) { return (Size + CellSize - 1) / CellSize; }
-bool isOurs(const void *Block) { return Block >= Arena && Block < ArenaEnd; }
+bool isOurs(const void *Block) { return Block >= Arena && Block < std::end(Arena); }
 Header *headerOf(void *Block) { return static_cast<Header *>(Block) - 1; }
 char *aligned(char *At, size_t Unit) { return At + -reinterpret_cast<uintptr_t>(At) % Unit; }
 
@@ -89,9 +100,10 @@ void unpoison(void *Block, size_t Size) {
 }
 
 Header *carve(size_t Cells, bool IsChecked) {
-  char *Start = Untouched.fetch_add((1 + Cells) * CellSize);
-  if (Start + (2 + Cells) * CellSize > ArenaEnd)
+  size_t Offset = Used.fetch_add((1 + Cells) * CellSize);
+  if (Offset + (2 + Cells) * CellSize > ArenaSize)
     return nullptr;
+  char *Start = Arena + Offset;
   if (IsChecked)
     std::fill_n(shadowOf(Start), 2 + Cells, Poisoned);
   return reinterpret_cast<Header *>(Start);
@@ -100,7 +112,7 @@ Header *carve(size_t Cells, bool IsChecked) {
 /// Null if the block is for the sanitizer to make, as are all that the submission asks for.
 void *allocate(size_t Size, Origin From, const void *Caller) {
   bool IsForSubmission = Caller >= SubmissionStart && Caller < SubmissionEnd;
-  if (!Arena || IsForSubmission || Size == 0 || Size > LargestBlock)
+  if (Now == Stage::Retired || IsForSubmission || Size == 0 || Size > LargestBlock)
     return nullptr;
   size_t Cells = cellsFor(Size), SizeClass = Cells;
   if (Cells > SmallCells) {
@@ -108,7 +120,7 @@ void *allocate(size_t Size, Origin From, const void *Caller) {
     Cells = size_t(1) << Bits;
     SizeClass = SmallCells + Bits;
   }
-  bool IsChecked = !Mine.IsGeneratingCode;
+  bool IsChecked = Now == Stage::Screening && !Mine.IsUnchecked;
   Header *&Unused = Mine.Unused[IsChecked][SizeClass];
   Header *It = Unused ? std::exchange(Unused, Unused->Next) : carve(Cells, IsChecked);
   if (!It)
@@ -140,54 +152,29 @@ void release(void *Block, Origin From, size_t Size = 0) {
   }
 }
 
-/// llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>>, as far as passing one on goes.
-struct ObjectFile {
-  ~ObjectFile();
-};
-using Compile = ObjectFile(void *Compiler, void *Module);
-Compile *RealCompile;
-
-/// Most blocks are the code generator's working memory, which no submission ever sees.
-ObjectFile compileUnchecked(void *Compiler, void *Module) {
-  struct Scope {
-    bool Before = std::exchange(Mine.IsGeneratingCode, true);
-    ~Scope() { Mine.IsGeneratingCode = Before; }
-  } WhileCompiling;
-  return RealCompile(Compiler, Module);
-}
-
-/// LLVM binds its own calls, so the way in is the virtual table of LLJIT's default compiler.
-void watchCodeGeneration() {
-  auto **Table =
-      static_cast<Compile **>(dlsym(RTLD_DEFAULT, "_ZTVN4llvm3orc22TMOwningSimpleCompilerE"));
-  RealCompile = reinterpret_cast<Compile *>(
-      dlsym(RTLD_DEFAULT, "_ZN4llvm3orc14SimpleCompilerclERNS_6ModuleE"));
-  // It comes after an offset, the type and two destructors.
-  if (!Table || Table[4] != RealCompile)
-    return;
-  size_t PageSize = getpagesize();
-  char *Page = aligned(reinterpret_cast<char *>(&Table[4]) + 1, PageSize) - PageSize;
-  if (mprotect(Page, PageSize, PROT_READ | PROT_WRITE) == 0)
-    Table[4] = compileUnchecked;
-}
-
 } // namespace
 
-/// Until this is called, everything is passed on. The two bound the submission's code.
-extern "C" void course_start_quick_heap(const void *Start, const void *End) {
-  constexpr size_t Alignment = 8 * HugePage;
-  void *Reserved = mmap(nullptr, ArenaSize + Alignment, PROT_READ | PROT_WRITE,
-                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-  if (Reserved == MAP_FAILED)
+Unchecked::Unchecked() : WasUnchecked(std::exchange(Mine.IsUnchecked, true)) {}
+Unchecked::~Unchecked() { Mine.IsUnchecked = WasUnchecked; }
+
+/// `Start` and `End` bound the submission's code.
+extern "C" void course_submission_loaded(const void *Start, const void *End, bool IsScreened) {
+  Now = IsScreened ? Stage::Screening : Stage::Retired;
+  if (!IsScreened)
     return;
+  SubmissionStart = Start, SubmissionEnd = End;
   size_t Scale;
   __asan_get_shadow_mapping(&Scale, &ShadowOffset);
-  SubmissionStart = Start, SubmissionEnd = End;
-  Untouched = Arena = aligned(static_cast<char *>(Reserved), Alignment);
-  ArenaEnd = Arena + ArenaSize;
-  madvise(Arena, ArenaSize, MADV_HUGEPAGE);
-  madvise(shadowOf(Arena), ArenaSize / 8, MADV_HUGEPAGE);
-  watchCodeGeneration();
+
+  // On to where both the blocks and their shadow have huge pages that the warden never touched.
+  auto *FreshShadow = aligned(reinterpret_cast<char *>(shadowOf(Arena + Used)), HugePage);
+  Used = 8 * (FreshShadow - reinterpret_cast<char *>(shadowOf(Arena)));
+  char *FreshBlocks = aligned(Arena + Used, HugePage);
+  Used = FreshBlocks - Arena;
+  Mine = {};
+  madvise(FreshBlocks, ArenaSize - Used, MADV_HUGEPAGE);
+  madvise(FreshShadow, (ArenaSize - Used) / 8, MADV_HUGEPAGE);
+  hastenCodeGeneration();
 }
 
 // What follows is all that LLVM calls. Each passes on by a tail call, which leaves no frame in the

@@ -82,7 +82,7 @@ fn quick_heap() -> Option<File> {
     use std::io::Write;
     let inherited = rustix::fs::memfd_create("quick-heap", rustix::fs::MemfdFlags::empty());
     let mut file = File::from(inherited.ok()?);
-    file.write_all(include_bytes!(concat!(env!("OUT_DIR"), "/quick_heap.so"))).ok()?;
+    file.write_all(include_bytes!(concat!(env!("OUT_DIR"), "/screening.so"))).ok()?;
     Some(file)
 }
 
