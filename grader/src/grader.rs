@@ -17,7 +17,7 @@ use crate::judge::Attempt;
 use crate::lab::Kind;
 use crate::lab::manifest::Test;
 use crate::lab::transcript::{Run, Transcript};
-use crate::lookout::Lookout;
+use crate::lookout::{FEWEST_CASES, Lookout};
 use crate::memory::Memory;
 use crate::plan::{Case, Plan, Row, Selection};
 use crate::verdicts::{Evidence, Verdicts};
@@ -218,7 +218,8 @@ impl<'a> Grader<'a> {
         let cases = self.selected();
         let mut assessment = match made {
             Ok(artifact) => {
-                let lookout = tell_first_failure.map(|tell| Lookout::new(self, tell));
+                let tell = tell_first_failure.filter(|_| cases.len() >= FEWEST_CASES);
+                let lookout = tell.map(|tell| Lookout::new(self, tell));
                 let attempts =
                     self.attempt_watched(artifact, &cases, observer, lookout.as_ref())?;
                 lookout.inspect(|lookout| lookout.remember(&attempts));

@@ -14,6 +14,9 @@ use crate::lab::manifest::Test;
 use crate::plan::Case;
 use crate::{Grader, diagnose};
 
+/// With fewer cases, the whole report comes as soon.
+pub(crate) const FEWEST_CASES: usize = 20;
+
 /// Watches one run of the cases.
 pub(crate) struct Lookout<'a> {
     grader: &'a Grader<'a>,

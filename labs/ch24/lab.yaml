@@ -461,14 +461,14 @@ hints:
       Call llvm::InitializeNativeTargetAsmPrinter() too, or LLVM cannot emit machine code. The lazy
       JIT finds that out inside a call, where it can only crash.
   - cause: the runtime is out of the module's reach
-    when: [{ said: 'session error: Symbols not found: \[ (fmod, )?pebble_\w+, pebble_(print|trap)' }]
+    when: [{ said: 'session error: Symbols not found: \[ (_?fmod, )?_?pebble_\w+, _?pebble_(print|trap)' }]
     help: >-
       Several of its functions are not found (R1, R2). They may not be defined in this session's
       getMainJITDylib(), with absoluteSymbols and the flag Exported, or this run's dylib may lack
       addToLinkOrder(Main). Searching the process cannot find them. In lazy mode this is a SIGSEGV.
     explains: [a runtime function is not found]
   - cause: a runtime function is not found
-    when: [{ said: 'session error: Symbols not found: \[ (pebble_(print|trap)|fmod)' }]
+    when: [{ said: 'session error: Symbols not found: \[ _?(pebble_(print|trap)|fmod)' }]
     help: >-
       `Symbols not found` below names it. Each session must publish all of pebble/runtime.h and
       fmod (R1). An eager lookup returns this as an error. A lazy call has no way to, so there it is
@@ -487,7 +487,7 @@ hints:
   - cause: the entry is not found
     when:
       - { expected: ^result, actual: '^error.*Symbols not found' }
-      - { said: 'pebble-jit: error: .*Symbols not found: \[ pebble_main' }
+      - { said: 'pebble-jit: error: .*Symbols not found: \[ _?pebble_main' }
     help: >-
       Compare the name in the message with the step's (R2). If it differs, Entry has been cut or
       changed. If not, the module may be missing from the dylib that is searched: lookup(Name)

@@ -55,6 +55,67 @@ fn a_memory_error_that_would_pass_by_luck_fails_and_is_told_by_its_lines() {
     }
 }
 
+/// What LLVM allocates lies on the quick heap, which must miss nothing that the sanitizer's sees.
+#[test]
+fn a_block_of_llvms_may_be_used_exactly_while_it_lives_and_within_its_size() {
+    const SOURCE: &str = r#"#include <cstdio>
+        #include <cstdlib>
+        namespace llvm {
+        void *allocate_buffer(size_t, size_t);
+        void deallocate_buffer(void *, size_t, size_t);
+        }
+        const char *greeting() {
+          long Size, At, Frees, Others;
+          scanf("%ld %ld %ld %ld", &Size, &At, &Frees, &Others);
+          auto Take = [&] { return llvm::allocate_buffer(Size, 8); };
+          auto Free = [&](void *Block) { llvm::deallocate_buffer(Block, Size, 8); };
+          for (long Freed = 0; Others && Freed < (9 << 20); Freed += Size + 256)
+            Free(Take());
+          auto *Block = static_cast<volatile char *>(Take());
+          Take();
+          while (Frees--)
+            Free(const_cast<char *>(Block));
+          Take();
+          return At == -99 || Block[At] == char(0xbe) ? "hello" : "stale";
+        }"#;
+    let folder = sanitized_lab("clang++");
+    let mut dice = support::dice::Dice::new("blocks", 1);
+    let (mut tests, mut expected) = (String::new(), vec![]);
+    for number in 0..60 {
+        let largest = dice.pick(&[20, 600, 8000]);
+        let size = dice.between(1..=largest);
+        let (inside, beyond) = (dice.between(0..=size - 1), size + dice.between(0..=15));
+        let (at, frees) = [
+            (inside, 0),
+            (size - 1, 0),
+            (size, 0),
+            (beyond, 0),
+            (dice.between(-16..=-1), 0),
+            (inside, 1),
+            (-99, 1),
+            (-99, 2),
+        ][number % 8];
+        let others = u8::from(dice.chance(30));
+        folder.write(
+            &format!("labs/greeting/inputs/{number}"),
+            format!("{size} {at} {frees} {others}"),
+        );
+        tests += &format!(
+            "  - {{ name: t{number}, requirements: [R1], \
+             cases: [{{ run: greet it, stdin: '{number}', expect: {{ stdout: [hello] }} }}] }}\n"
+        );
+        let is_right = if at == -99 { frees == 1 } else { frees == 0 && (0..size).contains(&at) };
+        expected.push(if is_right { "passed" } else { "failed" });
+    }
+    folder.edit("labs/greeting/lab.yaml", "tests:\n", &format!("tests:\n{tests}"));
+    folder.write("mine/src/a.cpp", SOURCE);
+    let line = ["test", "greeting", "mine", "--format", "json"];
+    let report = folder.course(line).run().exits(1).json();
+    let statuses =
+        report["tests"].as_array().unwrap().iter().map(|it| it["status"].as_str().unwrap());
+    assert_eq!(Vec::from_iter(statuses.take(expected.len())), expected);
+}
+
 #[test]
 fn a_leak_and_an_ignored_result_are_notes_that_cost_nothing() {
     let folder = sanitized_lab("clang++");

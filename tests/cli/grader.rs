@@ -67,16 +67,87 @@ fn a_file_that_compiles_alone_does_not_fail_through_a_precompiled_header() {
 }
 
 #[test]
-fn a_macro_above_the_include_keeps_its_effect() {
+fn a_macro_or_a_conditional_above_the_include_does_not_cost_the_precompiled_header() {
     let desk = Desk::new();
-    let after =
-        |first: &str| desk.submit(&format!("{first}\n#include <cstring>\nint Warm;\n{RIGHT}"));
-    after("#define DEBUG_TYPE \"a\"").exits(0).tells("confirming");
-    for noticed in ["#define _GLIBCXX_ASSERTIONS", "#define _FORTIFY_SOURCE 0", "#define strlen s"]
-    {
-        assert!(!after(noticed).stderr.contains("confirming"), "{noticed}");
+    for opening in [
+        "#define DEBUG_TYPE \"a\"\n#include <cstring>",
+        "#ifndef _GLIBCXX_ASSERTIONS\n#define _GLIBCXX_ASSERTIONS\n#endif\n#include <cstring>",
+        "#if __has_include(<cstring>)\n#include <cstring>\n#else\n#error\n#endif",
+        "#include <cstddef>\n#ifdef __GLIBCXX__\n#define TWO \\\n2\n#endif\n#include <cstring>",
+        "#pragma GCC diagnostic ignored \"-Wunused\"\n#include <cstring>",
+    ] {
+        desk.submit(&format!("{opening}\nint Warm;\n{RIGHT}")).exits(0).tells("confirming");
     }
-    desk.submit(&format!("#define strlen 1\n#include <cstring>\n{RIGHT}")).exits(1);
+}
+
+#[test]
+fn whatever_stands_around_the_include_the_report_is_that_of_a_plain_compile() {
+    const LINES: [&str; 12] = [
+        "#ifdef _STRING_H\n#define SAW_IT\n#endif",
+        "#ifndef _STRING_H\nconstexpr int First = 1;\n#define FIRST First\n#endif",
+        "#undef _GNU_SOURCE",
+        "#define strchrnul renamed",
+        "#define strlen 1",
+        "#define __need_size_t",
+        "#pragma pack(1)",
+        "#include <cstddef>",
+        "#include <termios.h>",
+        "int Code;",
+        "auto Leans = sizeof(strlen(\"\"));",
+        "#define _STRING_H",
+    ];
+    const INCLUDES: [&str; 3] = [
+        "#include <cstring>",
+        "#if 1\n#include <cstring>\n#endif",
+        "#ifdef _STRING_H\n#include <cstring>\n#endif",
+    ];
+    const WITNESS: &str = "#ifndef FIRST\n#define FIRST 0\n#endif\n\
+        #ifdef SAW_IT\nconstexpr int Saw = 2;\n#else\nconstexpr int Saw = 0;\n#endif\n\
+        const char *greeting() { return std::strchr(\"1234567890123456\", '1') \
+        + FIRST + Saw + alignof(__locale_struct) + 4 * !strchrnul(\"\", 0); }\n";
+    let (quick, plain) = (Desk::new(), Desk::new());
+    plain.edit_lab("precompile: [{ headers: [cstring], warm_up: [warm.h] }], ", "");
+    let mut dice = support::dice::Dice::new("openings", 1);
+    for line in LINES {
+        let mut lines = [line, dice.pick(&LINES), dice.pick(&INCLUDES)];
+        dice.shuffle(&mut lines[1..]);
+        let source = format!("{}\n{WITNESS}", lines.join("\n"));
+        let expected = plain.submit(&source).stdout;
+        // The second may rest on what the first has proved.
+        for edit in ["", "int Later;"] {
+            assert_eq!(quick.submit(&format!("{source}{edit}")).stdout, expected, "{source}");
+        }
+    }
+}
+
+#[test]
+fn a_warm_up_that_does_not_link_is_warned_of_and_costs_no_point() {
+    let desk = Desk::new();
+    desk.write("labs/greeting/warm.h", "void nowhere();\ninline void warm() { nowhere(); }");
+    desk.submit(&format!("#include <cstring>\n{RIGHT}")).exits(0).tells("nowhere");
+}
+
+#[test]
+fn the_first_failure_is_told_early_and_what_failed_last_time_runs_first() {
+    let desk = Desk::new();
+    let test = |number| {
+        let word = if number == 7 || number == 30 { "howdy" } else { "hello" };
+        format!(
+            "  - {{ name: t{number}, requirements: [R1], \
+             cases: [{{ run: greet {number}, expect: {{ stdout: [{word}] }} }}] }}\n"
+        )
+    };
+    desk.edit_lab("tests:\n", &format!("tests:\n{}", String::from_iter((1..=32).map(test))));
+    desk.write("mine/src/a.cpp", RIGHT);
+    let run = |flags: &[&str]| desk.command().args(["--jobs", "1"]).args(flags).run().exits(1);
+    let first = run(&[]).tells("first failure: t7 fails (t7/1/plain)");
+    assert_eq!(first.stderr.matches("first failure").count(), 1);
+
+    desk.edit_lab("greet 7, expect: { stdout: [howdy]", "greet 7, expect: { stdout: [hello]");
+    run(&[]).tells("t30 fails");
+    desk.edit_lab("greet 7, expect: { stdout: [hello]", "greet 7, expect: { stdout: [howdy]");
+    assert_eq!(run(&[]).tells("t30 fails").stdout, first.stdout);
+    assert_eq!(run(&["--format", "json"]).stderr, "");
 }
 
 #[test]

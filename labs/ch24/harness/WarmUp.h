@@ -1,5 +1,5 @@
-// Never called. Using here the templates that every session uses has them instantiated once, in
-// the precompiled header, and not at each edit. It may need no header but the one below.
+// Never called. Using here the templates that every session uses has them compiled once, and not
+// at each edit. It may need no header but the one below.
 
 #include "llvm/ExecutionEngine/Orc/LLJIT.h"
 

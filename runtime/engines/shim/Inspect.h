@@ -45,7 +45,7 @@ public:
       json::Array Symbols;
       for (jitlink::Symbol *It : Graph.defined_symbols())
         if (It->hasName())
-          Symbols.push_back(json::Array{text(*It->getName()), It->getAddress().getValue()});
+          Symbols.push_back(json::Array{text(irName(*It->getName())), It->getAddress().getValue()});
       Events.note("Placed", {{"unit", Unit}, {"symbols", std::move(Symbols)}});
       return Error::success();
     });
@@ -68,7 +68,7 @@ private:
           !Section.contains("eh_frame") && !Section.contains("debug"))
         for (jitlink::Edge &Reference : From->edges())
           if (jitlink::Symbol *To = named(Reference.getTarget()))
-            Targets[text(*To->getName())] = To->getAddress();
+            Targets[text(irName(*To->getName()))] = To->getAddress();
     json::Array Links;
     for (auto &[Name, Address] : Targets) {
       Dl_info Found;
@@ -95,7 +95,7 @@ private:
     LLVMDisasmContextRef Reader =
         LLVMCreateDisasm(Graph.getTargetTriple().str().c_str(), nullptr, 0, nullptr, NoName);
     for (auto [Address, Function] : Functions) {
-      Out << text(*Function->getName()) << ":\n";
+      Out << text(irName(*Function->getName())) << ":\n";
       disassemble(Reader, *Function, Out);
     }
     LLVMDisasmDispose(Reader);
@@ -120,7 +120,7 @@ private:
       std::string Instruction = formatv("{0,-7} {1}", Mnemonic, Operands);
       Out << "  " << format_hex(Address, 0) << "  " << StringRef(Instruction).rtrim();
       if (auto To = Targets.lower_bound(At); To != Targets.end() && To->first < At + Size)
-        Out << "  # " << text(*To->second->getName());
+        Out << "  # " << text(irName(*To->second->getName()));
       Out << "\n";
     }
   }
@@ -170,7 +170,7 @@ private:
   }
 
   void report(StringRef Name, json::Value Before) {
-    Events.note("Stub", {{"function", text(Name)},
+    Events.note("Stub", {{"function", text(irName(Name))},
                          {"address", findStub(Name, false).getAddress().getValue()},
                          {"before", std::move(Before)},
                          {"target", read(Name)}});

@@ -6,9 +6,21 @@
 #include "llvm/ExecutionEngine/Orc/LLJIT.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/JSON.h"
+#include "llvm/TargetParser/Host.h"
 
 using namespace llvm;
 using namespace llvm::orc;
+
+/// A linker's symbol as the IR names it. Mach-O puts an underscore before each.
+constexpr std::string_view unmangled(std::string_view Symbol, bool IsMachO) {
+  return IsMachO && Symbol.substr(0, 1) == "_" ? Symbol.substr(1) : Symbol;
+}
+static_assert(unmangled("__f", true) == "_f" && unmangled("_f", false) == "_f");
+
+StringRef irName(StringRef Symbol) {
+  static const bool IsMachO = Triple(sys::getProcessTriple()).isOSBinFormatMachO();
+  return unmangled(Symbol, IsMachO);
+}
 
 enum class Fault : uint8_t { NotFound, Duplicate, Other };
 
@@ -47,9 +59,11 @@ struct Listener {
         std::move(E),
         [&](const SymbolsNotFound &Missing) {
           for (const SymbolStringPtr &Name : Missing.getSymbols())
-            Tell(Fault::NotFound, *Name);
+            Tell(Fault::NotFound, irName(*Name));
         },
-        [&](const DuplicateDefinition &Twice) { Tell(Fault::Duplicate, Twice.getSymbolName()); },
+        [&](const DuplicateDefinition &Twice) {
+          Tell(Fault::Duplicate, irName(Twice.getSymbolName()));
+        },
         [&](const ErrorInfoBase &Other) { Tell(Fault::Other, Other.message()); });
     return false;
   }

@@ -202,7 +202,8 @@ impl Mcjit {
             (LLVMExecutionEngineGetErrMsg(self.engine.raw, &mut message) != 0)
                 .then(|| take_message(message))
         }?;
-        Some(match message.strip_prefix("Symbol not found: ") {
+        let mach_o = if cfg!(target_vendor = "apple") { "_" } else { "" };
+        Some(match message.strip_prefix(&format!("Symbol not found: {mach_o}")) {
             Some(name) => Error::NotFound(vec![name.trim_end().to_owned()]),
             None => Error::other(message),
         })
