@@ -116,7 +116,7 @@ pub fn deliver(
             delivered.set_aside.push(set_aside(folder, name)?);
         }
         let fill = |file: &mut fs::File| {
-            file.set_permissions(Permissions::from_mode(mode_of(content)))?;
+            file.set_permissions(Permissions::from_mode(support::file::mode_of(content)))?;
             file.write_all(content)
         };
         file::replace(&path, fill).or_input(format_args!("write {}", path.display()))?;
@@ -124,11 +124,6 @@ pub fn deliver(
     }
     let json = serde_json::to_string_pretty(&record).or_machine("write JSON")?;
     file::write(&folder.join(RECORD), json + "\n").map(|()| delivered)
-}
-
-/// A tree in memory has no modes, so a script is known by its first line.
-pub fn mode_of(content: &[u8]) -> u32 {
-    if content.starts_with(b"#!") { 0o755 } else { 0o644 }
 }
 
 fn set_aside(folder: &Path, name: &str) -> Result<PathBuf> {

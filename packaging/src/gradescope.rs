@@ -4,14 +4,8 @@
 //! Gradescope's. The program is built without the hidden tests, because students' code shares
 //! its memory, and reads them from a course folder that only root can enter.
 
-use std::io::{Cursor, Write};
-
-use grader::delivery::mode_of;
 use grader::{Files, Lab, Layout};
-use support::{Context, Problem, Result, text};
-use zip::ZipWriter;
-use zip::result::ZipResult;
-use zip::write::SimpleFileOptions;
+use support::{Problem, Result, text};
 
 use crate::checkout::Hidden;
 use crate::{Checkout, edition};
@@ -38,7 +32,7 @@ pub fn bundle(checkout: &Checkout, lab: &Lab, seed: u64) -> Result<Vec<u8>> {
         .and(Files::from_iter([("settings", settings(lab, seed))]))
         .and(edition::buildable(checkout, &checkout.labs()?)?.inside("tool"))
         .and(checkout.place(lab, lab.grading_files(), Hidden::Kept)?.inside("course"));
-    zip(&files).or_machine("make the zip")
+    support::file::zip(files)
 }
 
 fn settings(lab: &Lab, seed: u64) -> String {
@@ -51,13 +45,4 @@ fn settings(lab: &Lab, seed: u64) -> String {
         ("rust_version", env!("CARGO_PKG_RUST_VERSION").to_owned()),
     ];
     values.map(|(name, value)| format!("{name}={value}\n")).concat()
-}
-
-fn zip(files: &Files) -> ZipResult<Vec<u8>> {
-    let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
-    for (name, content) in files.iter() {
-        zip.start_file(name, SimpleFileOptions::default().unix_permissions(mode_of(content)))?;
-        zip.write_all(content)?;
-    }
-    Ok(zip.finish()?.into_inner())
 }

@@ -64,6 +64,7 @@ fn a_block_of_llvms_may_be_used_exactly_while_it_lives_and_within_its_size() {
         void *allocate_buffer(size_t, size_t);
         void deallocate_buffer(void *, size_t, size_t);
         }
+        extern "C" int __sanitizer_get_ownership(const volatile void *);
         const char *greeting() {
           long Size, At, Frees, Others;
           scanf("%ld %ld %ld %ld", &Size, &At, &Frees, &Others);
@@ -72,11 +73,12 @@ fn a_block_of_llvms_may_be_used_exactly_while_it_lives_and_within_its_size() {
           for (long Freed = 0; Others && Freed < (9 << 20); Freed += Size + 256)
             Free(Take());
           auto *Block = static_cast<volatile char *>(Take());
-          Take();
+          bool IsQuick = !__sanitizer_get_ownership(Take());
           while (Frees--)
             Free(const_cast<char *>(Block));
           Take();
-          return At == -99 || Block[At] == char(0xbe) ? "hello" : "stale";
+          bool IsFilled = At == -99 || Block[At] == char(0xbe);
+          return IsFilled && IsQuick ? "hello" : "other";
         }"#;
     let folder = sanitized_lab("clang++");
     let mut dice = support::dice::Dice::new("blocks", 1);

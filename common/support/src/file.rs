@@ -5,6 +5,8 @@ use std::io::{self, Write};
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
+use zip::write::{SimpleFileOptions, ZipWriter};
+
 use crate::{Context, Result};
 
 /// [`replace`]s a file that the user asked for.
@@ -22,6 +24,25 @@ pub fn replace(path: &Path, fill: impl FnOnce(&mut File) -> io::Result<()>) -> i
     let mut draft = tempfile::Builder::new().permissions(as_any_new_file).tempfile_in(folder)?;
     fill(draft.as_file_mut())?;
     Ok(draft.into_temp_path().persist(path)?)
+}
+
+/// Scripts are the only files of ours that must be executable.
+pub fn mode_of(content: &[u8]) -> u32 {
+    if content.starts_with(b"#!") { 0o755 } else { 0o644 }
+}
+
+/// A zip whose bytes depend on nothing but `files`.
+pub fn zip(files: impl IntoIterator<Item = (impl ToString, impl AsRef<[u8]>)>) -> Result<Vec<u8>> {
+    let write = || {
+        let mut zip = ZipWriter::new(io::Cursor::new(Vec::new()));
+        for (name, content) in files {
+            let content = content.as_ref();
+            zip.start_file(name, SimpleFileOptions::default().unix_permissions(mode_of(content)))?;
+            zip.write_all(content)?;
+        }
+        zip.finish().map(io::Cursor::into_inner)
+    };
+    write().or_machine("make a zip")
 }
 
 #[cfg(test)]

@@ -3,13 +3,10 @@
 //! Both give credit for each tick or drop-down that happens to be right, so that a blind answer
 //! would pay. A set or an order is therefore typed, and marked as a whole.
 
-use std::io::{Cursor, Write};
-
 use askama::Template;
+use support::Result;
 use support::cache::Key;
 use support::text::printable;
-use support::{Context, Result};
-use zip::write::{SimpleFileOptions, ZipWriter};
 
 use super::html::{Blocks, Prose};
 use super::{fill, text};
@@ -103,12 +100,7 @@ impl Bank {
             (format!("{0}/{0}.xml", self.id), fill(self)),
             (format!("{}/assessment_meta.xml", self.id), fill(&Settings(self))),
         ];
-        let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
-        for (name, content) in files {
-            zip.start_file(name, SimpleFileOptions::default()).or_machine("make a zip")?;
-            zip.write_all(content.as_bytes()).or_machine("make a zip")?;
-        }
-        Ok(zip.finish().or_machine("make a zip")?.into_inner())
+        support::file::zip(files)
     }
 
     fn points(&self) -> u32 {

@@ -3,10 +3,11 @@
 use std::io;
 
 use flate2::write::GzEncoder;
+use support::file::zip;
 use support::{Context, Result};
 
 use crate::download::{ANONYMOUS, Platform};
-use crate::intake::{archive_stem, zip_of};
+use crate::intake::archive_stem;
 use crate::summary::Row;
 
 /// Where a student's file goes in the zip.
@@ -66,7 +67,7 @@ impl Address {
                 match archive_stem(theirs) {
                     None => (format!("{start}_{file}"), content),
                     Some(_) if theirs.to_lowercase().ends_with(".zip") => {
-                        (format!("{start}_feedback.zip"), zip_of([(file.to_owned(), content)])?)
+                        (format!("{start}_feedback.zip"), zip([(file, content)])?)
                     }
                     Some(_) => (
                         format!("{start}_feedback.tar.gz"),
@@ -80,7 +81,7 @@ impl Address {
     /// A zip in which each student has a `file` of that name.
     pub fn zip(file: &str, contents: impl IntoIterator<Item = (Self, Vec<u8>)>) -> Result<Vec<u8>> {
         let files = contents.into_iter().map(|(address, content)| address.file(file, content));
-        zip_of(files.collect::<Result<Vec<_>>>()?)
+        zip(files.collect::<Result<Vec<_>>>()?)
     }
 }
 

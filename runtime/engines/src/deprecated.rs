@@ -1,8 +1,12 @@
 //! Released names, which forward to what has replaced them.
 
 use std::os::fd::RawFd;
+use std::process::Stdio;
 
-use crate::{Ir, Trusted};
+use support::{Result, parallel};
+
+use crate::isolated::{Execution, Job, Worker};
+use crate::{Engine, Ir, Trusted};
 
 impl Ir {
     #[deprecated = "this can be misused unsoundly; use `assume_trusted`"]
@@ -17,7 +21,15 @@ pub fn serve(channel: RawFd) -> ! {
 }
 
 #[deprecated = "renamed to `Execution`"]
-pub type Outcome = crate::isolated::Execution;
+pub type Outcome = Execution;
 
 #[deprecated = "renamed to `Comparison`"]
 pub type Report<'r> = crate::report::Comparison<'r>;
+
+impl Worker {
+    #[deprecated = "call `run` on threads of your own"]
+    pub fn run_together(&self, engines: &[Engine], job: &Job) -> Result<Vec<Execution>> {
+        let run = |&engine: &Engine| self.run(engine, job, Stdio::null());
+        parallel::map(engines.len(), engines, run).into_iter().collect()
+    }
+}

@@ -1,16 +1,15 @@
 //! Zips and tarballs.
 
 use std::fmt::Display;
-use std::io::{self, Cursor, Read, Write};
+use std::io::{self, Cursor, Read};
 
 use bzip2::read::MultiBzDecoder;
 use flate2::read::MultiGzDecoder;
 use grader::Submission;
 use lzma_rust2::XzReader;
-use support::{Context, Result};
+use support::Result;
 use tar::EntryType;
-use zip::write::SimpleFileOptions;
-use zip::{ZipArchive, ZipWriter};
+use zip::ZipArchive;
 
 use super::gather::{self, Gathered, MAX_UNPACKED_MIB, MIB};
 use super::{FOREIGN, Fault, Flag};
@@ -22,19 +21,7 @@ const XZ_KIB: u32 = 80 << 10;
 /// A zip of `submission` inside `folder`, whose bytes depend on nothing else.
 pub fn pack(submission: &Submission, folder: &str) -> Result<Vec<u8>> {
     let files = submission.files().iter();
-    zip_of(files.map(|(path, content)| (format!("{folder}/{path}"), content)))
-}
-
-pub fn zip_of(files: impl IntoIterator<Item = (String, impl AsRef<[u8]>)>) -> Result<Vec<u8>> {
-    let write = || {
-        let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
-        for (path, content) in files {
-            zip.start_file(path, SimpleFileOptions::default())?;
-            zip.write_all(content.as_ref())?;
-        }
-        zip.finish().map(Cursor::into_inner)
-    };
-    write().or_machine("make the zip")
+    support::file::zip(files.map(|(path, content)| (format!("{folder}/{path}"), content)))
 }
 
 /// Adds the files of the archive `path` below that path. Its first bytes tell its format, because

@@ -47,16 +47,10 @@ pub fn below(files: &Files, folder: &str) -> Files {
 
 /// Build folders hold generated and fetched sources. One that is also the project's folder stays.
 fn drop_build_trees(gathered: &mut Gathered) {
-    let roots = gathered.roots();
-    let Gathered { files, seen, .. } = gathered;
-    let by_cmake = seen.iter().filter_map(|path| path.strip_suffix("CMakeCache.txt"));
-    let mut trees: Vec<String> = by_cmake.map(str::to_owned).collect();
-    trees.retain(|tree| {
-        let holds_the_project = seen.contains(&format!("{tree}CMakeLists.txt"));
-        !holds_the_project && !roots.first().is_some_and(|root| root.starts_with(tree))
-    });
+    let (roots, mut trees) = (gathered.roots(), gathered.build_trees());
+    trees.retain(|tree| !roots.first().is_some_and(|root| root.starts_with(tree)));
     trees.extend(roots.iter().map(|root| format!("{root}build/")));
-    files.retain(|path, _| !trees.iter().any(|tree| path.starts_with(tree)));
+    gathered.files.retain(|path, _| !trees.iter().any(|tree| path.starts_with(tree)));
 }
 
 pub fn empty(Gathered { seen, layout, .. }: &Gathered) -> Flag {

@@ -53,6 +53,13 @@ impl Gathered {
         self.sources().filter_map(root).collect()
     }
 
+    /// The folders that CMake has built in, but for one that is also the project's.
+    pub fn build_trees(&self) -> Vec<String> {
+        let trees = self.seen.iter().filter_map(|path| path.strip_suffix("CMakeCache.txt"));
+        let is_apart = |tree: &&str| !self.seen.contains(&format!("{tree}CMakeLists.txt"));
+        trees.filter(is_apart).map(str::to_owned).collect()
+    }
+
     pub fn sources(&self) -> impl Iterator<Item = &str> {
         self.files.keys().map(String::as_str).filter(|path| self.layout.is_source(path))
     }

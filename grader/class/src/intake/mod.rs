@@ -19,7 +19,6 @@ use serde::{Deserialize, Serialize};
 use support::{Context, Problem};
 
 pub use self::archive::pack;
-pub(crate) use self::archive::zip_of;
 pub(crate) use self::likeness::Likeness;
 use crate::Upload;
 use crate::download::Platform;

@@ -9,9 +9,7 @@ use super::gather::Gathered;
 use super::{Fault, Flag, Intake, file_name, some_of, versions};
 
 pub fn submission(mut gathered: Gathered, lab: &Lab) -> Result<Intake, Flag> {
-    let builds = gathered.seen.iter().filter_map(|path| path.strip_suffix("CMakeCache.txt"));
-    let builds: Vec<_> =
-        builds.filter(|it| !gathered.seen.contains(&format!("{it}CMakeLists.txt"))).collect();
+    let builds = gathered.build_trees();
     gathered.files.retain(|path, _| !builds.iter().any(|build| path.starts_with(build)));
     let root_of = |path: &String| {
         let starts = [0].into_iter().chain(path.match_indices('/').map(|(at, _)| at + 1));

@@ -11,7 +11,7 @@ use std::time::Duration;
 
 use contain::{End, Limit, Signal, attended};
 use rustix::io::{FdFlags, fcntl_setfd};
-use support::{Context, Problem, Result, parallel};
+use support::{Context, Problem, Result};
 
 use super::protocol::{self, Message};
 use super::{Ending, Execution, Failure, Job, MEMORY_LIMIT_MIB, OUTPUT_LIMIT_MIB};
@@ -52,12 +52,6 @@ impl Worker {
         let output =
             self.work(engine, job, setup, stdin).or_machine(format_args!("start {engine}"))?;
         output.outcome(engine, setup, self.timeout)
-    }
-
-    /// Runs `engines` all at once, each with an empty stdin.
-    pub fn run_together(&self, engines: &[Engine], job: &Job) -> Result<Vec<Execution>> {
-        let run = |&engine: &Engine| self.run(engine, job, Stdio::null());
-        parallel::map(engines.len(), engines, run).into_iter().collect()
     }
 
     // Files and not pipes: nothing blocks when they fill, or when a grandchild keeps them open.
