@@ -6,9 +6,8 @@ fn main() -> std::process::ExitCode {
     let arguments: Vec<_> = std::env::args_os().collect();
     let is_drill = arguments.get(1).is_some_and(|command| command == "drill");
     let status = course::run(arguments);
-    // A drill is over so soon that the destructors of LLVM's statics would show in its time.
     if is_drill && std::io::stdout().flush().is_ok() {
-        signal_hook::low_level::exit(status.into());
+        contain::exit_at_once(status);
     }
     status.into()
 }

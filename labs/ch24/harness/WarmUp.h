@@ -5,6 +5,31 @@
 
 namespace course_lab_warm_up {
 
+inline llvm::Expected<std::unique_ptr<llvm::orc::LLJIT>> eitherJIT(bool Lazy) {
+  if (Lazy)
+    return llvm::orc::LLLazyJITBuilder().create();
+  return llvm::orc::LLJITBuilder().create();
+}
+
+template <typename Function> llvm::orc::ExecutorSymbolDef publish(Function *Address) {
+  return {llvm::orc::ExecutorAddr::fromPtr(Address), llvm::JITSymbolFlags::Exported};
+}
+
+inline int64_t useAddresses(llvm::orc::ExecutorAddr Entry) {
+  publish<void()>(nullptr), publish<void(int64_t)>(nullptr), publish<void(double)>(nullptr);
+  publish<void(bool)>(nullptr), publish<double(double, double)>(nullptr);
+  return Entry.toPtr<int64_t (*)()>()();
+}
+
+inline void useUnit(llvm::orc::ThreadSafeModule &Unit) {
+  Unit.withModuleDo([](llvm::Module &M) {
+    for (llvm::Function &F : M)
+      llvm::errs() << "a" << F.getName();
+    for (const llvm::Function &F : std::as_const(M).functions())
+      llvm::errs() << F.getName().str() + "a";
+  });
+}
+
 inline llvm::Error useOrc(std::unique_ptr<llvm::Module> M, std::unique_ptr<llvm::LLVMContext> Ctx) {
   using namespace llvm;
   using namespace llvm::orc;
@@ -22,6 +47,11 @@ inline llvm::Error useOrc(std::unique_ptr<llvm::Module> M, std::unique_ptr<llvm:
   Symbols[JIT->mangleAndIntern("b")] = {};
   if (Error Err = JIT->getMainJITDylib().define(absoluteSymbols(std::move(Symbols))))
     return Err;
+
+  JIT->getIRTransformLayer().setTransform(
+      [](ThreadSafeModule Unit, MaterializationResponsibility &) -> Expected<ThreadSafeModule> {
+        return Unit;
+      });
 
   Expected<JITDylib &> Dylib = JIT->createJITDylib("run." + std::to_string(M->size()));
   if (!Dylib)

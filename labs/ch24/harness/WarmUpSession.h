@@ -1,8 +1,13 @@
-// As WarmUp.h, for the types in the lab's contract. It may need no header but the one below.
+// As WarmUp.h, for the types in the lab's contract. It may need no header but these.
 
 #include "pebblejit/JIT.h"
+#include "llvm/Support/Error.h"
 
 namespace course_lab_warm_up {
+
+inline std::expected<std::unique_ptr<pebblejit::Session>, pebble::Error> refuse(llvm::Error Err) {
+  return std::unexpected(pebble::Error{llvm::toString(std::move(Err))});
+}
 
 inline std::expected<int64_t, pebble::Error> useContract(std::string Message) {
   std::expected<std::unique_ptr<pebblejit::Session>, pebble::Error> Made =
