@@ -116,12 +116,15 @@ impl Builder {
     ) -> Made<(PathBuf, Vec<String>)> {
         let mut compiler = self.compiler.clone();
         (compiler.key, compiler.flags) = (compiler.key.all(&flags), flags);
-        let mut project = self.project.clone();
+        let mut like = self.with(compiler);
         // That system would not link the templates that a warm-up takes out of the object.
-        project.precompile.iter_mut().for_each(|set| set.warm_up.clear());
-        let like = Self::new(project, compiler, self.cache.clone(), self.runner.clone());
+        like.project.precompile.iter_mut().for_each(|set| set.warm_up.clear());
         let made = Self { confirms_errors: false, ..like }.student_object(source, files, observer);
         Ok(made?.map(|object| (object.path, object.warnings)))
+    }
+
+    fn with(&self, compiler: Compiler) -> Self {
+        Self::new(self.project.clone(), compiler, self.cache.clone(), self.runner.clone())
     }
 
     fn link(
@@ -149,10 +152,20 @@ impl Builder {
         };
         let warnings = objects.iter().flat_map(|object| object.warnings.clone()).collect();
         let templates = BTreeSet::from_iter(objects.iter().filter_map(|it| it.templates.clone()));
+        let is_quick = !templates.is_empty();
         let templates = (1..).map(|number| format!("templates{number}")).zip(templates);
         let objects = sources.into_iter().cloned().zip(objects.into_iter().map(|it| it.path));
-        let link = Invocation::link(objects.chain(templates).collect(), link_flags);
-        Ok(self.make(&link)?.map(|path| Library { path, warnings }))
+        let link = Invocation::link(objects.chain(templates).collect(), link_flags.clone());
+        match self.make(&link)? {
+            // It may be a template that was left out, which only a plain build can tell.
+            Err(rejection) if is_quick && self.confirms_errors && rejection.lacks_a_template() => {
+                observer(Progress::FirstErrors(rejection.to_string()));
+                let mut plain = self.with(self.compiler.clone());
+                plain.project.precompile.clear();
+                plain.link(submission, ours, link_flags, observer)
+            }
+            linked => Ok(linked.map(|path| Library { path, warnings })),
+        }
     }
 
     fn explained(&self, rejection: Rejection, submission: &Tree) -> Rejection {

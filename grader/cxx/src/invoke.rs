@@ -114,6 +114,14 @@ impl Invocation {
     }
 }
 
+impl Rejection {
+    /// Whether the linker misses something that could be a template's, as `std::string`'s are.
+    pub(crate) fn lacks_a_template(&self) -> bool {
+        let missing = self.errors.lines().filter_map(|line| line.split_once("undefined symbol: "));
+        missing.filter_map(|(_, symbol)| symbol.split('(').next()).any(|name| name.contains('<'))
+    }
+}
+
 impl From<&Outcome> for Rejection {
     fn from(outcome: &Outcome) -> Self {
         let errors = errors::shorten(&String::from_utf8_lossy(&outcome.stderr));

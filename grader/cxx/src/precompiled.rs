@@ -5,6 +5,7 @@ use std::sync::PoisonError;
 use std::{fs, thread};
 
 use contain::{End, MachineFault};
+use regex_lite::Regex;
 use support::{Problem, parallel};
 
 use crate::builder::Observer;
@@ -14,6 +15,7 @@ use crate::{Builder, Progress, Rejection, Tree, errors, sources};
 
 pub(crate) const HEADER: &str = "precompiled.h";
 const WARM_UP: &str = "warm-up.h";
+const TEMPLATES: &str = "templates.cpp";
 
 /// Headers that are precompiled together.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
@@ -149,7 +151,8 @@ impl Builder {
     }
 
     fn precompile(&self, set: &HeaderSet, observer: &Observer<'_>) -> Result<Precompiled, Problem> {
-        let made = self.layer(Precompiled::default(), (HEADER, &set.text()), &[], observer);
+        let text = set.text() + &extern_templates(&set.warm_up);
+        let made = self.layer(Precompiled::default(), (HEADER, &text), &[], observer);
         let made = made.and_then(|headers| match set.warm_up.is_empty() {
             true => Ok(headers),
             false => self.warm_up(headers, &set.warm_up, observer),
@@ -169,9 +172,12 @@ impl Builder {
         observer: &Observer<'_>,
     ) -> Result<Precompiled, Problem> {
         let header = self.layer(headers, (WARM_UP, code), &["-fpch-codegen"], observer)?;
-        let of_templates = self.compilation(&["-w", "-c", &pch(WARM_UP)], header.sources.clone());
-        let of_templates = Invocation { lent: header.layers.clone(), ..of_templates };
-        let templates = self.make(&of_templates)?.map_err(Problem::input)?;
+        let definitions = extern_templates(code).replace("extern template", "template");
+        let compilation = self.compilation(
+            &["-Xclang", "-building-pch-with-obj", "-w", "-c", TEMPLATES],
+            Tree::from([(TEMPLATES.into(), definitions.into())]),
+        );
+        let templates = self.make(&header.before(compilation))?.map_err(Problem::input)?;
         self.links_alone(WARM_UP, templates.clone(), self.compiler.library_flags())?;
         Ok(Precompiled { templates: Some(templates), ..header })
     }
@@ -194,13 +200,15 @@ impl Builder {
             observer(Progress::Precompiling);
             self.invoke(&invocation, output).map(|made| made.map(drop))
         });
-        header.layers.push((pch(name), made?.map_err(Problem::input)?));
+        header.layers.push((format!("{name}.pch"), made?.map_err(Problem::input)?));
         Ok(header)
     }
 }
 
-fn pch(header: &str) -> String {
-    format!("{header}.pch")
+/// Such declarations count only in the layer that first instantiates their templates.
+fn extern_templates(code: &str) -> String {
+    let declaration = Regex::new("(?m)^extern template[^;]*;").expect("it is valid");
+    declaration.find_iter(code).map(|found| format!("{}\n", found.as_str())).collect()
 }
 
 impl Object {

@@ -3,6 +3,25 @@
 
 #include "llvm/ExecutionEngine/Orc/LLJIT.h"
 
+// The headers use these themselves, so a use below would come too late.
+extern template class std::basic_string<char>;
+extern template class std::unique_ptr<llvm::Module>;
+extern template class std::unique_ptr<llvm::LLVMContext>;
+extern template class std::unique_ptr<llvm::orc::LLJIT>;
+extern template class std::unique_ptr<llvm::orc::ExecutionSession>;
+extern template class std::unique_ptr<llvm::orc::IRTransformLayer>;
+extern template class std::unique_ptr<llvm::orc::ExecutorProcessControl>;
+extern template class std::unique_ptr<llvm::orc::AbsoluteSymbolsMaterializationUnit>;
+extern template class std::shared_ptr<llvm::orc::ThreadSafeContext::State>;
+extern template class llvm::DenseMap<llvm::orc::SymbolStringPtr, llvm::orc::ExecutorSymbolDef>;
+extern template class llvm::Expected<llvm::orc::ThreadSafeModule>;
+extern template class llvm::unique_function<llvm::Expected<llvm::orc::ThreadSafeModule>(
+    llvm::orc::ThreadSafeModule, llvm::orc::MaterializationResponsibility &)>;
+extern template auto llvm::StringMap<std::atomic<size_t>>::try_emplace<int>(llvm::StringRef, int &&)
+    -> std::pair<iterator, bool>;
+extern template std::shared_ptr<llvm::orc::ThreadSafeContext::State>
+std::make_shared<llvm::orc::ThreadSafeContext::State>(std::unique_ptr<llvm::LLVMContext> &&);
+
 namespace course_lab_warm_up {
 
 inline llvm::Expected<std::unique_ptr<llvm::orc::LLJIT>> eitherJIT(bool Lazy) {

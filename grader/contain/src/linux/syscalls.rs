@@ -11,7 +11,7 @@ use libc::*;
 use seccompiler::SeccompCmpOp::{self, Eq, MaskedEq};
 use seccompiler::{
     BackendError, BpfProgram, SeccompAction, SeccompCmpArgLen, SeccompCondition, SeccompFilter,
-    SeccompRule,
+    SeccompRule, sock_filter,
 };
 use support::{Context, Result};
 
@@ -108,9 +108,7 @@ fn own_sigkill(pid: pid_t) -> Result<BpfProgram, BackendError> {
 
 fn filter(pid: pid_t, builds_a_tree: bool) -> Result<BpfProgram, BackendError> {
     let controls = [FIOCLEX, FIONBIO, FIONCLEX, FIONREAD, TCGETS, TIOCGWINSZ];
-    let mut rules: BTreeMap<_, _> =
-        ALLOWED.iter().chain(ALLOWED_HERE).map(|&call| (call, Vec::new())).collect();
-    rules.extend([
+    let mut rules = BTreeMap::from([
         // Signals only to the job's first process or its whole group, as `abort` needs.
         (SYS_kill, one_of(0, &[pid, 0, -pid])?),
         (SYS_tgkill, one_of(0, &[pid])?),
@@ -134,7 +132,31 @@ fn filter(pid: pid_t, builds_a_tree: bool) -> Result<BpfProgram, BackendError> {
             (SYS_mkdir, vec![rule(1, masked(OWNER), OWNER)?]),
         ]);
     }
-    compile(rules, SeccompAction::Errno(ENOSYS.cast_unsigned()), SeccompAction::Allow)
+    let mut program =
+        compile(rules, SeccompAction::Errno(ENOSYS.cast_unsigned()), SeccompAction::Allow)?;
+    let loads_number =
+        |it: &sock_filter| (u32::from(it.code), it.k) == (BPF_LD | BPF_W | BPF_ABS, 0);
+    let after_load = 1 + program.iter().position(loads_number).expect("a filter reads the call");
+    program.splice(after_load..after_load, allowing([ALLOWED, ALLOWED_HERE].concat()));
+    Ok(program)
+}
+
+/// Instructions that allow `calls` by ranges, and go on for any other. The kernel's work on a filter
+/// grows with its length, and seccompiler spends five instructions on each call.
+fn allowing(mut calls: Vec<c_long>) -> BpfProgram {
+    calls.sort_unstable();
+    let ranges: Vec<_> = calls.chunk_by(|call, next| call + 1 == *next).collect();
+    let step = |code: u32, k, jt, jf| sock_filter { code: code as u16, k, jt, jf };
+    let tests = ranges.iter().rev().enumerate().rev().flat_map(|(later, range)| {
+        let to_allow = u8::try_from(2 * later + 1).expect("there are few ranges");
+        let (first, last) = (range[0] as u32, range[range.len() - 1] as u32);
+        [
+            step(BPF_JMP | BPF_JGT, last, 1, 0),
+            step(BPF_JMP | BPF_JGE, first, to_allow, to_allow + 1),
+        ]
+    });
+    let ending = [step(BPF_JMP | BPF_JA, 1, 0, 0), step(BPF_RET, SECCOMP_RET_ALLOW, 0, 0)];
+    tests.chain(ending).collect()
 }
 
 fn compile(
@@ -173,4 +195,22 @@ fn condition(
     value: c_int,
 ) -> Result<SeccompCondition, BackendError> {
     SeccompCondition::new(argument, SeccompCmpArgLen::Dword, test, value.cast_unsigned().into())
+}
+
+#[test]
+fn the_ranges_allow_exactly_the_listed_calls() {
+    let listed = [ALLOWED, ALLOWED_HERE].concat();
+    let program = allowing(listed.clone());
+    for call in (0..1024).chain([0x4000_0000, u32::MAX]) {
+        let mut at = 0;
+        while let Some(step) = program.get(at).filter(|step| u32::from(step.code) != BPF_RET) {
+            let branch = |is_taken| usize::from(if is_taken { step.jt } else { step.jf });
+            at += 1 + match u32::from(step.code) ^ BPF_JMP {
+                BPF_JGT => branch(call > step.k),
+                BPF_JGE => branch(call >= step.k),
+                _ => step.k as usize,
+            };
+        }
+        assert_eq!(at != program.len(), listed.contains(&call.into()), "{call}");
+    }
 }

@@ -5,6 +5,8 @@
 
 #include "llvm/ExecutionEngine/Orc/CompileUtils.h"
 #include "llvm/IR/Module.h"
+#include "llvm/InitializePasses.h"
+#include "llvm/PassRegistry.h"
 #include "llvm/Target/TargetMachine.h"
 
 #include <dlfcn.h>
@@ -29,6 +31,10 @@ Expected<std::unique_ptr<MemoryBuffer>> compile(orc::SimpleCompiler *Compiler, M
   Compiler->TM.setOptLevel(Level);
   return Object;
 }
+
+/// Once in the warden, and not in each of its forks. A target is still the submission's to
+/// register.
+[[gnu::constructor]] void registerPasses() { initializeCodeGen(*PassRegistry::getPassRegistry()); }
 
 } // namespace
 

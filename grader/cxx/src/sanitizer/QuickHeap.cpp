@@ -12,6 +12,7 @@
 #include <cstdlib>
 #include <cstring>
 #include <dlfcn.h>
+#include <gnu/lib-names.h>
 #include <iterator>
 #include <new>
 #include <sys/mman.h>
@@ -73,6 +74,7 @@ enum class Stage {
 
 alignas(CellSize) char Arena[ArenaSize];
 std::atomic<size_t> Used;
+void *Libc;
 size_t ShadowOffset;
 const void *SubmissionStart, *SubmissionEnd;
 
@@ -163,6 +165,7 @@ extern "C" void course_submission_loaded(const void *Start, const void *End, boo
   if (!IsScreened)
     return;
   SubmissionStart = Start, SubmissionEnd = End;
+  Libc = dlopen(LIBC_SO, RTLD_LAZY | RTLD_NOLOAD);
   size_t Scale;
   __asan_get_shadow_mapping(&Scale, &ShadowOffset);
 
@@ -211,6 +214,22 @@ void *realloc(void *Old, size_t Size) noexcept {
 void free(void *Block) noexcept {
   return isOurs(Block) ? release(Block, Origin::Malloc) : __interceptor_free(Block);
 }
+
+// The sanitizer looks over every byte that these touch, which is wasted on unchecked blocks.
+#define UNCHECKED(Result, Name, Parameters, Arguments)                                             \
+  extern "C" Result __interceptor_##Name Parameters;                                               \
+  Result Name Parameters noexcept {                                                                \
+    if (!Mine.IsUnchecked)                                                                         \
+      return __interceptor_##Name Arguments;                                                       \
+    static auto *Plain = reinterpret_cast<decltype(&Name)>(dlsym(Libc, #Name));                    \
+    return Plain Arguments;                                                                        \
+  }
+
+UNCHECKED(void *, memcpy, (void *To, const void *From, size_t Size), (To, From, Size))
+UNCHECKED(void *, memmove, (void *To, const void *From, size_t Size), (To, From, Size))
+UNCHECKED(void *, memset, (void *To, int Byte, size_t Size), (To, Byte, Size))
+UNCHECKED(int, bcmp, (const void *One, const void *Other, size_t Size), (One, Other, Size))
+UNCHECKED(size_t, strlen, (const char *Text), (Text))
 
 namespace {
 
