@@ -118,6 +118,31 @@ fn a_block_of_llvms_may_be_used_exactly_while_it_lives_and_within_its_size() {
     assert_eq!(Vec::from_iter(statuses.take(expected.len())), expected);
 }
 
+/// Otherwise a right lazy session fails now and then, on a relocation that is out of range.
+#[test]
+fn all_the_pages_that_a_jit_maps_lie_within_reach_of_each_other() {
+    const SOURCE: &str = r#"#include <cstdlib>
+        #include <sys/mman.h>
+        #include <thread>
+        long page() { return long(mmap(0, 4096, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0)); }
+        const char *greeting() {
+          if (SECOND_RUN && getenv("COURSE_QUICK_HEAP"))
+            abort();
+          long First = page();
+          std::thread([] {}).join();
+          for (int Count = 0; Count < 9000; ++Count)
+            if (labs(page() - First) > 1L << 30)
+              return "far";
+          return "hello";
+        }"#;
+    let folder = sanitized_lab("clang++");
+    for second_run in ["false", "true"] {
+        folder.write("mine/src/a.cpp", SOURCE.replace("SECOND_RUN", second_run));
+        folder.course(["test", "greeting", "mine"]).run().exits(0);
+    }
+    Command::new(folder.path("mine/build/greet")).run().exits(0).prints("5");
+}
+
 #[test]
 fn a_leak_and_an_ignored_result_are_notes_that_cost_nothing() {
     let folder = sanitized_lab("clang++");

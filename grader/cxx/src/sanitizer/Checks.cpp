@@ -8,6 +8,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 // g++ has no header for these.
 extern "C" int __sanitizer_get_ownership(const volatile void *);
@@ -130,10 +133,30 @@ void reportFreedRegisters(const char *Report) {
   }
 }
 
+/// A JIT's pieces of code must lie within 2 GiB of each other. The kernel would put the first into
+/// gaps between the libraries, and later ones beyond the 4 TiB of the sanitizer's heap.
+void closeDistantGaps() {
+  // The sanitizer's own `mmap` would write to the shadow of each.
+  auto Reserve = [](long Size) {
+    return syscall(SYS_mmap, nullptr, Size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0L);
+  };
+  constexpr long Reach = 1L << 30;
+  long OpenSpace = Reserve(Reach);
+  if (syscall(SYS_munmap, OpenSpace, Reach) != 0)
+    return;
+  for (long Size = 1 << 22; Size >= getpagesize(); Size /= 2) {
+    long Gap;
+    while ((Gap = Reserve(Size)) > OpenSpace + 2 * Reach) {
+    }
+    syscall(SYS_munmap, Gap, Size);
+  }
+}
+
 /// Before any static of the submission's, so that leaks are looked for after their destructors.
 [[gnu::constructor(102)]] void install() {
   if (course_submission_loaded)
     course_submission_loaded(__ehdr_start, _etext, getenv("COURSE_QUICK_HEAP"));
+  closeDistantGaps();
   atexit(reportLeaks);
   __sanitizer_install_malloc_and_free_hooks([](const volatile void *, size_t) {}, noteFree);
   __asan_set_error_report_callback(reportFreedRegisters);
@@ -146,6 +169,8 @@ void reportDroppedError() {
   begin("dropped error");
   __sanitizer_print_stack_trace();
   end();
+  // The sanitizer may have given up an old buffer for that.
+  closeDistantGaps();
 }
 
 } // namespace
