@@ -70,7 +70,7 @@ fn a_block_of_llvms_may_be_used_exactly_while_it_lives_and_within_its_size() {
           scanf("%ld %ld %ld %ld", &Size, &At, &Frees, &Others);
           auto Take = [&] { return llvm::allocate_buffer(Size, 8); };
           auto Free = [&](void *Block) { llvm::deallocate_buffer(Block, Size, 8); };
-          for (long Freed = 0; Others && Freed < (9 << 20); Freed += Size + 256)
+          for (long Freed = 0; Others && Freed < (5 << 20); Freed += Size + 256)
             Free(Take());
           auto *Block = static_cast<volatile char *>(Take());
           bool IsQuick = !__sanitizer_get_ownership(Take());

@@ -128,8 +128,9 @@ pub fn holds_code(address: i64) -> Result<bool> {
 /// AddressSanitizer holds freed memory back until much more has been freed. A real allocator would
 /// hand it out again at once.
 pub fn release_freed_memory() {
-    const MIB: usize = 48;
-    (0..MIB).for_each(|_| drop(std::hint::black_box(Vec::<u8>::with_capacity(1 << 20))));
+    const TOTAL: usize = 48 << 20;
+    const EACH: usize = 128 << 10;
+    (0..TOTAL / EACH).for_each(|_| drop(std::hint::black_box(Vec::<u8>::with_capacity(EACH))));
 }
 
 /// From which call on optimized code ran, given a bit for each of up to 40 calls.

@@ -31,7 +31,10 @@ namespace {
 constexpr size_t MiB = 1 << 20;
 /// What is larger than `LargestBlock`, or comes after the arena is used up, is the sanitizer's.
 constexpr size_t ArenaSize = 256 * MiB, LargestBlock = MiB, HugePage = 2 * MiB;
-constexpr size_t QuarantineSize = 8 * MiB, MostFilled = 8192;
+constexpr size_t MostFilled = 8192;
+/// This holds a block back for as many runs as the sanitizer's 32 MiB, which the code generator's
+/// blocks pass through too. With more, a long history would never see an address used again.
+constexpr size_t QuarantineSize = 2 * MiB, MostCounted = 32768;
 
 /// The sanitizer's own fillings, which the lab's hints know.
 constexpr uint64_t Fresh = 0xbebebebebebebebe, Stale = 0x5555555555555555;
@@ -135,6 +138,7 @@ void *allocate(size_t Size, Origin From, const void *Caller) {
   return It + 1;
 }
 
+size_t weight(Header *It) { return std::min<size_t>(It->Size, MostCounted); }
 void reuse(Header *It) { It->Next = std::exchange(Mine.Unused[It->IsChecked][It->SizeClass], It); }
 
 /// `Size` is 0 unless the caller states one.
@@ -148,8 +152,11 @@ void release(void *Block, Origin From, size_t Size = 0) {
   std::fill_n(shadowOf(Block), cellsFor(It->Size), Poisoned);
   (Mine.NewestFreed ? Mine.NewestFreed->Next : Mine.OldestFreed) = It;
   Mine.NewestFreed = It;
-  for (Mine.Quarantined += It->Size; Mine.Quarantined > QuarantineSize;) {
-    Mine.Quarantined -= Mine.OldestFreed->Size;
+  if ((Mine.Quarantined += weight(It)) < 2 * QuarantineSize)
+    return;
+  // Many at once, or each address would pass to the same kind of object in every run.
+  while (Mine.Quarantined > QuarantineSize) {
+    Mine.Quarantined -= weight(Mine.OldestFreed);
     reuse(std::exchange(Mine.OldestFreed, Mine.OldestFreed->Next));
   }
 }
