@@ -236,6 +236,20 @@ fn a_mistake_is_charged_to_its_own_requirement() {
     assert!(!grade("aborts-on-link-error").contains("R5 20/20"));
 }
 
+/// The lazy layer keeps what it knows of a dylib under its address, which a later one may get.
+#[test]
+fn a_long_history_lasts_until_freed_addresses_are_used_again() {
+    let removes_its_dylib = "int64_t Result = Address->toPtr<int64_t (*)()>()();
+        consumeError(JIT->getExecutionSession().removeJITDylib(*Dylib));
+        return Result;";
+    let student =
+        Student::solves(&[("return Address->toPtr<int64_t (*)()>()();", removes_its_dylib)]);
+    for seed in ["6", "7"] {
+        let finished = student.tests(&["--filter", "Long", "--seed", seed, "--format=json"]);
+        assert_eq!(with_status(&finished.exits(1).json(), "failed"), ["ch24.History.Long"]);
+    }
+}
+
 #[test]
 fn a_students_copy_of_the_headers_is_ignored() {
     let student = Student::solves(&[]);

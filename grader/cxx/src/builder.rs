@@ -58,7 +58,7 @@ pub struct Builder {
     pub runner: Arc<dyn Runner>,
     /// Whether an error through a precompiled header is confirmed by a plain compile.
     pub confirms_errors: bool,
-    /// Whether a debugger is to see variables, which takes a quick compile a third longer.
+    /// Whether a debugger is to see variables, which slows a quick compile.
     pub is_for_debugging: bool,
     /// The sets of headers that could not be precompiled, so that each is tried once.
     pub(crate) given_up: Mutex<BTreeSet<HeaderSet>>,

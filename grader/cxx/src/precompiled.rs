@@ -96,7 +96,12 @@ impl Builder {
         observer: &Observer<'_>,
     ) -> Result<Option<Result<Object, Rejection>>, MachineFault> {
         let mut quick = header.before(plain.clone());
-        quick.arguments.extend((!self.is_for_debugging).then(|| "-gline-tables-only".into()));
+        if !self.is_for_debugging {
+            // The second keeps the functions' names, which a crash is told by.
+            quick
+                .arguments
+                .extend(["-gline-tables-only", "-fdebug-info-for-profiling"].map(Into::into));
+        }
         let attempt = |object: &Path| match self.runner.run(&self.job(&quick, object)) {
             Ok(outcome) if outcome.end == End::Exited(0) => Ok(Ok(outcome.stderr)),
             failed => Ok(Err(failed)),

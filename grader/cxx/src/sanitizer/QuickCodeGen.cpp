@@ -15,12 +15,18 @@
 
 using namespace llvm;
 
+/// Missing before glibc 2.32.
+extern "C" [[gnu::weak]] char __libc_single_threaded;
+
 namespace {
 
 using Compile = Expected<std::unique_ptr<MemoryBuffer>>(orc::SimpleCompiler *, Module &);
 Compile *RealCompile;
 
 Expected<std::unique_ptr<MemoryBuffer>> compile(orc::SimpleCompiler *Compiler, Module &M) {
+  // Another thread could share the compiler, or free what it uses, and that must be seen.
+  if (!&__libc_single_threaded || !__libc_single_threaded)
+    return RealCompile(Compiler, M);
   // Otherwise a hundred passes are set up, only for each to skip every function.
   auto IsSkipped = [](const Function &F) { return F.isDeclaration() || F.hasOptNone(); };
   CodeGenOptLevel Level = Compiler->TM.getOptLevel();
