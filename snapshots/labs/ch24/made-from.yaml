@@ -29,8 +29,8 @@ facts:
   file:
     harness/Adapter.cpp: 8cc416043ac9
     harness/Exit.cpp: b765e529a7ce
-    harness/WarmUp.h: 635c94b1a878
-    harness/WarmUpSession.h: 0ea0829dc892
+    harness/WarmUp.h: deca7dc06000
+    harness/WarmUpSession.h: 5924c04fe3f7
     include/pebble/Error.h: 24ae85fd9955
     include/pebble/runtime.h: c1665ecb6055
     include/pebblejit/JIT.h: f5552410d4e3
@@ -112,7 +112,7 @@ facts:
     aliases: ff11e40d499c
     build: 31505fc6892a
     code: 92f16ee446aa
-    hints: 22b801f2b23d
+    hints: 4d0ac173b161
     id: 57fd89b73892
     labels: 0814cfaa1595
     milestones: 0f9b8f7271ec
