@@ -1,6 +1,6 @@
 //! What `clang -E -dD -dI` prints, as far as it shows whether the order of includes matters.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 
 use crate::Tree;
 use crate::preamble::is_well_behaved;
@@ -11,7 +11,7 @@ pub struct Preprocessed<'a> {
     /// The lines of the student's files.
     own: Vec<&'a str>,
     /// How often each line of code stands in any other file.
-    others: HashMap<&'a str, usize>,
+    others: BTreeMap<&'a str, usize>,
     /// As they are defined at the end.
     macros: BTreeMap<&'a str, &'a str>,
     /// Each other file that is entered, and how many of `own` come before it.
