@@ -3,7 +3,11 @@
 use std::env;
 use std::path::Path;
 
-const SOURCES: [&str; 2] = ["src/sanitizer/QuickHeap.cpp", "src/sanitizer/QuickCodeGen.cpp"];
+const SOURCES: [&str; 3] = [
+    "src/sanitizer/QuickHeap.cpp",
+    "src/sanitizer/QuickCodeGen.cpp",
+    "src/sanitizer/QuickFork.cpp",
+];
 
 fn main() {
     let variable = |name| env::var(name).expect("set by Cargo");

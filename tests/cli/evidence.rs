@@ -118,6 +118,67 @@ fn a_block_of_llvms_may_be_used_exactly_while_it_lives_and_within_its_size() {
     assert_eq!(Vec::from_iter(statuses.take(expected.len())), expected);
 }
 
+/// Screening keeps the passes of LLJIT's compiler from one module to the next.
+#[test]
+fn a_module_compiles_to_the_same_bytes_whatever_was_compiled_before_it() {
+    const SOURCE: &str = r#"#include <llvm/AsmParser/Parser.h>
+        #include <llvm/ExecutionEngine/Orc/CompileUtils.h>
+        #include <llvm/IR/Module.h>
+        #include <llvm/Support/SourceMgr.h>
+        #include <llvm/Support/TargetSelect.h>
+        #include <llvm/Target/TargetMachine.h>
+        #include <iostream>
+        using namespace llvm;
+        const char *greeting() {
+          InitializeNativeTarget(), InitializeNativeTargetAsmPrinter();
+          auto Host = cantFail(orc::JITTargetMachineBuilder::detectHost());
+          std::unique_ptr<orc::IRCompileLayer::IRCompiler> Kept(
+              new orc::TMOwningSimpleCompiler(cantFail(Host.createTargetMachine())));
+          orc::ConcurrentIRCompiler Fresh(Host.setCodeGenOptLevel(CodeGenOptLevel::None));
+          int Same = 0;
+          for (std::string Text; getline(std::cin, Text);) {
+            auto Compile = [&](orc::IRCompileLayer::IRCompiler &Compiler) {
+              LLVMContext Context;
+              SMDiagnostic Problem;
+              auto M = parseAssemblyString(Text, Problem, Context);
+              M->setDataLayout(cantFail(Host.getDefaultDataLayoutForTarget()));
+              return cantFail(Compiler(*M))->getBuffer().str();
+            };
+            Same += Compile(*Kept) == Compile(Fresh);
+          }
+          return Same == 100 ? "hello" : "other";
+        }"#;
+    const PARTS: [&str; 9] = [
+        r#"@text = private unnamed_addr constant [2 x i8] c"a\00" @at = global ptr @text"#,
+        "@zeros = global [9 x i64] zeroinitializer @other = alias i64, ptr @zeros",
+        "@own = thread_local global i32 1 define ptr @mine() #0 { ret ptr @own }",
+        "define double @half(double %x) #0 { %y = fmul double %x, 0.5 ret double %y }",
+        "declare i64 @far(...) define i64 @near() #0 { %y = call i64 (...) @far(i8 1) ret i64 %y }",
+        "$once = comdat any define linkonce_odr void @once() #0 comdat { ret void }",
+        "define void @pick(i32 %x) #0 { switch i32 %x, label %a [ i32 0, label %b i32 1, label %c \
+         i32 2, label %b i32 3, label %c ] a: ret void b: br label %a c: unreachable }",
+        "define internal void @first() #0 { ret void } @llvm.global_ctors = appending global \
+         [1 x { i32, ptr, ptr }] [{ i32, ptr, ptr } { i32 1, ptr @first, ptr null }]",
+        "declare void @risk() declare i32 @manner(...) define void @try() #0 personality ptr \
+         @manner { invoke void @risk() to label %a unwind label %b a: ret void \
+         b: %e = landingpad { ptr, i32 } catch ptr null ret void }",
+    ];
+    let mut dice = support::dice::Dice::new("modules", 1);
+    let mut modules = String::new();
+    for _ in 0..100 {
+        modules.extend(PARTS.iter().filter(|_| dice.chance(40)).flat_map(|part| [part, " "]));
+        let extra = dice.pick(&["", "nounwind", "uwtable", r#""frame-pointer"="all""#]);
+        modules += &format!("attributes #0 = {{ noinline optnone {extra} }}\n");
+    }
+    let folder = sanitized_lab("clang++");
+    folder.write("labs/greeting/inputs/modules", modules);
+    let test = "tests:\n  - { name: same, requirements: [R1], \
+                cases: [{ run: greet it, stdin: modules, expect: { stdout: [hello] } }] }\n";
+    folder.edit("labs/greeting/lab.yaml", "tests:\n", test);
+    folder.write("mine/src/a.cpp", SOURCE);
+    folder.course(["test", "greeting", "mine", "--filter", "same"]).run().exits(0);
+}
+
 /// Otherwise a right lazy session fails now and then, on a relocation that is out of range.
 #[test]
 fn all_the_pages_that_a_jit_maps_lie_within_reach_of_each_other() {

@@ -69,7 +69,9 @@ impl Supervisor<'_> {
     ) -> io::Result<Option<Limit>> {
         let mut next_sample = meter.started + FIRST_SAMPLE;
         loop {
-            let pipes = streams.iter().filter_map(Capture::fd);
+            // Waking for each line would slow a short job, whose pipes hold all that it writes.
+            let is_young = meter.started.elapsed() < FIRST_SAMPLE;
+            let pipes = streams.iter().filter(|_| !is_young).filter_map(Capture::fd);
             let fds: Vec<_> = [self.caller].into_iter().chain(pipes).collect();
             let timeout = next_sample.saturating_duration_since(Instant::now());
             if self.signals.poll(&fds, Some(timeout))?[0] {

@@ -129,7 +129,10 @@ impl Compiler {
             "-Wno-error",
         ];
         let checks = self.active_sanitizers().into_iter().flat_map(Sanitizers::flags);
-        let ours = ours.into_iter().chain(checks).chain(SEARCH_PATH).map(Into::into);
+        // Describing them all would be a seventh of a quick compile. An older clang lacks the flag.
+        let is_llvms = self.is_clang && self.path.starts_with(&self.llvm.bin_dir);
+        let lean = is_llvms.then_some("-gomit-unreferenced-methods");
+        let ours = ours.into_iter().chain(lean).chain(checks).chain(SEARCH_PATH).map(Into::into);
         self.flags.iter().cloned().chain(ours).chain(own).collect()
     }
 

@@ -55,7 +55,10 @@ pub fn compile(program: &Program, linking: Linking, level: Level) -> Result<Ir> 
         lower(program, linking, context).expect("lowering keeps the builder inside a block")
     });
     let mut module = lowered.or_machine("generate LLVM IR")?;
-    module.optimize(&format!("default<O{level}>")).or_machine("optimize")?;
+    // At -O0 it acts only on what Pebble lacks: coroutines, and functions that must be inlined.
+    if level != Level::O0 {
+        module.optimize(&format!("default<O{level}>")).or_machine("optimize")?;
+    }
     Ok(module)
 }
 

@@ -4,9 +4,12 @@
 #include "QuickHeap.h"
 
 #include "llvm/ExecutionEngine/Orc/CompileUtils.h"
+#include "llvm/IR/LegacyPassManager.h"
 #include "llvm/IR/Module.h"
 #include "llvm/InitializePasses.h"
 #include "llvm/PassRegistry.h"
+#include "llvm/Support/SaveAndRestore.h"
+#include "llvm/Support/SmallVectorMemoryBuffer.h"
 #include "llvm/Target/TargetMachine.h"
 
 #include <dlfcn.h>
@@ -20,22 +23,63 @@ extern "C" [[gnu::weak]] char __libc_single_threaded;
 
 namespace {
 
-using Compile = Expected<std::unique_ptr<MemoryBuffer>>(orc::SimpleCompiler *, Module &);
+using Object = Expected<std::unique_ptr<MemoryBuffer>>;
+using Compile = Object(orc::TMOwningSimpleCompiler *, Module &);
 Compile *RealCompile;
 
-Expected<std::unique_ptr<MemoryBuffer>> compile(orc::SimpleCompiler *Compiler, Module &M) {
+/// The passes that ORC would set up anew for each module. Run again, as by `llc -compile-twice`,
+/// they make the same bytes.
+class Pipeline {
+public:
+  explicit Pipeline(std::shared_ptr<TargetMachine> TM) : Machine(std::move(TM)) {
+    MCContext *Unused;
+    CanEmit = !Machine->addPassesToEmitMC(Passes, Unused, Stream);
+  }
+
+  /// Takes a compiler's share of its machine, and so ends with that compiler.
+  static Pipeline &keptWith(std::shared_ptr<TargetMachine> &TM) {
+    if (!std::get_deleter<Keeper>(TM))
+      TM = {TM.get(), Keeper{std::make_unique<Pipeline>(TM)}};
+    return *std::get_deleter<Keeper>(TM)->Kept;
+  }
+
+  bool canEmit() const { return CanEmit; }
+
+  Object run(Module &M) {
+    Passes.run(M);
+    return std::make_unique<SmallVectorMemoryBuffer>(
+        std::exchange(Code, {}), M.getModuleIdentifier() + "-jitted-objectbuffer",
+        /*RequiresNullTerminator=*/false);
+  }
+
+private:
+  struct Keeper {
+    std::unique_ptr<Pipeline> Kept;
+    void operator()(TargetMachine *) { Kept.reset(); }
+  };
+
+  std::shared_ptr<TargetMachine> Machine;
+  SmallVector<char, 0> Code;
+  raw_svector_ostream Stream{Code};
+  legacy::PassManager Passes;
+  bool CanEmit;
+};
+
+Object compile(orc::TMOwningSimpleCompiler *Compiler, Module &M) {
   // Another thread could share the compiler, or free what it uses, and that must be seen.
   if (!&__libc_single_threaded || !__libc_single_threaded)
     return RealCompile(Compiler, M);
-  // Otherwise a hundred passes are set up, only for each to skip every function.
-  auto IsSkipped = [](const Function &F) { return F.isDeclaration() || F.hasOptNone(); };
-  CodeGenOptLevel Level = Compiler->TM.getOptLevel();
-  if (all_of(M, IsSkipped))
-    Compiler->TM.setOptLevel(CodeGenOptLevel::None);
   Unchecked WorkingMemory;
-  auto Object = RealCompile(Compiler, M);
-  Compiler->TM.setOptLevel(Level);
-  return Object;
+  auto IsSkipped = [](const Function &F) { return F.isDeclaration() || F.hasOptNone(); };
+  if (!all_of(M, IsSkipped))
+    return RealCompile(Compiler, M);
+  // Otherwise a hundred passes are set up, only for each to skip every function.
+  SaveAndRestore Level(Compiler->TM->OptLevel, CodeGenOptLevel::None);
+  // Module flags and debug information could leave state in a pass.
+  if (Compiler->ObjCache || !M.named_metadata_empty())
+    return RealCompile(Compiler, M);
+  Pipeline &Passes = Pipeline::keptWith(Compiler->TM);
+  return Passes.canEmit() ? Passes.run(M) : RealCompile(Compiler, M);
 }
 
 /// Once in the warden, and not in each of its forks. A target is still the submission's to

@@ -208,6 +208,8 @@ void *calloc(size_t Count, size_t Each) noexcept {
 }
 
 void *realloc(void *Old, size_t Size) noexcept {
+  if (void *First = Old ? nullptr : allocate(Size, Origin::Malloc, CALLER))
+    return First;
   if (!isOurs(Old))
     return __interceptor_realloc(Old, Size);
   void *Block = malloc(Size);

@@ -39,8 +39,8 @@ const OPTIONS: [&str; 6] = [
     "max_malloc_fill_size=16777216:max_free_fill_size=16777216:detect_stack_use_after_return=1",
     // LLVM's inline allocators would poison memory that its uninstrumented code then hands out.
     "allow_user_poisoning=0:detect_container_overflow=0:detect_odr_violation=0",
-    // It must trace threads, which a job may not. Checks.cpp finds leaks instead.
-    "detect_leaks=0",
+    // It must trace threads, which a job may not, so Checks.cpp finds leaks. Only it needs TLS.
+    "detect_leaks=0:intercept_tls_get_addr=0",
     // Every fork must fault in the pages that these two touch.
     "quarantine_size_mb=32:max_uar_stack_size_log=16",
 ];
