@@ -5,6 +5,8 @@
 #[cfg(test)]
 mod tests;
 
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
 use contain::{End, Job, Limit, Limits, MachineFault, Outcome, Runner, Signal};
@@ -38,12 +40,15 @@ impl Schedule<'_> {
         for places in [&mut sample, &mut rest] {
             places.sort_by_key(|&at| self.ranks.get(at));
         }
-        let mut outcomes = self.run_in_full(jobs, &sample)?;
-        let others: Vec<_> = rest.iter().map(|&at| &jobs[at]).collect();
-        let glances = if all_hang(&outcomes) { self.glance_at(&others)? } else { None };
-        outcomes.extend(glances.map_or_else(|| self.run_in_full(jobs, &rest), Ok)?);
+        let order = [&sample[..], &rest].concat();
+        let mut outcomes = self.run_unless_sample_hangs(jobs, &order, sample.len())?;
+        if outcomes.len() < order.len() {
+            let others: Vec<_> = rest.iter().map(|&at| &jobs[at]).collect();
+            let glances = self.glance_at(&others)?;
+            outcomes.extend(glances.map_or_else(|| self.run_in_full(jobs, &rest), Ok)?);
+        }
 
-        let mut placed: Vec<_> = sample.into_iter().chain(rest).zip(outcomes).collect();
+        let mut placed: Vec<_> = order.into_iter().zip(outcomes).collect();
         placed.sort_by_key(|(at, _)| *at);
         let waited = |outcome: &Outcome| outcome.end == End::Exceeded(Limit::Wall);
         let few_waited = placed.iter().filter(|(_, outcome)| waited(outcome)).count() <= FEW;
@@ -54,9 +59,29 @@ impl Schedule<'_> {
         placed.into_iter().map(confirm).collect()
     }
 
+    /// Runs the first `sampled` of `order`, and goes on as soon as one of those does not hang.
+    fn run_unless_sample_hangs(&self, jobs: &[Job], order: &[usize], sampled: usize) -> Outcomes {
+        let (hangs, goes_on) = (AtomicUsize::new(0), OnceLock::<bool>::new());
+        let run = |at: &usize| {
+            if !order[..sampled].contains(at) {
+                return goes_on.wait().then(|| self.run_and_tell(jobs, *at));
+            }
+            let outcome = self.run_and_tell(jobs, *at);
+            let has_hung = outcome.as_ref().is_ok_and(|it| it.end.is_timeout());
+            if !has_hung || hangs.fetch_add(1, Ordering::Relaxed) + 1 == sampled {
+                goes_on.get_or_init(|| !has_hung);
+            }
+            Some(outcome)
+        };
+        parallel::map(self.threads, order, run).into_iter().flatten().collect()
+    }
+
     fn run_in_full(&self, jobs: &[Job], places: &[usize]) -> Outcomes {
-        let run = |&at: &usize| self.run_one(&jobs[at]).inspect(|it| (self.on_done)(at, it));
-        parallel::map(self.threads, places, run).into_iter().collect()
+        parallel::map(self.threads, places, |&at| self.run_and_tell(jobs, at)).into_iter().collect()
+    }
+
+    fn run_and_tell(&self, jobs: &[Job], at: usize) -> Result<Outcome, MachineFault> {
+        self.run_one(&jobs[at]).inspect(|outcome| (self.on_done)(at, outcome))
     }
 
     /// What `jobs` do in a short time, if all of them hang. One that ends earns all their full time.
@@ -70,7 +95,7 @@ impl Schedule<'_> {
             self.run_one(&job)
         };
         let outcomes: Outcomes = parallel::map(self.threads, jobs, glance).into_iter().collect();
-        Ok(Some(outcomes?).filter(|outcomes| all_hang(outcomes)))
+        Ok(Some(outcomes?).filter(|outcomes| outcomes.iter().all(|it| it.end.is_timeout())))
     }
 
     fn run_one(&self, job: &Job) -> Result<Outcome, MachineFault> {
@@ -109,8 +134,4 @@ fn split(jobs: &[Job]) -> (Vec<usize>, Vec<usize>) {
     // The longest first, so that no thread is left with one at the end.
     rest.sort_by_key(|&at| std::cmp::Reverse(jobs[at].limits.wall));
     (sample, rest)
-}
-
-fn all_hang(outcomes: &[Outcome]) -> bool {
-    outcomes.iter().all(|outcome| outcome.end.is_timeout())
 }
