@@ -131,10 +131,16 @@ fn next_step(course: Option<&Path>, arguments: &str) -> String {
 /// Runs one command line, the program's name first, and returns its exit code.
 pub fn run(arguments: Vec<OsString>) -> u8 {
     contain::serve(run);
+    // Describing all the commands would be a twentieth of a case's time, and slow a drill too.
     let exit = match &arguments[..] {
-        // Every case starts here, and describing all the commands would be a twentieth of its time.
         [_, lab, host, ..] if lab == "lab" && host == "host" => {
             lab::Host::parse_from(&arguments[2..]).run()
+        }
+        [_, drill, ..]
+            if drill == "drill"
+                && let Ok(args) = drill::Args::try_parse_from(&arguments[1..]) =>
+        {
+            args.run()
         }
         _ => Cli::parse_from(arguments).run(),
     };

@@ -12,7 +12,7 @@ use support::{Problem, Result, program};
 use crate::exit::Exit;
 use crate::{output, paper};
 
-#[derive(Debug, clap::Args)]
+#[derive(Debug, clap::Parser)]
 pub struct Args {
     /// The drill. Without one, they are listed
     name: Option<String>,

@@ -49,3 +49,5 @@ pub fn usage(_group: Pid) -> Usage {
 pub fn exit_at_once(status: u8) -> ! {
     signal_hook::low_level::exit(status.into())
 }
+
+pub fn prepare_heap() {}

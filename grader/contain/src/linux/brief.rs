@@ -1,7 +1,4 @@
-//! Ends a short command without having its caller wait while LLVM is taken down.
-//!
-//! Destructors and unmapping are a sixth of a drill's time. As the linker mold does, we leave the
-//! unmapping to an heir, which shares our memory and ends a moment after we do.
+//! Spares a short command the kernel's work of growing its memory, and of taking it down.
 
 use std::ffi::{c_int, c_void};
 use std::io;
@@ -11,7 +8,25 @@ use std::os::fd::IntoRawFd;
 const MOST_ORPHANS: usize = 200;
 const HEIRS_STACK: usize = 16 << 10;
 
-/// Runs no destructor, and flushes no buffer.
+/// About what a JIT allocates to compile its first functions.
+const FIRST_HEAP: usize = 1500 << 10;
+
+/// Maps the heap's next pages in one call, where each would otherwise cost a fault.
+pub fn prepare_heap() {
+    // SAFETY: malloc takes new settings at any time, and mapping a page changes none of its bytes.
+    unsafe {
+        #[cfg(target_env = "gnu")]
+        for setting in [libc::M_MMAP_THRESHOLD, libc::M_TOP_PAD] {
+            libc::mallopt(setting, 2 * FIRST_HEAP as c_int);
+        }
+        let mut block = Vec::<u8>::with_capacity(FIRST_HEAP);
+        let start = block.as_mut_ptr().map_addr(|at| at - at % procfs::page_size() as usize);
+        libc::madvise(start.cast(), FIRST_HEAP, libc::MADV_POPULATE_WRITE);
+    }
+}
+
+/// Runs no destructor, and flushes no buffer. As the linker mold does, it leaves the unmapping to
+/// an heir, which shares our memory and ends a moment after we do.
 pub fn exit_at_once(status: u8) -> ! {
     // Without an heir, the exit only takes longer.
     let _ = start_heir();
