@@ -81,7 +81,7 @@ fn a_fix_in_week_two_is_reviewed_and_reaches_a_student_and_the_grades() {
     let term = Term::begins();
     term.write(
         "quizzes/ch7.yaml",
-        fs::read(root().join("tests/released/v1/course/quizzes/ch7.yaml")).unwrap(),
+        fs::read(root().join("tests/released/6157f69/course/quizzes/ch7.yaml")).unwrap(),
     );
     term.write("labs/sum/starter/build/solution.cpp", RIGHT);
     term.write("labs/sum/lab.yaml.bak", term.read(LAB));

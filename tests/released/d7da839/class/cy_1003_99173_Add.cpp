@@ -1,0 +1,1 @@
+int add(int A, int B) { int Unused; return short(A + B); }

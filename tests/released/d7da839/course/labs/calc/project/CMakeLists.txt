@@ -1,0 +1,17 @@
+cmake_minimum_required(VERSION 3.20)
+project(calc C CXX)
+enable_testing()
+
+file(GLOB sources src/*.c)
+add_library(core STATIC ${sources})
+target_include_directories(core PUBLIC src)
+add_executable(calc tools/calc.c)
+target_link_libraries(calc core)
+
+find_package(GTest REQUIRED)
+add_executable(unit checks/unit.cpp)
+target_link_libraries(unit core GTest::gtest_main)
+add_test(NAME unit COMMAND unit)
+add_test(NAME smoke COMMAND calc 4)
+set_tests_properties(smoke PROPERTIES PASS_REGULAR_EXPRESSION "ret i32 8")
+configure_file(checks/ir/lit.site.cfg.py.in checks/lit.site.cfg.py @ONLY)

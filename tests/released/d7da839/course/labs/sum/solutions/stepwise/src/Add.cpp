@@ -1,0 +1,5 @@
+int add(int A, int B) {
+  int Unread = 0;
+  Unread++;
+  return A + B;
+}

@@ -1,0 +1,1 @@
+int add(int, int) { return 0; }
