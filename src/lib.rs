@@ -131,16 +131,10 @@ fn next_step(course: Option<&Path>, arguments: &str) -> String {
 /// Runs one command line, the program's name first, and returns its exit code.
 pub fn run(arguments: Vec<OsString>) -> u8 {
     contain::serve(run);
-    // Describing all the commands would be a twentieth of a case's time, and slow a drill too.
+    // Describing all the commands would be a twentieth of a case's time.
     let exit = match &arguments[..] {
         [_, lab, host, ..] if lab == "lab" && host == "host" => {
             lab::Host::parse_from(&arguments[2..]).run()
-        }
-        [_, drill, ..]
-            if drill == "drill"
-                && let Ok(args) = drill::Args::try_parse_from(&arguments[1..]) =>
-        {
-            args.run()
         }
         _ => Cli::parse_from(arguments).run(),
     };

@@ -6,8 +6,8 @@ use std::fmt::Debug;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use contain::{End, MachineFault, Protections, Runner};
-use cxx::sanitizer::Screening;
+use contain::{End, MachineFault, Pool, Protections, Runner};
+use cxx::sanitizer::Detail;
 use cxx::{Builder, Progress, Rejection};
 use support::cache::Cache;
 use support::{Context, Problem, Result};
@@ -85,7 +85,7 @@ pub struct Grader<'a> {
     pub(crate) builder: Builder,
     pub(crate) launch: Launch,
     plan: Plan<'a>,
-    pub(crate) pool: Arc<Screening>,
+    pub(crate) pool: Arc<Pool>,
     pub(crate) memory: Option<Memory>,
 }
 
@@ -97,14 +97,15 @@ impl<'a> Grader<'a> {
         let preloaded =
             compiler.active_sanitizers().filter(|_| matches!(lab.kind(), Kind::Harness));
         // Early, so that the wardens load LLVM while the plan is made.
-        let mut pool = Screening::start(&settings.exe, jobs, preloaded)?;
+        let environment = preloaded.map(|it| it.environment(Detail::Quick, None));
+        let mut pool = Pool::start(&settings.exe, jobs, environment.unwrap_or_default())?;
         let plan = Plan::new(lab, settings.seed, settings.hidden);
         settings.selection.check(lab, &plan)?;
         if compiler.active_sanitizers().is_some() && pool.protections().is_err() {
             let problem = Problem::machine("their runtime does not start")
                 .help("it reserves much address space, so it needs `ulimit -v unlimited`");
             compiler.sanitizers = Some(Err(problem));
-            pool = Screening::start(&settings.exe, jobs, None)?;
+            pool = Pool::start(&settings.exe, jobs, Vec::new())?;
         }
         let pool = Arc::new(pool);
         let launch = Launch::of(lab, &compiler, caller)?;

@@ -12,7 +12,7 @@ use support::{Problem, Result, program};
 use crate::exit::Exit;
 use crate::{output, paper};
 
-#[derive(Debug, clap::Parser)]
+#[derive(Debug, clap::Args)]
 pub struct Args {
     /// The drill. Without one, they are listed
     name: Option<String>,

@@ -55,130 +55,6 @@ fn a_memory_error_that_would_pass_by_luck_fails_and_is_told_by_its_lines() {
     }
 }
 
-/// What LLVM allocates lies on the quick heap, which must miss nothing that the sanitizer's sees.
-#[test]
-fn a_block_of_llvms_may_be_used_exactly_while_it_lives_and_within_its_size() {
-    const SOURCE: &str = r#"#include <cstdio>
-        #include <cstdlib>
-        namespace llvm {
-        void *allocate_buffer(size_t, size_t);
-        void deallocate_buffer(void *, size_t, size_t);
-        }
-        extern "C" int __sanitizer_get_ownership(const volatile void *);
-        const char *greeting() {
-          long Size, At, Frees, Others;
-          scanf("%ld %ld %ld %ld", &Size, &At, &Frees, &Others);
-          auto Take = [&] { return llvm::allocate_buffer(Size, 8); };
-          auto Free = [&](void *Block) { llvm::deallocate_buffer(Block, Size, 8); };
-          for (long Freed = 0; Others && Freed < (5 << 20); Freed += Size + 256)
-            Free(Take());
-          auto *Block = static_cast<volatile char *>(Take());
-          bool IsQuick = !__sanitizer_get_ownership(Take());
-          while (Frees--)
-            Free(const_cast<char *>(Block));
-          Take();
-          bool IsFilled = At == -99 || Block[At] == char(0xbe);
-          return IsFilled && IsQuick ? "hello" : "other";
-        }"#;
-    let folder = sanitized_lab("clang++");
-    let mut dice = support::dice::Dice::new("blocks", 1);
-    let (mut tests, mut expected) = (String::new(), vec![]);
-    for number in 0..60 {
-        let largest = dice.pick(&[20, 600, 8000]);
-        let size = dice.between(1..=largest);
-        let (inside, beyond) = (dice.between(0..=size - 1), size + dice.between(0..=15));
-        let (at, frees) = [
-            (inside, 0),
-            (size - 1, 0),
-            (size, 0),
-            (beyond, 0),
-            (dice.between(-16..=-1), 0),
-            (inside, 1),
-            (-99, 1),
-            (-99, 2),
-        ][number % 8];
-        let others = u8::from(dice.chance(30));
-        folder.write(
-            &format!("labs/greeting/inputs/{number}"),
-            format!("{size} {at} {frees} {others}"),
-        );
-        tests += &format!(
-            "  - {{ name: t{number}, requirements: [R1], \
-             cases: [{{ run: greet it, stdin: '{number}', expect: {{ stdout: [hello] }} }}] }}\n"
-        );
-        let is_right = if at == -99 { frees == 1 } else { frees == 0 && (0..size).contains(&at) };
-        expected.push(if is_right { "passed" } else { "failed" });
-    }
-    folder.edit("labs/greeting/lab.yaml", "tests:\n", &format!("tests:\n{tests}"));
-    folder.write("mine/src/a.cpp", SOURCE);
-    let line = ["test", "greeting", "mine", "--format", "json"];
-    let report = folder.course(line).run().exits(1).json();
-    let statuses =
-        report["tests"].as_array().unwrap().iter().map(|it| it["status"].as_str().unwrap());
-    assert_eq!(Vec::from_iter(statuses.take(expected.len())), expected);
-}
-
-/// Screening keeps the passes of LLJIT's compiler from one module to the next.
-#[test]
-fn a_module_compiles_to_the_same_bytes_whatever_was_compiled_before_it() {
-    const SOURCE: &str = r#"#include <llvm/AsmParser/Parser.h>
-        #include <llvm/ExecutionEngine/Orc/CompileUtils.h>
-        #include <llvm/IR/Module.h>
-        #include <llvm/Support/SourceMgr.h>
-        #include <llvm/Support/TargetSelect.h>
-        #include <llvm/Target/TargetMachine.h>
-        #include <iostream>
-        using namespace llvm;
-        const char *greeting() {
-          InitializeNativeTarget(), InitializeNativeTargetAsmPrinter();
-          auto Host = cantFail(orc::JITTargetMachineBuilder::detectHost());
-          std::unique_ptr<orc::IRCompileLayer::IRCompiler> Kept(
-              new orc::TMOwningSimpleCompiler(cantFail(Host.createTargetMachine())));
-          orc::ConcurrentIRCompiler Fresh(Host.setCodeGenOptLevel(CodeGenOptLevel::None));
-          int Same = 0;
-          for (std::string Text; getline(std::cin, Text);) {
-            auto Compile = [&](orc::IRCompileLayer::IRCompiler &Compiler) {
-              LLVMContext Context;
-              SMDiagnostic Problem;
-              auto M = parseAssemblyString(Text, Problem, Context);
-              M->setDataLayout(cantFail(Host.getDefaultDataLayoutForTarget()));
-              return cantFail(Compiler(*M))->getBuffer().str();
-            };
-            Same += Compile(*Kept) == Compile(Fresh);
-          }
-          return Same == 100 ? "hello" : "other";
-        }"#;
-    const PARTS: [&str; 9] = [
-        r#"@text = private unnamed_addr constant [2 x i8] c"a\00" @at = global ptr @text"#,
-        "@zeros = global [9 x i64] zeroinitializer @other = alias i64, ptr @zeros",
-        "@own = thread_local global i32 1 define ptr @mine() #0 { ret ptr @own }",
-        "define double @half(double %x) #0 { %y = fmul double %x, 0.5 ret double %y }",
-        "declare i64 @far(...) define i64 @near() #0 { %y = call i64 (...) @far(i8 1) ret i64 %y }",
-        "$once = comdat any define linkonce_odr void @once() #0 comdat { ret void }",
-        "define void @pick(i32 %x) #0 { switch i32 %x, label %a [ i32 0, label %b i32 1, label %c \
-         i32 2, label %b i32 3, label %c ] a: ret void b: br label %a c: unreachable }",
-        "define internal void @first() #0 { ret void } @llvm.global_ctors = appending global \
-         [1 x { i32, ptr, ptr }] [{ i32, ptr, ptr } { i32 1, ptr @first, ptr null }]",
-        "declare void @risk() declare i32 @manner(...) define void @try() #0 personality ptr \
-         @manner { invoke void @risk() to label %a unwind label %b a: ret void \
-         b: %e = landingpad { ptr, i32 } catch ptr null ret void }",
-    ];
-    let mut dice = support::dice::Dice::new("modules", 1);
-    let mut modules = String::new();
-    for _ in 0..100 {
-        modules.extend(PARTS.iter().filter(|_| dice.chance(40)).flat_map(|part| [part, " "]));
-        let extra = dice.pick(&["", "nounwind", "uwtable", r#""frame-pointer"="all""#]);
-        modules += &format!("attributes #0 = {{ noinline optnone {extra} }}\n");
-    }
-    let folder = sanitized_lab("clang++");
-    folder.write("labs/greeting/inputs/modules", modules);
-    let test = "tests:\n  - { name: same, requirements: [R1], \
-                cases: [{ run: greet it, stdin: modules, expect: { stdout: [hello] } }] }\n";
-    folder.edit("labs/greeting/lab.yaml", "tests:\n", test);
-    folder.write("mine/src/a.cpp", SOURCE);
-    folder.course(["test", "greeting", "mine", "--filter", "same"]).run().exits(0);
-}
-
 /// Otherwise a right lazy session fails now and then, on a relocation that is out of range.
 #[test]
 fn all_the_pages_that_a_jit_maps_lie_within_reach_of_each_other() {
@@ -187,8 +63,6 @@ fn all_the_pages_that_a_jit_maps_lie_within_reach_of_each_other() {
         #include <thread>
         long page() { return long(mmap(0, 4096, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0)); }
         const char *greeting() {
-          if (SECOND_RUN && getenv("COURSE_QUICK_HEAP"))
-            abort();
           long First = page();
           std::thread([] {}).join();
           for (int Count = 0; Count < 9000; ++Count)
@@ -197,10 +71,8 @@ fn all_the_pages_that_a_jit_maps_lie_within_reach_of_each_other() {
           return "hello";
         }"#;
     let folder = sanitized_lab("clang++");
-    for second_run in ["false", "true"] {
-        folder.write("mine/src/a.cpp", SOURCE.replace("SECOND_RUN", second_run));
-        folder.course(["test", "greeting", "mine"]).run().exits(0);
-    }
+    folder.write("mine/src/a.cpp", SOURCE);
+    folder.course(["test", "greeting", "mine"]).run().exits(0);
     Command::new(folder.path("mine/build/greet")).run().exits(0).prints("5");
 }
 

@@ -29,22 +29,9 @@ pub fn both<A: Send, B>(lesser: impl FnOnce() -> A + Send, greater: impl FnOnce(
     }
     thread::scope(|scope| {
         let lesser = scope.spawn(lesser);
-        #[cfg(target_os = "linux")]
-        let _ = change_cores();
         let greater = greater();
         (join(lesser), greater)
     })
-}
-
-/// A new thread may otherwise wait behind this one for milliseconds, while another core is idle.
-#[cfg(target_os = "linux")]
-fn change_cores() -> rustix::io::Result<()> {
-    use rustix::thread::{sched_getaffinity, sched_getcpu, sched_setaffinity};
-    let allowed = sched_getaffinity(None)?;
-    let mut others = allowed;
-    others.unset(sched_getcpu());
-    sched_setaffinity(None, &others)?;
-    sched_setaffinity(None, &allowed)
 }
 
 /// Waits for a thread, whose panic becomes ours.

@@ -34,7 +34,6 @@ pub use child::{REPORT_FD, inherited};
 pub use fault::MachineFault;
 pub use job::{Content, Input, Isolation, Job, Limits, Output, Program};
 pub use outcome::{End, Limit, Outcome, Signal};
-pub use platform::{exit_at_once, prepare_heap};
 pub use pool::{Pool, Runner};
 pub use protections::Protections;
 pub use resources::Shortage;

@@ -45,9 +45,3 @@ pub fn lent_path(source: &Path, _fd: usize) -> PathBuf {
 pub fn usage(_group: Pid) -> Usage {
     Usage::default()
 }
-
-pub fn exit_at_once(status: u8) -> ! {
-    signal_hook::low_level::exit(status.into())
-}
-
-pub fn prepare_heap() {}

@@ -29,10 +29,6 @@ pub const LIMITS: Limits = Limits {
     output: 4 << 20,
 };
 
-/// Huge pages for the heap save a short compile a sixth of its time.
-const QUICK_MALLOC: &str =
-    "glibc.malloc.hugetlb=1:glibc.malloc.top_pad=16777216:glibc.malloc.tcache_count=1000";
-
 /// A header of the student's is found by either kind of include, but never hides the system's.
 const SEARCH_PATH: [&str; 8] =
     ["-iquote", "src", "-iquote", "include", "-idirafter", "include", "-idirafter", "src"];
@@ -196,7 +192,6 @@ impl Compiler {
     pub fn job(&self, arguments: &[String], inputs: Vec<Input>, output: &Path) -> Job {
         let mut job = Job::new(Program::Executable(self.path.clone()), LIMITS);
         job.args = [arguments, &["-o".into(), OUTPUT.into()]].concat();
-        job.env = vec![("GLIBC_TUNABLES".into(), QUICK_MALLOC.into())];
         job.inputs = inputs;
         job.inputs.push(Input::bytes(EXPORTS_FILE, EXPORTS));
         job.outputs = vec![Output { name: OUTPUT.into(), to: output.to_owned() }];

@@ -1,6 +1,5 @@
 //! Confinement by the Linux kernel, with no namespaces: containers and old kernels lack them.
 
-mod brief;
 mod files;
 mod syscalls;
 mod usage;
@@ -13,7 +12,6 @@ use rustix::fs::Mode;
 use rustix::process::{Resource, Signal, getpid, set_parent_process_death_signal};
 use support::{Context, Result};
 
-pub use self::brief::{exit_at_once, prepare_heap};
 pub use self::usage::usage;
 use self::user::User;
 use crate::group::Group;

@@ -11,7 +11,7 @@ use libc::*;
 use seccompiler::SeccompCmpOp::{self, Eq, MaskedEq};
 use seccompiler::{
     BackendError, BpfProgram, SeccompAction, SeccompCmpArgLen, SeccompCondition, SeccompFilter,
-    SeccompRule, sock_filter,
+    SeccompRule,
 };
 use support::{Context, Result};
 
@@ -81,17 +81,18 @@ const OWNER: c_int = 0o700;
 
 pub fn restrict(builds_a_tree: bool) -> Result<()> {
     let pid = std::process::id().cast_signed();
-    let feigned = builds_a_tree.then(|| {
+    if builds_a_tree {
         let calls = FEIGNED.iter().map(|&call| (call, Vec::new())).collect();
-        compile(calls, SeccompAction::Allow, SeccompAction::Errno(0))
-    });
-    // The last forbids adding another.
-    feigned.into_iter().chain([own_sigkill(pid), filter(pid, builds_a_tree)]).try_for_each(
-        |filter| {
-            seccompiler::apply_filter(&filter.or_machine("build a seccomp filter")?)
-                .or_machine("use seccomp")
-        },
-    )
+        apply(compile(calls, SeccompAction::Allow, SeccompAction::Errno(0)))?;
+    }
+    apply(own_sigkill(pid))?;
+    // Last, since it forbids adding another.
+    apply(filter(pid, builds_a_tree))
+}
+
+fn apply(filter: Result<BpfProgram, BackendError>) -> Result<()> {
+    seccompiler::apply_filter(&filter.or_machine("build a seccomp filter")?)
+        .or_machine("use seccomp")
 }
 
 /// A job that sends itself SIGKILL dies of SIGSYS, so that SIGKILL always comes from outside.
@@ -122,6 +123,7 @@ fn filter(pid: pid_t, builds_a_tree: bool) -> Result<BpfProgram, BackendError> {
         #[cfg(target_arch = "x86_64")]
         (SYS_open, opening(1)?),
     ]);
+    rules.extend(ALLOWED.iter().chain(ALLOWED_HERE).map(|&call| (call, Vec::new())));
     if builds_a_tree {
         rules.extend(FOR_TREES.iter().chain(FEIGNED).map(|&call| (call, Vec::new())));
         // Its owner must be able to empty each folder.
@@ -132,31 +134,7 @@ fn filter(pid: pid_t, builds_a_tree: bool) -> Result<BpfProgram, BackendError> {
             (SYS_mkdir, vec![rule(1, masked(OWNER), OWNER)?]),
         ]);
     }
-    let mut program =
-        compile(rules, SeccompAction::Errno(ENOSYS.cast_unsigned()), SeccompAction::Allow)?;
-    let loads_number =
-        |it: &sock_filter| (u32::from(it.code), it.k) == (BPF_LD | BPF_W | BPF_ABS, 0);
-    let after_load = 1 + program.iter().position(loads_number).expect("a filter reads the call");
-    program.splice(after_load..after_load, allowing([ALLOWED, ALLOWED_HERE].concat()));
-    Ok(program)
-}
-
-/// Instructions that allow `calls` by ranges, and go on for any other. The kernel's work on a filter
-/// grows with its length, and seccompiler spends five instructions on each call.
-fn allowing(mut calls: Vec<c_long>) -> BpfProgram {
-    calls.sort_unstable();
-    let ranges: Vec<_> = calls.chunk_by(|call, next| call + 1 == *next).collect();
-    let step = |code: u32, k, jt, jf| sock_filter { code: code as u16, k, jt, jf };
-    let tests = ranges.iter().rev().enumerate().rev().flat_map(|(later, range)| {
-        let to_allow = u8::try_from(2 * later + 1).expect("there are few ranges");
-        let (first, last) = (range[0] as u32, range[range.len() - 1] as u32);
-        [
-            step(BPF_JMP | BPF_JGT, last, 1, 0),
-            step(BPF_JMP | BPF_JGE, first, to_allow, to_allow + 1),
-        ]
-    });
-    let ending = [step(BPF_JMP | BPF_JA, 1, 0, 0), step(BPF_RET, SECCOMP_RET_ALLOW, 0, 0)];
-    tests.chain(ending).collect()
+    compile(rules, SeccompAction::Errno(ENOSYS.cast_unsigned()), SeccompAction::Allow)
 }
 
 fn compile(
@@ -195,22 +173,4 @@ fn condition(
     value: c_int,
 ) -> Result<SeccompCondition, BackendError> {
     SeccompCondition::new(argument, SeccompCmpArgLen::Dword, test, value.cast_unsigned().into())
-}
-
-#[test]
-fn the_ranges_allow_exactly_the_listed_calls() {
-    let listed = [ALLOWED, ALLOWED_HERE].concat();
-    let program = allowing(listed.clone());
-    for call in (0..1024).chain([0x4000_0000, u32::MAX]) {
-        let mut at = 0;
-        while let Some(step) = program.get(at).filter(|step| u32::from(step.code) != BPF_RET) {
-            let branch = |is_taken| usize::from(if is_taken { step.jt } else { step.jf });
-            at += 1 + match u32::from(step.code) ^ BPF_JMP {
-                BPF_JGT => branch(call > step.k),
-                BPF_JGE => branch(call >= step.k),
-                _ => step.k as usize,
-            };
-        }
-        assert_eq!(at != program.len(), listed.contains(&call.into()), "{call}");
-    }
 }

@@ -20,9 +20,6 @@ extern "C" int __sanitizer_install_malloc_and_free_hooks(void (*)(const volatile
 // The linker puts these around this library's code.
 extern "C" [[gnu::visibility("hidden")]] char __ehdr_start[], _etext[];
 
-// QuickHeap.cpp, if it is loaded.
-extern "C" [[gnu::weak]] void course_submission_loaded(const void *, const void *, bool IsScreened);
-
 namespace {
 
 constexpr size_t MostTracked = 1 << 14;
@@ -154,8 +151,6 @@ void closeDistantGaps() {
 
 /// Before any static of the submission's, so that leaks are looked for after their destructors.
 [[gnu::constructor(102)]] void install() {
-  if (course_submission_loaded)
-    course_submission_loaded(__ehdr_start, _etext, getenv("COURSE_QUICK_HEAP"));
   closeDistantGaps();
   atexit(reportLeaks);
   __sanitizer_install_malloc_and_free_hooks([](const volatile void *, size_t) {}, noteFree);

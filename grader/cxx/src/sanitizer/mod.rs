@@ -2,7 +2,6 @@
 
 mod findings;
 mod locate;
-mod screening;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -12,7 +11,6 @@ use toolchain::{Llvm, install_advice};
 
 pub use self::findings::Finding;
 pub use self::locate::Places;
-pub use self::screening::Screening;
 
 /// Set this environment variable to run as on a machine that has no sanitizers.
 pub const SWITCHED_OFF: &str = "COURSE_NO_SANITIZERS";
