@@ -2,12 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use grader::Settings;
+use grader::{Part, Settings};
 use support::{Context, Result, text};
 
 use crate::edition::Sources;
 use crate::exit::Exit;
-use crate::{control, output};
+use crate::{control, grading, output};
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
@@ -32,13 +32,16 @@ impl Args {
         let lab = labs::find(course, &self.lab)?;
         let seed = self.seed.unwrap_or(lab.manifest.seed);
         let zip = packaging::gradescope::bundle(&checkout, &lab, seed)?;
-        control::clear_for_shipping(&lab, Settings { seed, hidden: true, ..Settings::new(&lab)? })?;
+        control::clear_for_shipping(
+            &lab,
+            Settings { seed, hidden: true, ..grading::settings(&lab)? },
+        )?;
 
         let default = PathBuf::from(format!("{}-autograder.zip", lab.folder_name()));
         let path = self.out.as_ref().unwrap_or(&default);
         let name = path.to_string_lossy();
         std::fs::write(path, zip).or_input(format_args!("write {name}"))?;
-        let points = lab.rubric().max_score();
+        let points = lab.points(Part::Score);
         output::print(format_args!(
             "Wrote {}, with seed {seed}.\n\
              Upload it to an assignment of {points} autograder points, on Ubuntu 22.04.\n",

@@ -3,19 +3,19 @@
 //! An edited input, a mistake in `lab.yaml`, a new LLVM and an unlucky seed all show in the same
 //! way: work that is known to be right loses marks.
 
-use grader::{Grader, Lab, Recall, Report, Settings};
+use grader::lab::misstated_points;
+use grader::{Grader, Lab, Part, Purpose, Recall, Report, Settings};
 use snapshots::{Selection, Store};
 use support::{Problem, Result, progress, text};
 
-use crate::{caller, next_step, output};
+use crate::{next_step, output};
 
 /// Does nothing for a lab that comes without its solutions.
 pub fn warn_if_reference_fails(lab: &Lab, grader: &Grader<'_>) {
     if !lab.has_solutions() {
         return;
     }
-    let control = grader.sibling(lab, Default::default()).remembering(Recall::Reuse);
-    match control.and_then(|it| it.grade(&lab.reference()?)).map(|report| failure(lab, &report)) {
+    match try_reference(lab, grader.settings().clone()).map(|report| failure(lab, &report)) {
         Ok(None) => {}
         Ok(Some((what, next))) => output::warn(&format!(
             "right work loses marks: {what}. Release no grade until it passes; {next}"
@@ -30,7 +30,7 @@ pub fn warn_if_reference_fails(lab: &Lab, grader: &Grader<'_>) {
 pub fn clear_for_shipping(lab: &Lab, settings: Settings) -> Result<()> {
     let id = &lab.manifest.id;
     let warn = |message: String| output::warn(&format!("lab {id}: {message}"));
-    for (requirement, stated) in lab.misstated_points() {
+    for (requirement, stated) in misstated_points(lab) {
         let (name, points) = (&requirement.id, requirement.points);
         warn(format!("the handout gives {name} {stated} points, and lab.yaml gives it {points}"));
     }
@@ -40,8 +40,7 @@ pub fn clear_for_shipping(lab: &Lab, settings: Settings) -> Result<()> {
     };
 
     let spinner = progress::spinner(&format!("Trying the reference solution of lab {id}"));
-    let report =
-        caller::grader(lab, settings)?.remembering(Recall::Reuse)?.grade(&lab.reference()?)?;
+    let report = try_reference(lab, settings)?;
     drop(spinner);
     if let Some((what, next)) = failure(lab, &report) {
         return Err(
@@ -59,6 +58,11 @@ pub fn clear_for_shipping(lab: &Lab, settings: Settings) -> Result<()> {
         warn(format!("cases of {tests} count for nobody, for want of an accepted transcript"));
     }
     Ok(())
+}
+
+fn try_reference(lab: &Lab, settings: Settings) -> Result<Report> {
+    let settings = Settings { purpose: Purpose::Proof(Recall::Reuse), ..settings };
+    Grader::start(lab, settings)?.grade(&lab.reference(Part::Score)?, &grader::Selection::default())
 }
 
 /// What the reference fails, and what to do next.

@@ -2,13 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use grader::Settings;
 use packaging::Checkout;
 use packaging::edition::Edition;
 use support::{Result, text};
 
 use crate::exit::Exit;
-use crate::{control, output, start};
+use crate::{control, grading, output, start};
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
@@ -34,7 +33,7 @@ impl Args {
         let plan = if self.update { Edition::update } else { Edition::new };
         let edition = plan(&checkout, course, &self.folder, &self.lab)?;
         for lab in edition.labs() {
-            control::clear_for_shipping(lab, Settings::new(lab)?)?;
+            control::clear_for_shipping(lab, grading::settings(lab)?)?;
         }
         let delivered = edition.write()?;
         let folder = text::printable(&self.folder.to_string_lossy()).into_owned();

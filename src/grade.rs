@@ -3,13 +3,13 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use class::{Download, Gradebook, Rules, Run, Shard, Store, Summary, Terms, Upload, Work};
+use class::{Download, Gradebook, Round, Rules, Shard, Store, Summary, Terms, Upload, Work};
 use grader::{Grader, Lab, Settings};
 use support::{Problem, Result, progress, text};
 
 use crate::control::warn_if_reference_fails;
 use crate::exit::Exit;
-use crate::{caller, next_step, output};
+use crate::{grading, next_step, output};
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
@@ -87,12 +87,18 @@ impl Args {
         let terms = Terms { due: self.due.as_deref(), late_penalty: self.late_penalty, only };
         let mut rules = Rules::read(&lab, &download, gradebook.as_mut(), &store, terms)?;
 
-        let defaults = Settings::new(&lab)?;
+        let defaults = grading::settings(&lab)?;
         let jobs = self.jobs.map_or(defaults.jobs, usize::from);
         let seed = self.seed.or(store.seed()).unwrap_or(defaults.seed);
-        let way_on = (!self.unsanitized).then_some("to grade without them, pass --unsanitized");
         let settings = Settings { jobs, seed, hidden: true, ..defaults };
-        let grader = caller::checked_grader(&lab, settings, way_on)?;
+        let grader = match self.unsanitized {
+            true => grading::start(&lab, settings)?,
+            false => grading::start_sanitized(
+                &lab,
+                settings,
+                "to grade without them, pass --unsanitized",
+            )?,
+        };
         self.require_isolation(&grader)?;
 
         if let (Some(earlier), None) = (store.swap_git_ref(self.git_ref.clone()), &self.git_ref) {
@@ -106,7 +112,7 @@ impl Args {
             gradebook.iter().try_for_each(|it| store.remember_gradebook(it))?;
             rules.keep(&mut store)?;
         }
-        let run = Run { lab: &lab, grader: &grader, store: &store, seed, regrade };
+        let run = Round { lab: &lab, grader: &grader, store: &store, seed, regrade };
         let bar = progress::bar("Grading", uploads.len());
         bar.tick();
         if self.dry_run {
@@ -126,7 +132,7 @@ impl Args {
             class::publish(&summary, &store)?;
             // Filled for one student, an old export would undo the grades of the others.
             let gradebook = gradebook.filter(|_| self.gradebook.is_some() || !regrade);
-            let filled = gradebook.map(|gradebook| gradebook.fill(&summary, &store)).transpose()?;
+            let filled = gradebook.map(|it| class::fill(&it, &summary, &store)).transpose()?;
             output::print(summary.styled(&works, filled.as_ref(), &store))?;
             if regrade {
                 output::print(summary.regraded(&uploads))?;
@@ -184,7 +190,7 @@ fn exit(works: &[Work]) -> Exit {
 }
 
 /// Said last and on stderr, since the scores look sound and may be bound for a gradebook.
-fn warn_of_doubts(run: &Run<'_>, uncounted: &BTreeSet<String>, course: Option<&Path>) {
+fn warn_of_doubts(run: &Round<'_>, uncounted: &BTreeSet<String>, course: Option<&Path>) {
     if !uncounted.is_empty() {
         output::warn(&format!(
             "these scores leave out cases of {}, for want of an accepted transcript. Run `{}`, \

@@ -8,7 +8,6 @@ use support::style::{CODE, HEADING};
 use support::text::{self, printable};
 use support::{Context, Problem, Result, progress};
 
-use crate::caller::Course;
 use crate::exit::Exit;
 use crate::{next_step, output};
 
@@ -41,7 +40,7 @@ impl Args {
                 .help("give the new one another --id"));
         }
         let spinner = progress::spinner("Importing");
-        let imported = import.run(&Course, |step| spinner.set_message(step.to_owned()))?;
+        let imported = import.run(output::warn, |step| spinner.set_message(step.to_owned()))?;
         drop(spinner);
 
         let action = format!("write {}", folder.display());

@@ -2,14 +2,15 @@
 
 use std::path::{Path, PathBuf};
 
+use grader::lab::specimens;
 use grader::verify::Proof;
-use grader::{Lab, Settings, survey, verify};
+use grader::{Lab, Part, Purpose, Settings, survey, verify};
 use serde_json::json;
 use support::{Result, progress};
 
 use crate::exit::Exit;
 use crate::output::Format;
-use crate::{bundle, caller, import, output, replay};
+use crate::{bundle, grading, import, output, replay};
 
 #[derive(Debug, clap::Subcommand)]
 pub enum Command {
@@ -75,19 +76,19 @@ impl Command {
         match self {
             Self::Verify { lab, seed, mutate, format } => {
                 let lab = labs::find(course, lab)?;
-                let defaults = Settings::new(&lab)?;
+                let defaults = grading::settings(&lab)?;
                 let settings =
                     Settings { seed: seed.unwrap_or(defaults.seed), hidden: true, ..defaults };
                 match mutate {
                     Some(filters) => survey(&lab, settings, filters, *format),
-                    None => verify(&lab, &settings, *format),
+                    None => verify(&lab, settings, *format),
                 }
             }
             Self::Import(args) => args.run(course),
             Self::Bundle(args) => args.run(course),
             Self::FillCache { lab } => {
                 let lab = labs::find(course, lab)?;
-                caller::grader(&lab, Settings::new(&lab)?)?.fill_cache().map(|()| Exit::Success)
+                grading::start(&lab, grading::settings(&lab)?)?.fill_cache().map(|()| Exit::Success)
             }
             Self::Host(host) => host.run(),
             Self::Replay(args) => args.run(course),
@@ -98,7 +99,8 @@ impl Command {
 fn survey(lab: &Lab, settings: Settings, filters: &[String], format: Format) -> Result<Exit> {
     let mutants = survey::mutants(lab, filters)?;
     let bar = progress::bar("Trying mutants", mutants.len());
-    let survey = survey::run(caller::grader(lab, settings)?, mutants, || bar.inc(1))?;
+    let grader = grading::start(lab, Settings { purpose: Purpose::Survey, ..settings })?;
+    let survey = survey::run(&grader, mutants, || bar.inc(1))?;
     drop(bar);
     match format {
         Format::Text => output::print(survey.styled()),
@@ -109,13 +111,16 @@ fn survey(lab: &Lab, settings: Settings, filters: &[String], format: Format) -> 
     Ok(Exit::success_if(survey.survivors().next().is_none()))
 }
 
-fn verify(lab: &Lab, settings: &Settings, format: Format) -> Result<Exit> {
-    let prove = |lab: &Lab| {
-        let specimens = lab.specimens()?;
+fn verify(lab: &Lab, settings: Settings, format: Format) -> Result<Exit> {
+    let grader = grading::start(lab, settings)?;
+    let prove = |part| {
+        let specimens = specimens(lab, part)?;
         let bar = progress::bar("Grading", specimens.len());
-        verify::grade_all(&caller::grader(lab, settings.clone())?, specimens, || bar.inc(1))
+        verify::grade_all(&grader, part, specimens, || bar.inc(1))
     };
-    let (proof, of_goals) = (prove(lab)?, lab.stretch().map(prove).transpose()?);
+    let has_goals = lab.manifest.parts().contains(&Part::Bonus);
+    let (proof, of_goals) =
+        (prove(Part::Score)?, has_goals.then(|| prove(Part::Bonus)).transpose()?);
     let flaws: Vec<_> = [&proof].into_iter().chain(&of_goals).flat_map(Proof::flaws).collect();
     match format {
         Format::Text => {

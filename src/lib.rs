@@ -3,13 +3,13 @@
 #![forbid(unsafe_code)]
 
 mod bundle;
-mod caller;
 mod control;
 mod doctor;
 mod drill;
 mod edition;
 mod exit;
 mod grade;
+mod grading;
 mod import;
 mod jit;
 mod lab;
@@ -21,6 +21,7 @@ mod pebble;
 mod practice;
 mod quiz;
 mod replay;
+mod screen;
 mod snapshots;
 mod start;
 mod test;

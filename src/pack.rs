@@ -4,13 +4,13 @@ use std::path::{Path, PathBuf};
 
 use class::intake::{self, Refusal};
 use grader::render::{self, Audience};
-use grader::{Lab, Settings, Submission, working_copy};
+use grader::{Lab, Selection, Submission, working_copy};
 use support::style::HEADING;
 use support::text::{self, printable};
 use support::{Context, Problem, Result, file, progress};
 
 use crate::exit::Exit;
-use crate::{caller, output};
+use crate::{grading, output};
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
@@ -37,7 +37,7 @@ impl Args {
             return Err(Problem::input(format_args!("{} does not end in .zip", zip.display()))
                 .help("a grader knows an archive by its name"));
         }
-        let content = intake::pack(&Submission::read(&folder, &lab)?, lab.folder_name())?;
+        let content = intake::pack(&Submission::read(&folder, lab.layout())?, lab.folder_name())?;
         file::write(&zip, content)?;
 
         let spinner = progress::spinner("Testing the zip");
@@ -51,17 +51,18 @@ impl Args {
                 )));
             }
         };
-        let assessment = caller::grader(&lab, Settings::new(&lab)?)?.assess(&packed)?;
+        let report = grading::start(&lab, grading::settings(&lab)?)?
+            .grade(&packed, &Selection::default())?;
         drop(spinner);
 
         let files = printable(&text::list(packed.files().keys())).into_owned();
-        output::print(render::assessed(&assessment, &Audience::Student { replay: None }))?;
+        output::print(render::terminal(&report, &Audience::Student { replay: None }))?;
         output::print(format_args!(
             "\n{HEADING}Hand in {}{HEADING:#}\n{}\n",
             printable(&zip.to_string_lossy()),
             text::wrap("", &format!("It holds {files}, and the score above is the zip's."))
         ))?;
-        Ok(Exit::success_if(assessment.report.passed()))
+        Ok(Exit::success_if(report.passed()))
     }
 
     fn folder(&self, lab: &Lab) -> Result<PathBuf> {

@@ -44,7 +44,7 @@ impl Args {
             "{} is ready.\n\n  Read   {}\n  Write  {}\n  Test   {CODE}{}{CODE:#}\n",
             text::printable(&lab.manifest.title),
             path("README.md"),
-            text::list(lab.student_paths().into_iter().map(path)),
+            text::list(lab.layout().paths().iter().map(|it| path(it))),
             text::printable(&crate::next_step(course, &test)),
         ))?;
         Ok(Exit::Success)

@@ -1,20 +1,21 @@
 //! `course test`
 
-use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
-use std::sync::Mutex;
 
 use clap::ValueEnum;
 use class::intake::{self, Refusal};
-use grader::render::{self, Audience};
-use grader::{Assessment, Event, Grader, Lab, Selection, Settings, Submission, working_copy};
-use support::progress::{self, ProgressBar};
-use support::style::{FAINT, NOTE};
+use grader::render::{self, Audience, Replayer};
+use grader::working_copy::{self, leave_programs, scratch_folder};
+use grader::{
+    Artifact, Grader, Lab, Observer, Part, Purpose, Report, Selection, Settings, Submission,
+};
+use support::style::FAINT;
 use support::{Context, Problem, Result, parallel, program, text};
 
-use crate::caller;
 use crate::exit::Exit;
+use crate::grading;
 use crate::output::{self, warn};
+use crate::screen::Screen;
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
@@ -78,29 +79,29 @@ impl Args {
     pub fn run(&self, course: Option<&Path>) -> Result<Exit> {
         let lab = labs::find(course, &self.lab)?;
         let subject = self.subject(&lab)?;
-        let defaults = Settings::new(&lab)?;
-        let mut parts =
-            lab.divide(Selection { filters: self.filter.clone(), labels: self.label.clone() });
-        let (first, selection) = parts.remove(0);
+        let defaults = grading::settings(&lab)?;
         let settings = Settings {
             jobs: self.jobs.map_or(defaults.jobs, usize::from),
             seed: self.seed.unwrap_or(defaults.seed),
             // Gradescope itself holds hidden tests back until grades are published.
             hidden: self.solution || self.format == Format::Gradescope,
-            selection,
+            purpose: Purpose::Practice,
             ..defaults
         };
-        let grader = caller::grader(first, settings)?.for_debugging();
-        let stretch = parts.pop().map(|(lab, selection)| grader.sibling(lab, selection));
-        // Its reference is the one that meets the goals.
-        let solved = lab.stretch().filter(|_| stretch.is_some()).unwrap_or(first);
-        let run = Run { args: self, lab: &lab, solved, grader, stretch };
+        let asked = Selection {
+            part: Part::Score,
+            filters: self.filter.clone(),
+            labels: self.label.clone(),
+        };
+        let selections = asked.divide(&lab.manifest, settings.hidden)?;
+        let tester =
+            Tester { args: self, lab: &lab, grader: grading::start(&lab, settings)?, selections };
         match (&subject, self.watch) {
-            (Subject::Folder(folder), true) => run.watch(folder),
+            (Subject::Folder(folder), true) => tester.watch(folder),
             (_, true) => {
                 Err(Problem::input("there is no working copy to watch").help(how_to_begin(&lab)))
             }
-            (_, false) => run.once(&subject),
+            (_, false) => tester.once(&subject),
         }
     }
 
@@ -110,7 +111,7 @@ impl Args {
         }
         if let Some(path) = self.dir.clone() {
             // A working copy is trusted: its links are followed, and a build is left in it.
-            let is_own = lab.has_work_in(&path) && self.format != Format::Gradescope;
+            let is_own = lab.layout().has_work_in(&path) && self.format != Format::Gradescope;
             return Ok(if is_own { Subject::Folder(path) } else { Subject::Upload(path) });
         }
         if self.solution {
@@ -125,85 +126,99 @@ impl Args {
     }
 }
 
-struct Run<'a> {
-    args: &'a Args,
-    lab: &'a Lab,
-    solved: &'a Lab,
-    grader: Grader<'a>,
-    /// For the stretch goals, if they are asked for beside other tests.
-    stretch: Option<Grader<'a>>,
+impl Subject {
+    fn working_copy(&self) -> Option<&Path> {
+        if let Self::Folder(folder) = self { Some(folder) } else { None }
+    }
 }
 
-impl Run<'_> {
-    fn once(&self, subject: &Subject) -> Result<Exit> {
-        let spinner = progress::spinner("Testing");
-        // Only where the report will follow on the same screen, and can then leave them out.
-        let is_on_screen = std::io::stdout().is_terminal() && !spinner.is_hidden();
-        let shown_errors = (is_on_screen && self.args.format == Format::Text).then(Mutex::default);
-        let observer = |event| show(&spinner, shown_errors.as_ref(), event);
-        let (submission, products) = match subject {
-            Subject::Executable(path) => {
-                let report = self.grader.test_executable(path, &observer)?;
-                drop(spinner);
-                return self.print(&report.into(), None);
-            }
-            Subject::Folder(folder) => {
-                (Submission::read(folder, self.lab)?, working_copy::products_folder(folder))
-            }
-            Subject::Upload(path) => (self.receive(path)?, self.grader.scratch_folder("upload")),
-            Subject::Solution => (self.solved.reference()?, self.grader.scratch_folder("solution")),
-            Subject::Starter => (self.lab.starter()?, self.grader.scratch_folder("starter")),
-        };
-        let built = self.grader.make(&submission, &observer)?;
-        let own_folder = if let Subject::Folder(folder) = subject { Some(&**folder) } else { None };
-        let leave = |built| self.grader.leave_programs(built, own_folder, &products);
-        let tell: &(dyn Fn(String) + Sync) =
-            &|line| spinner.suspend(|| output::tell(format_args!("{line}\n\n")));
-        let tell_first_failure = (self.args.format == Format::Text).then_some(tell);
-        let (replay, assessment) = std::thread::scope(|scope| {
-            let replay = scope.spawn(|| built.as_ref().ok().map(leave));
-            let assessment = self.grader.examine(&built, &observer, tell_first_failure);
-            (parallel::join(replay), assessment)
-        });
-        let mut assessment = assessment?;
-        let stretch = self.stretch.as_ref().filter(|_| built.is_ok());
-        let stretch = stretch.map(|grader| grader.examine(&built, &drop, None)).transpose()?;
-        match (&stretch, &built, self.args.format) {
-            (Some(_), _, Format::Text) => {}
-            (Some(stretch), ..) => assessment.goals.clone_from(&stretch.goals),
-            (None, Ok(artifact), Format::Gradescope) => {
-                assessment.goals.extend(self.grader.goals(artifact)?);
-            }
-            _ => {}
-        }
-        drop(spinner);
+struct Tester<'a> {
+    args: &'a Args,
+    lab: &'a Lab,
+    grader: Grader<'a>,
+    /// One for each part that is asked for.
+    selections: Vec<Selection>,
+}
 
-        // A folder that cannot be written to is still tested.
-        let replay = replay.and_then(|left| left.inspect_err(|problem| warn(&problem.cause)).ok());
-        let updated = own_folder.map(|it| working_copy::update_database(self.lab, it, &submission));
-        updated.and_then(Result::err).inspect(|problem| warn(&problem.cause));
-        let protections = assessment.report.protections;
-        if !protections.isolates_files() {
+impl Tester<'_> {
+    fn once(&self, subject: &Subject) -> Result<Exit> {
+        let screen = Screen::new(self.args.format == Format::Text);
+        let (mut reports, replay) = self.examine(subject, &|event| screen.show(event))?;
+        screen.close(&mut reports[0]);
+
+        let protections = reports[0].protections;
+        if !protections.isolates_files() && !matches!(subject, Subject::Executable(_)) {
             warn(&format!("the code ran with {protections}, and could reach your files"));
         }
-        let shown_errors: Vec<_> =
-            shown_errors.and_then(|it| it.into_inner().ok()).unwrap_or_default();
-        for cause in &mut assessment.report.causes {
-            cause.errors.take_if(|errors| shown_errors.contains(errors));
+        let exit = Exit::success_if(reports.iter().all(Report::passed));
+        self.print(reports, replay)?;
+        if let Some(folder) = subject.working_copy() {
+            self.warn_if_outdated(folder);
         }
-        let mut exit = self.print(&assessment, replay.as_deref())?;
-        if let Some(stretch) = stretch {
-            if self.args.format == Format::Text {
-                output::print("\n").and_then(|()| self.print(&stretch, replay.as_deref()))?;
-            }
-            exit = Exit::success_if(exit == Exit::Success && stretch.report.passed());
-        }
-        own_folder.inspect(|folder| self.warn_if_outdated(folder));
         if matches!(subject, Subject::Starter) {
             let begin = program::respell(&how_to_begin(self.lab));
             self.aside(&format!("\nThat was the untouched starter.\nTo begin, {begin}.\n"))?;
         }
         Ok(exit)
+    }
+
+    /// A report for each selection, unless the code does not build.
+    fn examine(
+        &self,
+        subject: &Subject,
+        observer: &Observer<'_>,
+    ) -> Result<(Vec<Report>, Option<Replayer>)> {
+        let (grader, first, others) = (&self.grader, &self.selections[0], &self.selections[1..]);
+        let (submission, products) = match subject {
+            Subject::Executable(path) => {
+                return Ok((vec![grader.examine_executable(path, first, observer)?], None));
+            }
+            Subject::Folder(folder) => (
+                Submission::read(folder, self.lab.layout())?,
+                working_copy::products_folder(folder),
+            ),
+            Subject::Upload(path) => (self.receive(path)?, scratch_folder(grader, "upload")),
+            Subject::Solution => {
+                let furthest = others.last().unwrap_or(first).part;
+                (self.lab.reference(furthest)?, scratch_folder(grader, "solution"))
+            }
+            Subject::Starter => (self.lab.starter()?, scratch_folder(grader, "starter")),
+        };
+        let built = grader.build(&submission, observer)?;
+        let (replay, report) = parallel::both(
+            || self.equip(subject.working_copy(), &submission, built.as_ref().ok(), &products),
+            || grader.examine(&built, first, observer),
+        );
+        let mut reports = vec![report?];
+        for selection in others.iter().filter(|_| built.is_ok()) {
+            reports.push(grader.examine(&built, selection, &drop)?);
+        }
+        let is_goal_asked_for = self.selections.iter().any(|it| it.part == Part::Bonus);
+        if self.args.format == Format::Gradescope && !is_goal_asked_for {
+            reports[0].goals = grader.goals(&built)?;
+        }
+        Ok((reports, replay))
+    }
+
+    /// Leaves what an editor and a debugger need. A folder that cannot be written to is still tested.
+    fn equip(
+        &self,
+        own: Option<&Path>,
+        submission: &Submission,
+        built: Option<&Artifact>,
+        products: &Path,
+    ) -> Option<Replayer> {
+        if let Some(Err(problem)) =
+            own.map(|it| working_copy::update_database(self.lab, it, submission))
+        {
+            warn(&problem.cause);
+        }
+        let left = leave_programs(&self.grader, built?, own, products);
+        let mut replay = left.map_err(|problem| warn(&problem.cause)).ok()?;
+        if let Some(seed) = self.args.seed {
+            replay.command.extend(["--seed".into(), seed.to_string()]);
+        }
+        Some(replay)
     }
 
     fn warn_if_outdated(&self, folder: &Path) {
@@ -223,7 +238,9 @@ impl Run<'_> {
     fn receive(&self, path: &Path) -> Result<Submission> {
         let flag = match intake::read(path, self.lab) {
             Ok(intake) => {
-                intake.notes.iter().for_each(|note| warn(note));
+                for note in &intake.notes {
+                    warn(note);
+                }
                 return Ok(intake.submission);
             }
             Err(Refusal::Failed(problem)) => return Err(problem),
@@ -236,13 +253,13 @@ impl Run<'_> {
         }
         Err(problem.help(format_args!(
             "name the folder that holds {}, or {}",
-            self.lab.student_paths()[0],
+            self.lab.layout().paths()[0],
             how_to_begin(self.lab)
         )))
     }
 
     fn watch(&self, folder: &Path) -> Result<Exit> {
-        let read = || Submission::read(folder, self.lab);
+        let read = || Submission::read(folder, self.lab.layout());
         let mut tested = Ok(read()?);
         loop {
             if let Err(problem) = self.once(&Subject::Folder(folder.to_owned())) {
@@ -254,23 +271,21 @@ impl Run<'_> {
         }
     }
 
-    fn print(&self, assessment: &Assessment, replay: Option<&Path>) -> Result<Exit> {
-        let report = &assessment.report;
-        let replay = replay.map(|program| {
-            let seed =
-                self.args.seed.into_iter().flat_map(|seed| ["--seed".into(), seed.to_string()]);
-            let program: PathBuf = program.components().collect();
-            [program.display().to_string()].into_iter().chain(seed).collect()
-        });
+    fn print(&self, mut reports: Vec<Report>, replay: Option<Replayer>) -> Result<()> {
+        // Only text has room for a second report.
+        if self.args.format != Format::Text && reports.len() > 1 {
+            reports[0].goals = reports.remove(1).goals;
+        }
         match self.args.format {
             Format::Text => {
-                output::print(render::assessed(assessment, &Audience::Student { replay }))
+                let audience = Audience::Student { replay };
+                let texts = reports.iter().map(|report| render::terminal(report, &audience));
+                output::print(Vec::from_iter(texts).join("\n"))
             }
-            Format::Json => output::print_json(assessment),
-            Format::Junit => output::print(render::junit(report)?),
-            Format::Gradescope => output::print_json(&render::gradescope_with_notes(assessment)),
-        }?;
-        Ok(Exit::success_if(report.passed()))
+            Format::Json => output::print_json(&render::json(&reports[0])),
+            Format::Junit => output::print(render::junit(&reports[0])?),
+            Format::Gradescope => output::print_json(&render::gradescope(&reports[0])),
+        }
     }
 
     /// Part of a text report, which any other format has no place for.
@@ -280,29 +295,6 @@ impl Run<'_> {
         }
         output::tell(text);
         Ok(())
-    }
-}
-
-fn show(spinner: &ProgressBar, shown_errors: Option<&Mutex<Vec<String>>>, event: Event) {
-    match event {
-        Event::Compiling if spinner.message() != "Testing" => {}
-        Event::Compiling => spinner.set_message("Compiling"),
-        Event::Precompiling => {
-            spinner.set_message("Precompiling LLVM's headers, which happens once");
-        }
-        Event::FirstErrors(errors) => spinner.suspend(|| {
-            if let Some(mut shown) = shown_errors.and_then(|shown| shown.lock().ok()) {
-                output::tell(format_args!("{}\n", text::printable(&errors)));
-                shown.push(errors);
-            }
-            output::tell(format_args!(
-                "{NOTE}note:{NOTE:#} a quick compile failed; confirming that with a full compile\n\n"
-            ));
-        }),
-        Event::Ran { of } => {
-            spinner.inc(1);
-            spinner.set_message(format!("Running the cases: {}/{of}", spinner.position()));
-        }
     }
 }
 

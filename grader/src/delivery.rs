@@ -8,7 +8,7 @@ use std::path::{Component, Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 use support::cache::Key;
-use support::{Context, Problem, Result, file, text};
+use support::{Context, Problem, Result, file, text, version};
 
 use crate::Files;
 
@@ -29,7 +29,6 @@ pub struct Record {
 
 /// The names of the files that a delivery touched.
 #[derive(Debug, Default)]
-#[non_exhaustive]
 pub struct Delivered {
     pub written: Vec<String>,
     pub removed: Vec<String>,
@@ -57,16 +56,17 @@ impl Record {
             Problem::input(format!("{} {why}", path.display()))
                 .help("delete it; an update then keeps a copy of each file that it replaces")
         };
-        let record: Self = serde_json::from_str(&text::read(&path, 8)?)
+        let document = text::read(&path, 8)?;
+        version::check(&document, VERSION, path.display())?;
+        let record: Self = serde_json::from_str(&document)
             .map_err(|error| unfit(format!("is damaged: {error}")))?;
         let is_inside = |name: &String| {
             Path::new(name).components().all(|it| matches!(it, Component::Normal(_)))
         };
-        match record.version {
-            VERSION if record.files.keys().all(is_inside) => Ok(Some(record)),
-            VERSION => Err(unfit("names a file outside its folder".into())),
-            _ => Err(unfit("is from a later release of `course`".into())),
+        if !record.files.keys().all(is_inside) {
+            return Err(unfit("names a file outside its folder".into()));
         }
+        Ok(Some(record))
     }
 
     /// The folder names of the labs that the files are of.
@@ -102,7 +102,9 @@ pub fn deliver(
         }
         // Only an empty folder can be removed.
         let parents = Path::new(name).ancestors().skip(1).filter(|it| *it != Path::new(""));
-        parents.for_each(|parent| _ = fs::remove_dir(folder.join(parent)));
+        for parent in parents {
+            let _ = fs::remove_dir(folder.join(parent));
+        }
     }
     for (name, content) in files.iter() {
         let (present, new) = (present(name), &record.files[name]);

@@ -57,8 +57,8 @@ impl Files {
     /// The files below `folder`, named from there.
     pub fn below(&self, folder: &str) -> Self {
         let prefix = format!("{folder}/");
-        self.iter()
-            .filter_map(|(name, content)| Some((name.strip_prefix(&prefix)?, content.clone())))
+        self.range(prefix.clone()..)
+            .map_while(|(name, content)| Some((name.strip_prefix(&prefix)?, content.clone())))
             .collect()
     }
 

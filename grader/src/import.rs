@@ -7,11 +7,10 @@ use regex_lite::Regex;
 use suite::{Cmake, Listed, Listing};
 use support::{Context, Problem, Result, text};
 
-use crate::artifact::Launch;
-use crate::lab::{PROJECT, Source, is_leftover};
+use crate::format::{CmakeProject, PROJECT};
+use crate::lab::is_leftover;
 use crate::report::{Report, Status};
-use crate::verdicts::Evidence;
-use crate::{Artifact, Caller, Files, Grader, Lab, Layout, Settings, Submission};
+use crate::{Files, Grader, Lab, Part, Selection, Settings, Submission};
 
 /// Worth precompiling, the largest first.
 const LARGE_HEADERS: [&str; 5] = [
@@ -68,7 +67,7 @@ impl Import {
                 name == path
                     || (path.ends_with('/')
                         && name.starts_with(path)
-                        && Layout::Project.is_code(name)
+                        && cxx::sources::is_code(name)
                         && !is_a_test)
             };
             let own: Files = project.extract_if(.., is_own).collect();
@@ -93,7 +92,7 @@ impl Import {
     }
 
     /// Builds the project, lists its tests, and runs them with the student's files and without.
-    pub fn run(mut self, caller: &dyn Caller, tell: impl Fn(&str)) -> Result<Imported> {
+    pub fn run(mut self, warn: fn(&str), tell: impl Fn(&str)) -> Result<Imported> {
         tell("Building the project");
         let has_lit = self
             .project
@@ -102,16 +101,17 @@ impl Import {
         let command =
             [if has_lit { "lit" } else { "ctest" }, "CMakeLists.txt"].map(Into::into).into();
         let lab = self.lab(&[Listed { name: "any".into(), command }])?;
-        let grader = Grader::start(&lab, Settings::new(&lab)?, caller)?;
-        let Launch::Project(project) = &grader.launch else { unreachable!("it has `build.cmake`") };
+        let grader = Grader::start(&lab, Settings::new(&lab, warn)?)?;
+        let format = CmakeProject::of(&lab.manifest, lab.files()).expect("it has `build.cmake`");
+        let project = format.project(grader.workshop.builder.compiler())?;
         let Listing { mut tests, lit_parameters } =
-            project.list(&grader.builder, &self.reference)?;
+            project.list(&grader.workshop.builder, &self.reference)?;
         self.cmake.lit_parameters = lit_parameters;
         let mut names = BTreeSet::new();
         tests.retain(|test| names.insert(test.name.clone()));
 
-        let reference = Submission::new(self.reference.clone(), &lab)?;
-        if let Err(rejection) = grader.make(&reference, &drop)? {
+        let reference = Submission::new(self.reference.clone(), lab.layout())?;
+        if let Err(rejection) = grader.build(&reference, &drop)? {
             return Err(Problem::input(format!("the project does not build:\n{rejection}"))
                 .help("it must build with LLVM's own clang"));
         }
@@ -121,11 +121,12 @@ impl Import {
         }
         tell("Running its tests");
         let lab = self.lab(&tests)?;
-        let grader = Grader::start(&lab, Settings::new(&lab)?, caller)?;
-        let report = grader.grade(&reference)?;
-        let empty = Artifact::at(project.base(&grader.builder)?, grader.launch.clone());
-        let without =
-            grader.report(Evidence::Attempts(&grader.attempt(&empty, &grader.selected())?))?;
+        let grader = Grader::start(&lab, Settings::new(&lab, warn)?)?;
+        let (all, builder) = (Selection::default(), &grader.workshop.builder);
+        let report = grader.grade(&reference, &all)?;
+        let empty = lab.format.launch(builder.compiler(), &project.base(builder)?)?;
+        let attempts = grader.rig().attempt(&empty, &grader.plan(Part::Score).selected(&all))?;
+        let without = grader.report(Part::Score, &attempts)?;
         let given_away = without
             .tests
             .into_iter()
@@ -144,11 +145,7 @@ impl Import {
     }
 
     fn lab(&self, tests: &[Listed]) -> Result<Lab> {
-        let files = self.files(tests, None)?;
-        let source =
-            Source { name: self.id.clone(), course: None, files, transcripts: Files::default() };
-        let manifest = source.manifest()?;
-        Lab::new(source, manifest, &[])
+        Lab::of_files(&self.id, self.files(tests, None)?)
     }
 
     /// Once there is a `report`, a test that the reference does not pass is worth nothing.
@@ -156,8 +153,7 @@ impl Import {
         let quoted = |text: &str| serde_json::Value::from(text).to_string();
         let cmake = serde_yaml::to_string(&self.cmake).or_machine("write YAML")?;
         let cmake: String = cmake.lines().map(|line| format!("    {line}\n")).collect();
-        let included =
-            Layout::Project.references(&self.project.clone().and(self.reference.clone()));
+        let included = cxx::sources::included(&self.project.clone().and(self.reference.clone()));
         let headers = LARGE_HEADERS.iter().filter(|it| included.contains(**it)).take(2);
         let precompile =
             Vec::from_iter(headers.map(|it| format!("{{ headers: [{it}] }}"))).join(", ");

@@ -1,50 +1,53 @@
 //! Builds, runs, judges and reports on lab submissions. It knows no lab in particular.
 //!
-//! A [`Lab`] and a seed give a plan of cases. A [`Grader`] builds a [`Submission`] into an
-//! [`Artifact`], runs each case on it in a contained process, and judges what it saw there. The
-//! lab's [`Rubric`] turns the verdicts into the score of a [`Report`].
+//! A [`Lab`] and a seed give a plan of cases. A [`Grader`] has the lab's format build a
+//! [`Submission`] into an [`Artifact`], and runs each case on it in a contained process. The case's
+//! checks give it a credit, and the credits become the score of a [`Report`].
 
 #![forbid(unsafe_code)]
 
 mod artifact;
+mod case;
+mod check;
+mod code;
 pub mod delivery;
-mod deprecated;
-mod diagnose;
 mod explain;
 mod files;
-mod goals;
+mod format;
 mod grader;
 pub mod import;
-mod judge;
 pub mod lab;
 mod layout;
-mod lookout;
+pub mod manifest;
 mod memory;
 mod observation;
-mod observe;
 mod plan;
+pub mod record;
 pub mod render;
 pub mod report;
-mod rubric;
+mod run;
 mod schedule;
-mod shrink;
+mod score;
+mod selection;
+mod settings;
 mod submission;
 pub mod survey;
+mod transcript;
 mod verdicts;
 pub mod verify;
 pub mod working_copy;
+mod workshop;
 
 pub use crate::artifact::Artifact;
-#[allow(deprecated)]
-pub use crate::deprecated::{Built, Cache, Compiler, describe, is_source, pool};
+pub use crate::code::{Code, Generated};
 pub use crate::files::Files;
-pub use crate::goals::Goal;
-pub use crate::grader::{Caller, Event, Grader, Observer, Settings};
+pub use crate::grader::Grader;
 pub use crate::lab::Lab;
-pub use crate::lab::transcript::Transcript;
 pub use crate::layout::Layout;
+pub use crate::manifest::Part;
 pub use crate::memory::Recall;
-pub use crate::plan::Selection;
-pub use crate::report::{Assessment, Report};
-pub use crate::rubric::Rubric;
+pub use crate::report::{Goal, Report};
+pub use crate::selection::Selection;
+pub use crate::settings::{Event, Observer, Purpose, Settings};
 pub use crate::submission::Submission;
+pub use crate::transcript::Transcript;

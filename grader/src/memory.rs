@@ -3,13 +3,13 @@
 //! A job holds all that its process is given, and nothing of points, expected values or wording.
 
 use std::fs;
+use std::path::Path;
 use std::sync::Arc;
 
-use contain::{Content, End, Job, Limits, MachineFault, Outcome, Runner};
+use contain::{Content, End, Job, Limits, MachineFault, Outcome, Protections, Runner};
+use cxx::Compiler;
 use support::cache::{Cache, Key};
 use support::{Context, Result};
-
-use crate::Grader;
 
 /// What becomes of the outcomes that an earlier run left.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -32,29 +32,27 @@ struct Remembering {
     runner: Arc<dyn Runner>,
 }
 
-impl Grader<'_> {
-    /// For the lab's own specimens. A student's verdict is never remembered.
-    pub fn remembering(mut self, recall: Recall) -> Result<Self> {
-        let compiler = self.builder.compiler();
+impl Memory {
+    /// `exe` hosts the jobs, under `protections`.
+    pub(crate) fn new(
+        cache: Cache,
+        recall: Recall,
+        compiler: &Compiler,
+        exe: &Path,
+        protections: Protections,
+    ) -> Self {
         let maps = fs::read_to_string("/proc/self/maps").unwrap_or_default();
+        let mapped = maps.lines().filter_map(|line| Some(&line[line.find('/')?..]));
         let mut loaded: Vec<_> =
-            maps.lines().filter_map(|line| Some(line[line.find('/')?..].as_ref())).collect();
-        loaded.retain(|path: &&std::path::Path| path.to_string_lossy().contains(".so"));
+            mapped.filter(|path| path.contains(".so")).map(Path::new).collect();
         loaded.sort();
         loaded.extend(compiler.active_sanitizers().map(cxx::sanitizer::Sanitizers::runtime));
-        let surroundings = compiler.key.clone().with(self.protections()?.to_string());
-        let surroundings =
-            loaded.into_iter().fold(surroundings.stamp(&self.settings.exe), Key::stamp);
-        self.memory = Some(Memory { cache: self.cache.clone(), surroundings, recall });
-        self.builder.runner = self.runner(self.pool.clone());
-        Ok(self)
+        let start = compiler.key.clone().with(protections.to_string()).stamp(exe);
+        Self { cache, surroundings: loaded.into_iter().fold(start, Key::stamp), recall }
     }
 
-    pub(crate) fn runner(&self, runner: Arc<dyn Runner>) -> Arc<dyn Runner> {
-        match self.memory.clone() {
-            Some(memory) => Arc::new(Remembering { memory, runner }),
-            None => runner,
-        }
+    pub(crate) fn around(&self, runner: Arc<dyn Runner>) -> Arc<dyn Runner> {
+        Arc::new(Remembering { memory: self.clone(), runner })
     }
 }
 
@@ -80,6 +78,7 @@ impl Remembering {
         let outcome = run()?;
         cache.forget(&key);
         let may_be_the_machines = self.affords(&job.limits).is_err()
+            || outcome.end.is_timeout()
             || matches!(outcome.end, End::Signalled(signal) if signal.is_termination());
         if !may_be_the_machines {
             cache.put(&key, &serde_json::to_string(&outcome).or_machine("write JSON")?)?;
@@ -109,4 +108,45 @@ fn key(start: Key, job: &Job) -> Key {
         Content::Bytes(bytes) => key.with(&input.name).with(bytes),
         Content::File(path) => key.with(&input.name).stamp(path),
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Mutex;
+    use std::time::Duration;
+
+    use contain::{Limit, Program};
+
+    use super::*;
+
+    /// Its jobs end in these ways, the last first.
+    #[derive(Debug)]
+    struct Scripted(Mutex<Vec<End>>);
+
+    impl Runner for Scripted {
+        fn run(&self, _: &Job) -> Result<Outcome, MachineFault> {
+            let (end, time) = (self.0.lock().unwrap().pop().unwrap(), Duration::ZERO);
+            let (stdout, stderr, report) = Default::default();
+            Ok(Outcome { end, stdout, stderr, report, cpu: time, wall: time })
+        }
+
+        fn run_alone(&self, job: &Job) -> Result<Outcome, MachineFault> {
+            self.run(job)
+        }
+
+        fn affords(&self, _: &Limits) -> Result<(), MachineFault> {
+            Ok(())
+        }
+    }
+
+    #[test]
+    fn a_time_out_is_forgotten_and_what_follows_is_kept() {
+        let folder = tempfile::tempdir().unwrap();
+        let cache = Cache::at(folder.path()).unwrap();
+        let memory = Memory { cache, surroundings: Key::default(), recall: Recall::Reuse };
+        let (stall, success) = (End::Exceeded(Limit::Wall), End::Exited(0));
+        let runner = memory.around(Arc::new(Scripted(vec![success, stall].into())));
+        let job = Job::new(Program::Course, crate::manifest::Limits::default().into());
+        assert_eq!([(); 3].map(|()| runner.run(&job).unwrap().end), [stall, success, success]);
+    }
 }

@@ -4,9 +4,11 @@ use contain::{End, Outcome};
 use cxx::portable;
 use cxx::sanitizer::Finding;
 
-use crate::artifact::LIBRARY;
-use crate::lab::manifest::Channel;
-use crate::lab::transcript::Streams;
+use crate::manifest::Channel;
+use crate::transcript::Streams;
+
+/// The name of a built library, wherever it is put.
+pub const LIBRARY: &str = "submission.so";
 
 pub const STDOUT: &str = "stdout";
 
@@ -21,10 +23,10 @@ pub struct Observation {
     pub stderr: String,
     /// The sanitizers'. One that ended the process comes last.
     pub findings: Vec<Finding>,
-    /// Of a CMake project's own test.
-    pub verdict: Option<suite::Verdict>,
-    /// The pattern or the CHECK line that stdout does not meet.
-    pub unmet: Option<String>,
+    /// As it was written, for a tool to read.
+    pub stdout: Vec<u8>,
+    /// Likewise, of descriptor 3.
+    pub report: Vec<u8>,
 }
 
 pub const NO_NEWLINE: &str = " (no newline)";
@@ -37,14 +39,14 @@ pub fn lines(text: &str) -> Vec<String> {
 }
 
 impl Observation {
-    pub fn new(outcome: &Outcome, channels: &[Channel]) -> Self {
+    pub fn new(outcome: Outcome, channels: &[Channel]) -> Self {
         let mut streams = Streams::new();
         let mut record = |stream: &str, line: String| {
             streams.entry(stream.to_owned()).or_default().push(line);
         };
-        lines(&String::from_utf8_lossy(&outcome.stdout))
-            .into_iter()
-            .for_each(|it| record(STDOUT, it));
+        for line in lines(&String::from_utf8_lossy(&outcome.stdout)) {
+            record(STDOUT, line);
+        }
         let stderr = String::from_utf8_lossy(&outcome.stderr);
         let (stderr, findings) = Finding::take_all(&stderr, outcome.end, LIBRARY);
         let stderr = steady(&portable(&stderr));
@@ -59,7 +61,8 @@ impl Observation {
         }
         let answers = String::from_utf8_lossy(&outcome.report).lines().map(steady).collect();
         let end = findings.last().and_then(Finding::signal).map_or(outcome.end, End::Signalled);
-        Self { end, streams, answers, stderr, findings, verdict: None, unmet: None }
+        let Outcome { stdout, report, .. } = outcome;
+        Self { end, streams, answers, stderr, findings, stdout, report }
     }
 
     pub fn fatal_finding(&self) -> Option<&Finding> {

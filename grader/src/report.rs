@@ -5,9 +5,7 @@ use std::collections::BTreeMap;
 use contain::Protections;
 use serde::{Deserialize, Serialize};
 
-use crate::Goal;
-pub use crate::judge::Difference;
-use crate::lab::manifest::Wording;
+use crate::manifest::{Part, Wording};
 
 /// Reports are stored, so a later release must read every earlier version.
 pub const VERSION: u32 = 1;
@@ -28,42 +26,46 @@ pub struct Report {
     pub tests: Vec<TestResult>,
     /// The root cause first. Each failed case belongs to exactly one.
     pub causes: Vec<Cause>,
-}
-
-/// A report, and what goes with it that has no part in the grade.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
-#[non_exhaustive]
-pub struct Assessment {
-    #[serde(flatten)]
-    pub report: Report,
-    /// Leaks, dropped errors and the compiler's warnings, a line each.
+    /// Which of the lab's tests these are.
+    #[serde(skip)]
+    pub part: Part,
+    /// Leaks, dropped errors and the compiler's warnings, a line each. They cost nothing.
+    #[serde(skip)]
     pub notes: Vec<String>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[serde(skip)]
     pub goals: Vec<Goal>,
-    /// Whether the report is that of the goals' own tests.
-    #[serde(skip)]
-    pub(crate) is_of_goals: bool,
-    /// Whether a debugger that starts `replay` arrives in the student's code.
-    #[serde(skip)]
-    pub(crate) is_debuggable: bool,
-    /// What makes `replay` run a case as it is shown, by the case's id.
-    #[serde(skip)]
-    pub(crate) replay_flags: BTreeMap<String, Vec<String>>,
 }
 
-impl From<Report> for Assessment {
-    fn from(report: Report) -> Self {
-        let (notes, goals, replay_flags) = Default::default();
-        Self { report, notes, goals, is_of_goals: false, is_debuggable: true, replay_flags }
-    }
+/// A bonus requirement that was attempted.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Goal {
+    pub id: String,
+    pub met: bool,
+    /// What it adds to the score.
+    pub bonus: u32,
+    /// The label of the first cause for which it is not met.
+    pub cause: Option<String>,
 }
 
-impl Assessment {
-    /// For the report of a [stretch](crate::Lab::stretch) lab.
-    #[must_use]
-    pub fn of_goals(self) -> Self {
-        Self { goals: Goal::all_in(&self.report), is_of_goals: true, ..self }
-    }
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "lowercase")]
+pub enum Difference {
+    /// The first step that went wrong. With no `actual`, the process ended during it.
+    Step {
+        number: usize,
+        action: String,
+        expected: String,
+        actual: Option<String>,
+    },
+    Ending {
+        expected: Option<u8>,
+        actual: String,
+    },
+    Lines {
+        stream: String,
+        expected: Vec<String>,
+        actual: Vec<String>,
+    },
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -108,6 +110,9 @@ pub struct CaseResult {
     pub requirements: Vec<String>,
     /// False while the case lacks an accepted transcript, which keeps it out of the score.
     pub counted: bool,
+    /// Whether its runner skipped it at no cost.
+    #[serde(default, rename = "waived", skip_serializing_if = "std::ops::Not::not")]
+    pub is_waived: bool,
     pub command: String,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub differences: Vec<Difference>,
@@ -133,6 +138,9 @@ pub struct Cause {
     pub inputs: BTreeMap<String, String>,
     /// How to speak of the example's streams that are lists of names.
     pub wording: BTreeMap<String, Wording>,
+    /// What makes `replay` run the example as it is shown.
+    #[serde(skip)]
+    pub(crate) replay_flags: Vec<String>,
 }
 
 impl Report {
@@ -153,21 +161,6 @@ impl Report {
     pub fn uncounted(&self) -> impl Iterator<Item = &str> {
         let waiting = self.tests.iter().filter(|test| test.cases.iter().any(|case| !case.counted));
         waiting.map(|test| test.name.as_str())
-    }
-
-    /// Whether the requirement `id` only stands for a test's own points.
-    pub(crate) fn is_a_tests(&self, id: &str) -> bool {
-        self.tests.iter().any(|test| crate::lab::document::is_own(&test.name, id))
-    }
-
-    pub fn case(&self, id: &str) -> Option<(&TestResult, &CaseResult)> {
-        let mut cases = self.tests.iter().flat_map(|t| t.cases.iter().map(move |case| (t, case)));
-        cases.find(|(_, case)| case.id == id)
-    }
-
-    /// The cause that the failure of the case `id` belongs to.
-    pub fn cause_of(&self, id: &str) -> Option<&Cause> {
-        self.causes.iter().find(|cause| cause.cases.iter().any(|case| case == id))
     }
 }
 

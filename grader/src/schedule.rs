@@ -5,8 +5,6 @@
 #[cfg(test)]
 mod tests;
 
-use std::sync::OnceLock;
-use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
 use contain::{End, Job, Limit, Limits, MachineFault, Outcome, Runner, Signal};
@@ -22,101 +20,93 @@ const GLANCE: u32 = 12;
 /// So few time-outs may be a stall of the machine's, and are cheap to try again.
 const FEW: usize = 2;
 
-type Outcomes = Result<Vec<Outcome>, MachineFault>;
-
-pub struct Schedule<'a> {
+pub(crate) struct Schedule<'a, T> {
     pub runner: &'a dyn Runner,
     pub threads: usize,
+    pub jobs: &'a [Job],
     /// Of each job, or empty. Lower ranks start sooner, which changes no job's limits.
     pub ranks: &'a [u8],
-    /// Called with the place of each job that has had its full time.
-    pub on_done: &'a (dyn Fn(usize, &Outcome) + Sync),
+    /// Makes sense of the outcome of the job at a place. If it cannot, the job is tried again.
+    pub read: &'a (dyn Fn(usize, Outcome) -> Result<T, MachineFault> + Sync),
+    /// Called for each job that has had its full time.
+    pub on_done: &'a (dyn Fn(&T) + Sync),
 }
 
-impl Schedule<'_> {
-    /// The outcomes of `jobs`, in their order.
-    pub fn run(&self, jobs: &[Job]) -> Outcomes {
-        let (mut sample, mut rest) = split(jobs);
+struct Finished<T> {
+    at: usize,
+    end: End,
+    reading: T,
+}
+
+impl<T: Send> Schedule<'_, T> {
+    /// What was read of each job, in their order.
+    pub(crate) fn run(&self) -> Result<Vec<T>, MachineFault> {
+        let (mut sample, mut rest) = split(self.jobs);
         for places in [&mut sample, &mut rest] {
             places.sort_by_key(|&at| self.ranks.get(at));
         }
-        let order = [&sample[..], &rest].concat();
-        let mut outcomes = self.run_unless_sample_hangs(jobs, &order, sample.len())?;
-        if outcomes.len() < order.len() {
-            let others: Vec<_> = rest.iter().map(|&at| &jobs[at]).collect();
-            let glances = self.glance_at(&others)?;
-            outcomes.extend(glances.map_or_else(|| self.run_in_full(jobs, &rest), Ok)?);
+        let mut finished = self.run_in_full(&sample)?;
+        let glances = if all_hang(&finished) { self.glance_at(&rest) } else { None };
+        finished.extend(glances.map_or_else(|| self.run_in_full(&rest), Ok)?);
+        finished.sort_by_key(|it| it.at);
+
+        let has_waited = |it: &&mut Finished<T>| it.end == End::Exceeded(Limit::Wall);
+        let waited: Vec<_> = finished.iter_mut().filter(has_waited).collect();
+        if waited.len() <= FEW {
+            for first_try in waited {
+                *first_try = self.run_alone(first_try.at, &self.jobs[first_try.at])?;
+            }
         }
-
-        let mut placed: Vec<_> = order.into_iter().zip(outcomes).collect();
-        placed.sort_by_key(|(at, _)| *at);
-        let waited = |outcome: &Outcome| outcome.end == End::Exceeded(Limit::Wall);
-        let few_waited = placed.iter().filter(|(_, outcome)| waited(outcome)).count() <= FEW;
-        let confirm = |(at, outcome)| match few_waited && waited(&outcome) {
-            true => self.run_again(&jobs[at]),
-            false => Ok(outcome),
-        };
-        placed.into_iter().map(confirm).collect()
+        Ok(finished.into_iter().map(|it| it.reading).collect())
     }
 
-    /// Runs the first `sampled` of `order`, and goes on as soon as one of those does not hang.
-    fn run_unless_sample_hangs(&self, jobs: &[Job], order: &[usize], sampled: usize) -> Outcomes {
-        let (hangs, goes_on) = (AtomicUsize::new(0), OnceLock::<bool>::new());
-        let run = |at: &usize| {
-            if !order[..sampled].contains(at) {
-                return goes_on.wait().then(|| self.run_and_tell(jobs, *at));
+    fn run_in_full(&self, places: &[usize]) -> Result<Vec<Finished<T>>, MachineFault> {
+        let run = |&at: &usize| {
+            self.run_one(at, &self.jobs[at]).inspect(|finished| (self.on_done)(&finished.reading))
+        };
+        parallel::map(self.threads, places, run).into_iter().collect()
+    }
+
+    /// What the jobs do in a short time, if all of them hang. One that ends earns all their full time.
+    fn glance_at(&self, places: &[usize]) -> Option<Vec<Finished<T>>> {
+        let limits = || places.iter().map(|&at| self.jobs[at].limits);
+        let cpu = limits().map(|it| it.cpu).min()? / GLANCE;
+        let wall = limits().map(|it| it.wall).min()? / GLANCE;
+        let glance = |&at: &usize| {
+            let job = self.jobs[at].clone();
+            self.run_one(at, &Job { limits: Limits { cpu, wall, ..job.limits }, ..job }).ok()
+        };
+        let glances = parallel::map(self.threads, places, glance).into_iter();
+        glances.collect::<Option<Vec<_>>>().filter(|glances| all_hang(glances))
+    }
+
+    fn run_one(&self, at: usize, job: &Job) -> Result<Finished<T>, MachineFault> {
+        match self.runner.run(job).and_then(|outcome| self.finish(at, outcome)) {
+            Ok(Finished { end: End::Signalled(signal), .. }) if signal.is_termination() => {
+                self.run_alone(at, job)
             }
-            let outcome = self.run_and_tell(jobs, *at);
-            let has_hung = outcome.as_ref().is_ok_and(|it| it.end.is_timeout());
-            if !has_hung || hangs.fetch_add(1, Ordering::Relaxed) + 1 == sampled {
-                goes_on.get_or_init(|| !has_hung);
-            }
-            Some(outcome)
-        };
-        parallel::map(self.threads, order, run).into_iter().flatten().collect()
-    }
-
-    fn run_in_full(&self, jobs: &[Job], places: &[usize]) -> Outcomes {
-        parallel::map(self.threads, places, |&at| self.run_and_tell(jobs, at)).into_iter().collect()
-    }
-
-    fn run_and_tell(&self, jobs: &[Job], at: usize) -> Result<Outcome, MachineFault> {
-        self.run_one(&jobs[at]).inspect(|outcome| (self.on_done)(at, outcome))
-    }
-
-    /// What `jobs` do in a short time, if all of them hang. One that ends earns all their full time.
-    fn glance_at(&self, jobs: &[&Job]) -> Result<Option<Vec<Outcome>>, MachineFault> {
-        let least = |limit: fn(&Limits) -> Duration| {
-            jobs.iter().map(|job| limit(&job.limits)).min().unwrap_or_default() / GLANCE
-        };
-        let (cpu, wall) = (least(|limits| limits.cpu), least(|limits| limits.wall));
-        let glance = |job: &&Job| {
-            let job = Job { limits: Limits { cpu, wall, ..job.limits }, ..(*job).clone() };
-            self.run_one(&job)
-        };
-        let outcomes: Outcomes = parallel::map(self.threads, jobs, glance).into_iter().collect();
-        Ok(Some(outcomes?).filter(|outcomes| outcomes.iter().all(|it| it.end.is_timeout())))
-    }
-
-    fn run_one(&self, job: &Job) -> Result<Outcome, MachineFault> {
-        match self.runner.run(job) {
-            Ok(Outcome { end: End::Signalled(signal), .. }) if signal.is_termination() => {
-                self.run_again(job)
-            }
-            Err(_) => self.run_again(job),
-            outcome => outcome,
+            Err(_) => self.run_alone(at, job),
+            finished => finished,
         }
     }
 
     /// A job can send itself any signal but SIGKILL, so another that comes twice is its own.
-    fn run_again(&self, job: &Job) -> Result<Outcome, MachineFault> {
-        match self.runner.run_alone(job)? {
-            Outcome { end: End::Signalled(Signal::KILL), .. } => {
-                self.runner.affords(&job.limits).and(Err(MachineFault::Killed(Signal::KILL)))
-            }
-            outcome => Ok(outcome),
+    fn run_alone(&self, at: usize, job: &Job) -> Result<Finished<T>, MachineFault> {
+        let outcome = self.runner.run_alone(job)?;
+        if outcome.end == End::Signalled(Signal::KILL) {
+            self.runner.affords(&job.limits)?;
+            return Err(MachineFault::Killed(Signal::KILL));
         }
+        self.finish(at, outcome)
     }
+
+    fn finish(&self, at: usize, outcome: Outcome) -> Result<Finished<T>, MachineFault> {
+        Ok(Finished { at, end: outcome.end, reading: (self.read)(at, outcome)? })
+    }
+}
+
+fn all_hang<T>(finished: &[Finished<T>]) -> bool {
+    finished.iter().all(|it| it.end.is_timeout())
 }
 
 /// The places of a sample, spread evenly over the jobs that have least time, and of the rest.

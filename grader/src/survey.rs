@@ -4,12 +4,12 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 use support::style::{ERROR, FAINT, GOOD, HEADING};
-use support::{Context, Problem, Result, parallel, text};
+use support::{Context, Problem, Result, parallel, text, version};
 
-use crate::judge::Attempt;
-use crate::lab::{Role, Specimen, stretch};
-use crate::verdicts::Evidence;
-use crate::{Grader, Lab, Submission};
+use crate::case::Attempt;
+use crate::lab::{Role, Specimen, specimens};
+use crate::manifest::Part;
+use crate::{Grader, Lab, Selection, Submission};
 
 const EQUIVALENT: &str = "equivalent.yaml";
 
@@ -54,7 +54,8 @@ enum Fate {
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Equivalents {
-    version: u32,
+    #[serde(rename = "version")]
+    _version: u32,
     equivalent: Vec<Reason>,
 }
 
@@ -71,9 +72,9 @@ pub fn mutants(lab: &Lab, filters: &[String]) -> Result<Vec<Mutant>> {
     // Most of a solution to the stretch goals is switched off in the lab's own tests.
     let is_plain_solution = |it: &Specimen| {
         it.role == Role::Solution
-            && !(lab.stretch().is_some() && it.name.starts_with(stretch::LABEL))
+            && !(lab.manifest.parts().contains(&Part::Bonus) && it.name.starts_with(Part::STRETCH))
     };
-    for solution in lab.specimens()?.into_iter().filter(is_plain_solution) {
+    for solution in specimens(lab, Part::Score)?.into_iter().filter(is_plain_solution) {
         let files = solution.submission.files();
         let mut namesakes = BTreeMap::<String, usize>::new();
         for (file, content) in files.iter().filter(|(file, _)| lab.layout().is_code(file)) {
@@ -88,7 +89,7 @@ pub fn mutants(lab: &Lab, filters: &[String]) -> Result<Vec<Mutant>> {
                 if filters.is_empty() || filters.iter().any(|filter| name.contains(filter)) {
                     let mut mutated = files.clone();
                     mutated.insert(file.clone(), mutation.mutated.into());
-                    let submission = Submission::new(mutated, lab)?;
+                    let submission = Submission::new(mutated, lab.layout())?;
                     mutants.push(Mutant { name, line: mutation.line, submission });
                 }
             }
@@ -102,11 +103,10 @@ pub fn mutants(lab: &Lab, filters: &[String]) -> Result<Vec<Mutant>> {
 }
 
 /// Tries each of `mutants`, and calls `done` after each.
-pub fn run(mut grader: Grader<'_>, mutants: Vec<Mutant>, done: impl Fn() + Sync) -> Result<Survey> {
+pub fn run(grader: &Grader<'_>, mutants: Vec<Mutant>, done: impl Fn() + Sync) -> Result<Survey> {
     let reasons = equivalents(grader.lab)?;
-    grader.builder.confirms_errors = false;
-    let fates = parallel::map(grader.settings.jobs + 1, &mutants, |mutant| {
-        fate(&grader, &mutant.submission).inspect(|_| done())
+    let fates = parallel::map(grader.settings().jobs + 1, &mutants, |mutant| {
+        fate(grader, &mutant.submission).inspect(|_| done())
     });
     let entry = |(Mutant { name, line, .. }, fate): (Mutant, Result<Fate>)| {
         let fate = match (fate?, reasons.iter().find(|reason| reason.mutants.contains(&name))) {
@@ -119,11 +119,11 @@ pub fn run(mut grader: Grader<'_>, mutants: Vec<Mutant>, done: impl Fn() + Sync)
 }
 
 fn fate(grader: &Grader<'_>, submission: &Submission) -> Result<Fate> {
-    let Ok(artifact) = grader.make(submission, &drop)? else { return Ok(Fate::Unbuilt) };
-    for cases in grader.selected().chunks(CASES_AT_A_TIME) {
-        let attempts = grader.attempt(&artifact, cases)?;
+    let Ok(artifact) = grader.build(submission, &drop)? else { return Ok(Fate::Unbuilt) };
+    for cases in grader.plan(Part::Score).selected(&Selection::default()).chunks(CASES_AT_A_TIME) {
+        let attempts = grader.rig().attempt(&artifact.launch, cases)?;
         if attempts.iter().any(Attempt::failed) {
-            let mut causes = grader.report(Evidence::Attempts(&attempts))?.causes;
+            let mut causes = grader.report(Part::Score, &attempts)?.causes;
             return Ok(Fate::Caught { cause: causes.remove(0).label });
         }
     }
@@ -133,14 +133,10 @@ fn fate(grader: &Grader<'_>, submission: &Submission) -> Result<Fate> {
 fn equivalents(lab: &Lab) -> Result<Vec<Reason>> {
     let path = lab.private_folder("mutants").map(|folder| folder.join(EQUIVALENT));
     let Some(path) = path.ok().filter(|path| path.exists()) else { return Ok(Vec::new()) };
-    let read = serde_yaml::from_str(&text::read(&path, 1)?);
-    match read.or_input(format_args!("read {}", path.display()))? {
-        Equivalents { version: 1, equivalent } => Ok(equivalent),
-        Equivalents { version, .. } => {
-            Err(Problem::input(format!("{} has format version {version}", path.display()))
-                .help("this `course` reads version 1; upgrade it"))
-        }
-    }
+    let document = text::read(&path, 1)?;
+    version::check(&document, 1, path.display())?;
+    let read = serde_yaml::from_str::<Equivalents>(&document);
+    Ok(read.or_input(format_args!("read {}", path.display()))?.equivalent)
 }
 
 impl Survey {

@@ -1,119 +1,139 @@
 //! From what the cases did to a report. Values in, values out.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use contain::Protections;
-use cxx::Rejection;
 use support::text::clip;
 
-use crate::judge::Attempt;
-use crate::lab::manifest::Test;
-use crate::plan::{Case, Plan, Row};
-use crate::report::{self, CaseResult, Cause, Milestone, Report, Status, TestResult};
-use crate::{Lab, diagnose};
+use crate::case::{Attempt, Case};
+use crate::manifest::Part;
+use crate::plan::{Plan, Row};
+use crate::report::{self, CaseResult, Cause, Goal, Milestone, Report, Status, TestResult};
+use crate::score::{Stake, scores};
 
 /// Of a long stderr, the first and the last lines that are kept. The cause is usually at its end.
 const STDERR_LINES: (usize, usize) = (3, 9);
 
-#[derive(Debug, Clone, Copy)]
-pub enum Evidence<'a> {
-    /// With the cases that were selected.
-    NotBuilt(&'a Rejection, &'a [(&'a Test, &'a Case)]),
-    /// One for each case that was selected.
-    Attempts(&'a [Attempt<'a>]),
+/// `attempts` is `None` if the code did not build. Each of the `causes` lists its failed cases.
+pub(crate) fn report(
+    plan: &Plan<'_>,
+    attempts: Option<&[Attempt<'_>]>,
+    causes: Vec<Cause>,
+    protections: Protections,
+) -> Report {
+    let verdicts = Verdicts {
+        plan,
+        attempts: attempts.into_iter().flatten().map(|it| (&*it.case.id, it)).collect(),
+        failed: causes.iter().flat_map(|cause| &cause.cases).map(String::as_str).collect(),
+    };
+    let (manifest, part) = (&plan.lab.manifest, plan.rubric.part);
+    let stakes = plan
+        .rows
+        .iter()
+        .map(|row| row.cases.iter().map(|it| (it.requirements(), verdicts.stake(it))));
+    let requirements = scores(plan.rubric, stakes);
+    let milestones = manifest.milestones.iter().zip(1..);
+    let mut report = Report {
+        version: report::VERSION,
+        lab: manifest.id.clone(),
+        title: manifest.title.clone(),
+        seed: plan.seed,
+        built: attempts.is_some(),
+        score: requirements.iter().map(|requirement| requirement.score).sum(),
+        max_score: requirements.iter().map(|requirement| requirement.max_score).sum(),
+        protections,
+        modes: manifest.modes.iter().map(|mode| mode.name.clone()).collect(),
+        requirements,
+        milestones: milestones.map(|(title, number)| verdicts.milestone(number, title)).collect(),
+        tests: plan.rows.iter().map(|row| verdicts.test(row)).collect(),
+        causes,
+        part,
+        notes: Vec::new(),
+        goals: Vec::new(),
+    };
+    if part == Part::Bonus {
+        report.title += ": stretch goals";
+        report.modes.retain(|mode| plan.cases().any(|case| case.mode.name == *mode));
+        report.goals = goals(&report);
+    }
+    report
 }
 
-#[derive(Debug)]
-pub struct Verdicts<'a> {
-    pub lab: &'a Lab,
-    pub plan: &'a Plan<'a>,
-    pub evidence: Evidence<'a>,
+/// Those of which any case has run.
+fn goals(report: &Report) -> Vec<Goal> {
+    let mut goals = Vec::new();
+    for requirement in &report.requirements {
+        let cases = report.tests.iter().flat_map(|test| &test.cases);
+        let own: Vec<_> = cases.filter(|it| it.requirements.contains(&requirement.id)).collect();
+        if own.iter().all(|case| case.status == Status::Skipped) {
+            continue;
+        }
+        let failure = own.iter().find(|case| case.status == Status::Failed);
+        let cause =
+            failure.and_then(|case| report.causes.iter().find(|it| it.cases.contains(&case.id)));
+        goals.push(Goal {
+            id: requirement.id.clone(),
+            met: own.iter().all(|case| case.status == Status::Passed),
+            bonus: requirement.score,
+            cause: cause.map(|cause| cause.label.clone()),
+        });
+    }
+    goals
+}
+
+struct Verdicts<'a> {
+    plan: &'a Plan<'a>,
+    /// By their cases' ids.
+    attempts: BTreeMap<&'a str, &'a Attempt<'a>>,
+    failed: BTreeSet<&'a str>,
 }
 
 impl Verdicts<'_> {
-    pub fn report(&self, seed: u64, protections: Protections) -> Report {
-        let manifest = &self.lab.manifest;
-        let tests: Vec<_> = self.plan.rows.iter().map(|row| self.test(row)).collect();
-        let mut requirements = self.lab.rubric().score(&tests);
-        requirements.retain(|requirement| self.is_at_stake(&requirement.id));
-        Report {
-            version: report::VERSION,
-            lab: manifest.id.clone(),
-            title: manifest.title.clone(),
-            seed,
-            built: matches!(self.evidence, Evidence::Attempts(_)),
-            score: requirements.iter().map(|requirement| requirement.score).sum(),
-            max_score: requirements.iter().map(|requirement| requirement.max_score).sum(),
-            protections,
-            modes: manifest.modes.iter().map(|mode| mode.name.clone()).collect(),
-            requirements,
-            milestones: manifest
-                .milestones
-                .iter()
-                .zip(1..)
-                .map(|(t, n)| self.milestone(n, t))
-                .collect(),
-            tests,
-            causes: self.causes(),
+    fn stake(&self, case: &Case<'_>) -> Stake {
+        match self.attempts.get(&*case.id) {
+            Some(attempt) => attempt.judgement.credit.map_or(Stake::Waived, Stake::Credit),
+            None if case.awaits_transcript => Stake::Pending,
+            None => Stake::Credit(0.0),
         }
     }
 
-    /// A test's own points go with it, where it is hidden or its runner skips it.
-    fn is_at_stake(&self, id: &str) -> bool {
-        let is_skipped = |case| self.attempt(case).is_some_and(Attempt::is_skipped);
-        let owner = self.lab.manifest.tests.iter().find(|test| test.owns(id));
-        owner.is_none_or(|it| {
-            self.plan
-                .rows
-                .iter()
-                .any(|row| row.test.name == it.name && !row.cases.iter().all(is_skipped))
-        })
-    }
-
-    fn attempt(&self, case: &Case) -> Option<&Attempt<'_>> {
-        let Evidence::Attempts(attempts) = self.evidence else { return None };
-        attempts.iter().find(|attempt| attempt.case.id == case.id)
-    }
-
-    fn status(&self, case: &Case) -> Status {
-        match (self.evidence, self.attempt(case)) {
-            (_, Some(attempt)) if attempt.is_skipped() => Status::Skipped,
-            (_, Some(attempt)) if !attempt.failed() => Status::Passed,
-            (_, Some(_)) => Status::Failed,
-            (Evidence::NotBuilt(_, cases), _) if cases.iter().any(|(_, it)| it.id == case.id) => {
-                Status::Failed
-            }
-            _ => Status::Skipped,
+    fn status(&self, case: &Case<'_>) -> Status {
+        match self.attempts.get(&*case.id) {
+            Some(attempt) => attempt.status(),
+            None if self.failed.contains(&*case.id) => Status::Failed,
+            None => Status::Skipped,
         }
     }
 
-    fn test(&self, row: &Row<'_>) -> TestResult {
-        let test = row.test;
+    fn test(&self, Row { test, cases }: &Row<'_>) -> TestResult {
         TestResult {
             name: test.name.clone(),
-            status: Status::of(row.cases.iter().map(|case| self.status(case))),
+            status: Status::of(cases.iter().map(|case| self.status(case))),
             about: test.about.clone(),
             requirements: test.requirements.clone(),
-            labels: [&self.lab.manifest.labels[..], &test.labels].concat(),
+            labels: self.plan.lab.manifest.labels_of(self.plan.rubric.part, test),
             hidden: test.hidden,
-            cases: row.cases.iter().map(|case| self.case(case)).collect(),
+            cases: cases.iter().map(|case| self.case(case)).collect(),
         }
     }
 
-    fn case(&self, case: &Case) -> CaseResult {
-        let failed = self.attempt(case).filter(|attempt| attempt.failed());
+    fn case(&self, case: &Case<'_>) -> CaseResult {
+        let failed = self.attempts.get(&*case.id).filter(|attempt| attempt.failed());
         CaseResult {
             id: case.id.clone(),
-            mode: case.mode.clone(),
+            mode: case.mode.name.clone(),
             status: self.status(case),
-            requirements: case.requirements.clone(),
-            counted: case.is_ready(),
-            command: case.command.clone(),
-            differences: failed.map(|attempt| attempt.differences.clone()).unwrap_or_default(),
+            requirements: case.requirements().to_vec(),
+            counted: !case.awaits_transcript,
+            is_waived: matches!(self.stake(case), Stake::Waived),
+            command: case.command(),
+            differences: failed.map(|attempt| attempt.differences().to_vec()).unwrap_or_default(),
             stderr: failed.map(|attempt| self.excerpt(&attempt.seen.stderr)).unwrap_or_default(),
         }
     }
 
     fn excerpt(&self, stderr: &str) -> Vec<String> {
-        let noise = self.lab.manifest.noise.as_ref();
+        let noise = self.plan.lab.manifest.noise.as_ref();
         let is_noise = |line| noise.is_some_and(|noise| noise.payload(line).is_some());
         let mut lines: Vec<_> = stderr.lines().filter(|line| !is_noise(line)).map(clip).collect();
         let cut = STDERR_LINES.0..lines.len().saturating_sub(STDERR_LINES.1);
@@ -124,21 +144,9 @@ impl Verdicts<'_> {
     }
 
     fn milestone(&self, number: usize, title: &str) -> Milestone {
-        let cases = self.plan.cases().filter(|case| case.is_ready() && case.milestone == number);
-        let statuses: Vec<_> = cases.map(|case| self.status(case)).collect();
-        let passed = statuses.iter().filter(|status| **status == Status::Passed).count();
-        Milestone { title: title.to_owned(), passed, cases: statuses.len() }
-    }
-
-    fn causes(&self) -> Vec<Cause> {
-        match self.evidence {
-            Evidence::NotBuilt(rejection, cases) => {
-                let ids = cases.iter().map(|(_, case)| case.id.clone()).collect();
-                vec![diagnose::build(self.lab, rejection, ids)]
-            }
-            Evidence::Attempts(attempts) => {
-                diagnose::causes(self.lab, attempts.iter().filter(|it| it.failed()).collect())
-            }
-        }
+        let cases =
+            self.plan.cases().filter(|it| !it.awaits_transcript && it.milestone() == number);
+        let passed = cases.clone().filter(|case| self.status(case) == Status::Passed).count();
+        Milestone { title: title.to_owned(), passed, cases: cases.count() }
     }
 }

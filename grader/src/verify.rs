@@ -4,28 +4,28 @@ use serde::Serialize;
 use support::style::{BAD, ERROR, FAINT, GOOD, HEADING};
 use support::{Result, parallel, text};
 
-use crate::lab::document::is_own;
 use crate::lab::{Role, Specimen};
+use crate::manifest::{Part, possible_owners};
 use crate::report::{Report, Status, TestResult};
 use crate::{Grader, Selection};
 
 /// Grades each of the lab's specimens, and calls `graded` after each.
 pub fn grade_all(
     grader: &Grader<'_>,
+    part: Part,
     specimens: Vec<Specimen>,
     graded: impl Fn() + Sync,
 ) -> Result<Proof> {
     // One more than can run, so that a core is never idle while a specimen links or waits.
-    let reports = parallel::map(grader.settings.jobs + 1, &specimens, |specimen| {
-        let report = match &specimen.role {
+    let reports = parallel::map(grader.settings().jobs + 1, &specimens, |specimen| {
+        let selection = match (&specimen.role, part) {
             // The goals have nothing to do with one another.
-            Role::Mutant { requirement, .. } if grader.lab.is_stretch() => {
-                let own = Selection { filters: Vec::new(), labels: vec![requirement.clone()] };
-                grader.sibling(grader.lab, own).grade(&specimen.submission)
+            (Role::Mutant { requirement, .. }, Part::Bonus) => {
+                Selection::labelled(part, requirement)
             }
-            _ => grader.grade(&specimen.submission),
+            _ => Selection::all(part),
         };
-        report.inspect(|_| graded())
+        grader.grade(&specimen.submission, &selection).inspect(|_| graded())
     });
     let trials = specimens
         .into_iter()
@@ -87,7 +87,8 @@ impl Proof {
         let width = self.trials.iter().map(|trial| trial.name.len()).max().unwrap_or(0);
         let numbered = || self.tests().iter().zip(1..);
         let legend = numbered().map(|(test, number): (_, usize)| {
-            let shared = test.requirements.iter().filter(|id| !is_own(&test.name, id));
+            let shared =
+                test.requirements.iter().filter(|id| possible_owners(id).all(|it| it != test.name));
             let ids: String = shared.map(|id| format!(" {id}")).collect();
             format!("{number:2}  {}{FAINT}{ids}{FAINT:#}\n", test.name)
         });

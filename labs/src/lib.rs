@@ -14,9 +14,8 @@ mod sources;
 
 use std::path::Path;
 
-use grader::Lab;
-use grader::lab::manifest::Manifest;
-use grader::lab::{Code, Source};
+use grader::lab::Source;
+use grader::{Code, Lab};
 use support::{Problem, Result, text};
 
 /// The labs that have code of their own. One that is only data needs no line here.
@@ -42,7 +41,7 @@ pub fn find(course: Option<&Path>, name: &str) -> Result<Lab> {
         // A mistake in one lab does not stand in the way of another.
         match source.manifest() {
             Ok(manifest) if source.name.eq_ignore_ascii_case(name) || manifest.is_called(name) => {
-                return load(source, manifest);
+                return Lab::new(source, manifest, CODES);
             }
             Ok(manifest) => ids.push(manifest.id),
             Err(problem) => unreadable = unreadable.or(Some(problem)),
@@ -55,7 +54,7 @@ pub fn find(course: Option<&Path>, name: &str) -> Result<Lab> {
 /// Every lab of the course folder, or with none every built-in lab.
 pub fn all(course: Option<&Path>) -> Result<Vec<Lab>> {
     let sources = course.map_or_else(|| Ok(sources::built_in()), sources::in_course)?;
-    sources.into_iter().map(|source| source.manifest().and_then(|it| load(source, it))).collect()
+    sources.into_iter().map(load).collect()
 }
 
 /// Every other lab that can be read, of the course folder or built in.
@@ -63,16 +62,12 @@ pub fn others(course: Option<&Path>, lab: &Lab) -> Vec<Lab> {
     let own = course.and_then(|it| sources::in_course(it).ok()).unwrap_or_default();
     let sources =
         own.into_iter().chain(sources::built_in()).filter(|it| it.name != lab.folder_name());
-    sources.filter_map(|source| source.manifest().and_then(|it| load(source, it)).ok()).collect()
+    sources.filter_map(|source| load(source).ok()).collect()
 }
 
-fn load(source: Source, manifest: Manifest) -> Result<Lab> {
-    let lab = Lab::new(source, manifest, CODES)?;
-    #[cfg(lab = "ch24")]
-    if lab.manifest.code.as_deref() == Some(ch24::CODE.name) {
-        return Ok(lab.with_model(ch24::MODEL));
-    }
-    Ok(lab)
+fn load(source: Source) -> Result<Lab> {
+    let manifest = source.manifest()?;
+    Lab::new(source, manifest, CODES)
 }
 
 /// Runs `command` on a built submission, in this process, and returns its exit status.
@@ -91,8 +86,9 @@ mod tests {
         let labs = all(None).unwrap();
         assert!(labs.iter().any(|lab| lab.manifest.id == "24"));
         for lab in labs {
-            let graded = lab.manifest.tests.iter().filter(|test| test.needs_transcript());
-            graded.for_each(|test| assert!(lab.transcript(&test.name).is_some(), "{}", test.name));
+            for test in lab.manifest.all_tests().filter(|test| test.needs_transcript()) {
+                assert!(lab.transcript(&test.name).is_some(), "{}", test.name);
+            }
             for folder in grader::lab::PRIVATE_FOLDERS {
                 assert!(lab.files().below(folder).is_empty());
             }

@@ -75,7 +75,7 @@ impl Checkout {
     pub(crate) fn place(&self, lab: &Lab, files: Files, hidden: Hidden) -> Result<Files> {
         let course = Self(lab.course().unwrap_or(&self.0).into());
         let folder = Source::transcripts_path(lab.folder_name());
-        let tests = lab.manifest.tests.iter().filter(|test| hidden == Hidden::Kept || !test.hidden);
+        let tests = lab.manifest.all_tests().filter(|test| hidden == Hidden::Kept || !test.hidden);
         let graded = tests.filter(|test| lab.transcript(&test.name).is_some());
         let names: Vec<_> = graded.map(|test| format!("{folder}/{}.snap", test.name)).collect();
         let transcripts = course.read(names.iter().map(String::as_str))?;

@@ -3,13 +3,12 @@
 use std::path::Path;
 
 use grader::delivery::{self, Delivered, Record};
+use grader::lab::shipped::student_files;
 use grader::{Files, Lab};
 use support::{Problem, Result};
 
 use crate::Checkout;
 use crate::checkout::Hidden;
-#[allow(deprecated)]
-pub use crate::deprecated::write;
 
 /// The pages for instructors are left out, because they may quote a solution or a mutant.
 const STUDENT_PAGES: [&str; 10] = [
@@ -142,7 +141,7 @@ fn presumed_record(folder: &Path) -> Result<Record> {
 /// The part of the edition that `course` is built from.
 pub(crate) fn buildable(checkout: &Checkout, labs: &[Lab]) -> Result<Files> {
     labs.iter().try_fold(checkout.sources(labs)?, |files, lab| {
-        Ok(files.and(checkout.place(lab, lab.student_files()?, Hidden::Dropped)?))
+        Ok(files.and(checkout.place(lab, student_files(lab)?, Hidden::Dropped)?))
     })
 }
 

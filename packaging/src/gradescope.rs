@@ -4,7 +4,8 @@
 //! Gradescope's. The program is built without the hidden tests, because students' code shares
 //! its memory, and reads them from a course folder that only root can enter.
 
-use grader::{Files, Lab, Layout};
+use grader::lab::shipped::grading_files;
+use grader::{Files, Lab};
 use support::{Problem, Result, text};
 
 use crate::checkout::Hidden;
@@ -31,14 +32,14 @@ pub fn bundle(checkout: &Checkout, lab: &Lab, seed: u64) -> Result<Vec<u8>> {
     let files = Files::from_iter(SCRIPTS)
         .and(Files::from_iter([("settings", settings(lab, seed))]))
         .and(edition::buildable(checkout, &checkout.labs()?)?.inside("tool"))
-        .and(checkout.place(lab, lab.grading_files(), Hidden::Kept)?.inside("course"));
+        .and(checkout.place(lab, grading_files(lab), Hidden::Kept)?.inside("course"));
     support::file::zip(files)
 }
 
 fn settings(lab: &Lab, seed: u64) -> String {
     let values = [
         ("lab", text::command([&lab.manifest.id])),
-        ("uses_cmake", (lab.layout() == Layout::Project).to_string()),
+        ("uses_cmake", lab.tools().is_some().to_string()),
         ("seed", seed.to_string()),
         ("deadline_seconds", DEADLINE_SECONDS.to_string()),
         ("llvm_major", toolchain::MAJOR.to_owned()),

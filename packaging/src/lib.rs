@@ -5,7 +5,6 @@
 #![forbid(unsafe_code)]
 
 mod checkout;
-mod deprecated;
 pub mod edition;
 pub mod gradescope;
 

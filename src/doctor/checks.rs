@@ -5,14 +5,13 @@ use std::path::Path;
 
 use contain::{End, Input, Job, Outcome, Program, Warden};
 use cxx::Compiler;
-use grader::lab::Source;
-use grader::lab::manifest::{Build, Limits};
-use grader::{Files, Lab, Settings};
+use grader::manifest::{Build, Limits};
+use grader::{Lab, Selection, Settings};
 use support::cache::Cache;
 use support::{Context, Problem, Result, text};
 use toolchain::{Llvm, install_advice};
 
-use crate::caller;
+use crate::grading;
 
 #[derive(Debug)]
 pub enum Finding {
@@ -123,17 +122,11 @@ fn sanitizers() -> Result<String> {
         ("lab.yaml", include_str!("probe.yaml")),
         ("starter/src/freed.cpp", include_str!("freed.cpp")),
     ];
-    let source = Source {
-        name: "probe".into(),
-        course: None,
-        files: files.into_iter().collect(),
-        transcripts: Files::default(),
-    };
-    let manifest = source.manifest()?;
-    let lab = Lab::new(source, manifest, &[])?;
-    let settings = Settings { jobs: 1, ..Settings::new(&lab)? };
+    let lab = Lab::of_files("probe", files.into_iter().collect())?;
+    let settings = Settings { jobs: 1, ..grading::settings(&lab)? };
     let way_on = "`course test` carries on without them";
-    let report = caller::checked_grader(&lab, settings, Some(way_on))?.grade(&lab.starter()?)?;
+    let report = grading::start_sanitized(&lab, settings, way_on)?
+        .grade(&lab.starter()?, &Selection::default())?;
     let told = report.causes.first().and_then(|cause| cause.errors.clone()).unwrap_or_default();
     if !report.built || !told.contains("src/freed.cpp:") {
         return Err(Problem::machine(format!("a use after free was not located\n{told}"))

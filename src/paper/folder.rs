@@ -72,8 +72,8 @@ impl<'a> Folder<'a> {
             late: false,
         };
         let standings: Vec<_> = replied.map(|it| (student(&it.student), standing(it))).collect();
-        let (content, filled) =
-            gradebook.filled(&Vec::from_iter(standings.iter().map(|(a, b)| (a, *b))))?;
+        let (content, filled) = gradebook
+            .filled(&Vec::from_iter(standings.iter().map(|(a, b)| (a, Some((*b).into())))))?;
         file::write(&self.path.join("gradebook.csv"), content).map(|()| filled)
     }
 }

@@ -20,8 +20,11 @@ impl Catalogue {
         let mut catalogue = Self::default();
         catalogue.add_drills(selection)?;
         catalogue.add_quizzes(course, selection)?;
-        let with_goals = all_labs.iter().flat_map(|lab| [lab].into_iter().chain(lab.stretch()));
-        with_goals.into_iter().try_for_each(|lab| catalogue.add_lab(lab, selection, recall))?;
+        for lab in &all_labs {
+            for &part in lab.manifest.parts() {
+                catalogue.add_lab(lab, part, selection, recall)?;
+            }
+        }
         Ok(catalogue)
     }
 }

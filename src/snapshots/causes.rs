@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use grader::lab::shipped::inputs_of;
 use snapshots::{Cause, Change, Facts, Group, Snapshot, Store};
 use support::{Result, text};
 
@@ -58,7 +59,7 @@ impl<'a> Tracer<'a> {
         }
         let tests =
             area.lab.iter().flat_map(|lab| lab.manifest.tests.iter().map(move |it| (lab, it)));
-        let inputs = tests.map(|(lab, test)| (&*test.name, lab.inputs_of(test))).collect();
+        let inputs = tests.map(|(lab, test)| (&*test.name, inputs_of(lab, test))).collect();
         Self { area, edits, has_ledger: accepted.is_some(), inputs }
     }
 

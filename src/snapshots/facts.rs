@@ -2,7 +2,8 @@
 
 use std::path::Path;
 
-use grader::{Files, Lab};
+use grader::lab::specimens;
+use grader::{Files, Lab, Part};
 use serde_yaml::Value;
 use snapshots::Facts;
 use support::cache::Key;
@@ -68,8 +69,9 @@ impl Area {
             area.note(TITLE, &requirement.id, requirement.title.clone());
         }
         for (key, value) in document.as_mapping().into_iter().flatten() {
-            let key = key.as_str().filter(|key| !["tests", "requirements"].contains(key));
-            key.inspect(|key| area.note(SETTING, key, digest_of(value)));
+            if let Some(key) = key.as_str().filter(|key| !["tests", "requirements"].contains(key)) {
+                area.note(SETTING, key, digest_of(value));
+            }
         }
         for (name, content) in lab.files().iter() {
             match name.split_once('/') {
@@ -81,8 +83,11 @@ impl Area {
                 _ => {}
             }
         }
-        for specimen in
-            lab.has_solutions().then(|| lab.specimens()).transpose()?.unwrap_or_default()
+        for specimen in lab
+            .has_solutions()
+            .then(|| specimens(&lab, Part::Score))
+            .transpose()?
+            .unwrap_or_default()
         {
             area.note(
                 SPECIMEN,

@@ -1,41 +1,47 @@
 //! The snapshots of a lab: the reference's transcripts, and what each specimen is told.
 
-use grader::lab::{Role, Specimen};
+use grader::lab::{Role, Specimen, specimens};
 use grader::render::{self, Audience};
 use grader::verify::{self, Trial};
-use grader::{Assessment, Lab, Recall, Settings};
+use grader::{Lab, Part, Purpose, Recall, Report, Settings, record};
 use snapshots::{Selection, Snapshot, section};
 use support::style::plain;
 use support::{Result, progress, text};
 
 use super::catalogue::Catalogue;
 use super::grade;
-use crate::caller;
+use crate::grading;
 
 impl Catalogue {
-    pub fn add_lab(&mut self, lab: &Lab, selection: &Selection, recall: Recall) -> Result<()> {
+    pub fn add_lab(
+        &mut self,
+        lab: &Lab,
+        part: Part,
+        selection: &Selection,
+        recall: Recall,
+    ) -> Result<()> {
         let transcript_name = |test: &str| format!("labs/{}/transcripts/{test}", lab.folder_name());
-        let tests = lab.manifest.tests.iter().filter(|test| test.needs_transcript());
+        let tests = lab.manifest.rubric(part).tests.iter().filter(|test| test.needs_transcript());
         let tests: Vec<_> =
             tests.filter(|test| selection.takes(&transcript_name(&test.name))).collect();
         let wanted = |name: &str, role: &Role| {
-            Some(feedback_name(lab, name, role)).filter(|name| selection.takes(name))
+            Some(feedback_name(lab, part, name, role)).filter(|name| selection.takes(name))
         };
         // No transcript is proposed without having been tried on every right solution.
         let is_needed = |Specimen { name, role, .. }: &Specimen| {
             wanted(name, role).is_some() || (*role == Role::Solution && !tests.is_empty())
         };
-        let specimens: Vec<Specimen> = lab.specimens()?.into_iter().filter(is_needed).collect();
+        let specimens: Vec<Specimen> =
+            specimens(lab, part)?.into_iter().filter(is_needed).collect();
         if specimens.is_empty() {
             return Ok(());
         }
 
         let bar = progress::bar(&format!("Grading lab {}", lab.manifest.id), specimens.len());
         bar.tick();
-        let settings = Settings { hidden: true, ..Settings::new(lab)? };
-        let transcripts = caller::grader(lab, settings.clone())?
-            .remembering(recall)?
-            .transcripts(&lab.reference()?)?;
+        let settings =
+            Settings { hidden: true, purpose: Purpose::Proof(recall), ..grading::settings(lab)? };
+        let transcripts = record::transcripts(&grading::start(lab, settings.clone())?, part)?;
         for test in tests {
             let about =
                 format!("What the reference solution does in {}. {}", test.name, test.about);
@@ -43,22 +49,21 @@ impl Catalogue {
         }
 
         let proposed = lab.with_transcripts(&transcripts)?;
-        let proof = verify::grade_all(
-            &caller::grader(&proposed, settings)?.remembering(recall)?,
-            specimens,
-            || bar.inc(1),
-        )?;
+        let proof =
+            verify::grade_all(&grading::start(&proposed, settings)?, part, specimens, || {
+                bar.inc(1)
+            })?;
         let flaws = proof.flaws().into_iter();
         self.warnings.extend(flaws.map(|flaw| format!("lab {}: {flaw}", lab.manifest.id)));
         for Trial { name, role, report } in &proof.trials {
             // The reference stands for every right solution that passes.
             let is_alike = *role == Role::Solution && name != "reference" && report.passed();
             // It must be caught, but how it fails may depend on which thread comes first.
-            let is_unsteady = lab.is_stretch() && matches!(role, Role::Mutant { .. });
+            let is_unsteady = part == Part::Bonus && matches!(role, Role::Mutant { .. });
             if let Some(snapshot) = wanted(name, role).filter(|_| !is_alike && !is_unsteady) {
-                let assessment = Assessment::from(report.clone());
-                let assessment = if lab.is_stretch() { assessment.of_goals() } else { assessment };
-                let told = render::assessed(&assessment, &Audience::Feedback);
+                // The compiler's warnings change with its release.
+                let report = &Report { notes: Vec::new(), ..report.clone() };
+                let told = render::terminal(report, &Audience::Feedback);
                 let body = section("grade", &grade::write(report, role))
                     + &section("feedback", &plain(&told));
                 self.add_reproducible(snapshot, &about(role), &body);
@@ -73,13 +78,13 @@ impl Catalogue {
     }
 }
 
-fn feedback_name(lab: &Lab, specimen: &str, role: &Role) -> String {
+fn feedback_name(lab: &Lab, part: Part, specimen: &str, role: &Role) -> String {
     let folder = match role {
         Role::Solution if specimen != "reference" => "solutions/",
         Role::Starter | Role::Solution => "",
         Role::Mutant { .. } => "mutants/",
     };
-    let part = if lab.is_stretch() { "stretch/" } else { "" };
+    let part = if part == Part::Bonus { "stretch/" } else { "" };
     format!("labs/{}/feedback/{part}{folder}{specimen}", lab.folder_name())
 }
 

@@ -82,8 +82,11 @@ fn the_reference_passes_the_published_tests_with_a_seed_of_any_size() {
 #[test]
 fn the_lab_is_proved_by_enough_solutions_and_by_mutants_of_every_requirement() {
     let lab = labs::find(Some(root()), "24").unwrap();
-    let roles: Vec<_> =
-        lab.specimens().unwrap().into_iter().map(|specimen| specimen.role).collect();
+    let roles: Vec<_> = grader::lab::specimens(&lab, grader::Part::Score)
+        .unwrap()
+        .into_iter()
+        .map(|specimen| specimen.role)
+        .collect();
     assert!(roles.iter().filter(|role| **role == Role::Solution).count() >= 4);
     for wanted in &lab.manifest.requirements {
         let breaks = |role: &&Role| matches!(role, Role::Mutant { requirement, .. } if *requirement == wanted.id);
@@ -277,4 +280,14 @@ fn labels_select_and_selecting_nothing_is_an_error() {
     );
     select(["--label", "moon"]).exits(2).tells("speculate, star and stretch");
     select(["--filter", "zebra"]).exits(2).tells("no test matches --filter zebra");
+}
+
+#[test]
+fn a_generated_goal_runs_in_a_mode_that_no_written_case_uses() {
+    let folder = crate::folder::Folder::with(&[("labs/ch24", "labs/ch24")]);
+    let goals = "version: 1\ntests:\n  - { name: made, points: 1, generate: many-runs }\n  \
+                 - { name: written, points: 1, cases: [{ run: session, modes: [lazy -O0], steps: [create] }] }";
+    folder.write("labs/ch24/stretch.yaml", goals);
+    let mut command = folder.course(["test", "24", "--label", "stretch", "--format=json"]);
+    assert_eq!(command.run().json()["modes"], serde_json::json!(["eager -O0", "lazy -O0"]));
 }

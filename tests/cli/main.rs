@@ -25,6 +25,7 @@ mod program;
 mod project;
 mod quiz;
 mod released;
+mod replay;
 mod snapshots;
 mod term;
 mod usage;

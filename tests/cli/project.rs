@@ -107,3 +107,30 @@ fn an_import_that_cannot_work_says_why_and_writes_nothing() {
     import(&folder, "src").exits(2).tells("no way");
     assert!(!folder.path("labs/calc").exists());
 }
+
+#[test]
+fn a_skipped_test_costs_nothing_under_a_shared_requirement() {
+    let folder = imported();
+    for name in ["gpu.test", "emits.test"] {
+        let lab = folder.read("labs/calc/lab.yaml");
+        let line = lab.lines().find(|line| line.contains(&format!("\"{name}\""))).unwrap();
+        let run = line.split_once("run:").unwrap().1;
+        let shared = format!("  - {{ name: {name}, requirements: [R1], run:{run}");
+        folder.edit("labs/calc/lab.yaml", line, &shared);
+    }
+    let requirement = "requirements: [{ id: R1, title: IR, points: 10 }]\ntests:";
+    folder.edit("labs/calc/lab.yaml", "tests:", requirement);
+    test(&folder, RIGHT, &[]).exits(0).prints("R1 10/10").prints("14/14");
+}
+
+#[test]
+fn what_no_runner_would_check_is_refused() {
+    let folder = imported();
+    let case = "{ run: lit checks/ir/emits.test, expect: { stdout: [no] } }";
+    folder.edit(
+        "labs/calc/lab.yaml",
+        "tests:",
+        &format!("tests:\n  - {{ name: a, points: 1, cases: [{case}] }}"),
+    );
+    test(&folder, RIGHT, &[]).exits(2).tells("only its runner judges");
+}

@@ -130,7 +130,7 @@ fn a_seed_gives_the_programs_that_it_gave() {
         [("24", "programs"), ("24", "many-runs"), ("10", "eager-calls")].map(|(lab, name)| {
             let lab = labs::find(None, lab).unwrap();
             let (_, generate) =
-                lab.code().unwrap().generators.iter().find(|it| it.0 == name).unwrap();
+                lab.code.unwrap().generators.iter().find(|it| it.0 == name).unwrap();
             let all = (0..1000).map(generate).zip(0..).flat_map(|(generated, seed)| {
                 let steps = generated.cases.iter().flat_map(|case| &case.steps);
                 let steps: std::collections::BTreeSet<_> = steps.map(ToString::to_string).collect();
@@ -152,7 +152,7 @@ fn a_seed_gives_the_programs_that_it_gave() {
 #[test]
 fn a_seed_gives_the_histories_that_it_gave() {
     let lab = labs::find(None, "24").unwrap();
-    let themes = lab.code().unwrap().generators.iter().filter(|it| it.0.contains("history"));
+    let themes = lab.code.unwrap().generators.iter().filter(|it| it.0.contains("history"));
     let all = themes.flat_map(|(name, generate)| {
         (0..200).flat_map(move |seed| {
             let generated = generate(seed);
@@ -163,4 +163,35 @@ fn a_seed_gives_the_histories_that_it_gave() {
         })
     });
     assert_eq!(Files::from_iter(all).digest(), "828f0b25293cc2c97c380d7f3bd9dec6");
+}
+
+#[test]
+fn a_goal_takes_the_short_forms_and_a_transcript() {
+    let folder = stored_by(SECOND);
+    let lab = folder.read("course/labs/emit/lab.yaml");
+    folder.write(
+        "course/labs/emit/stretch.yaml",
+        format!("version: 1\n{}", &lab[lab.find("tests:").unwrap()..]),
+    );
+    let reference = Files::read(&folder.path("course/labs/emit/solutions/reference")).unwrap();
+    reference.write(&folder.path("course/labs/emit/solutions/stretch")).unwrap();
+    run(&folder, "test emit --solution --label stretch").exits(0).prints("is met: +");
+
+    let goal = "{ name: same, points: 3, cases: [{ run: emit, stdin: cases/one.in }] }";
+    folder.write("course/labs/emit/stretch.yaml", format!("version: 1\ntests: [{goal}]"));
+    run(&folder, "snapshots check emit/transcripts").exits(1);
+    run(&folder, "snapshots accept --all").exits(0);
+    run(&folder, "test emit --solution --label stretch").exits(0).prints("same is met: +3");
+}
+
+#[test]
+fn an_edited_input_regrades_whatever_its_name_and_an_edited_handout_does_not() {
+    let folder = stored_by(SECOND);
+    let grade = || run(&folder, "grade sum class --out results --unconfined").exits(0);
+    folder.write("course/labs/sum/inputs/notes.md", "1");
+    grade();
+    folder.edit("course/labs/sum/README.md", "Write", "Define");
+    grade().prints("0 graded");
+    folder.write("course/labs/sum/inputs/notes.md", "2");
+    grade().prints("4 graded");
 }

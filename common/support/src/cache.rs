@@ -202,7 +202,7 @@ mod tests {
             });
             assert_eq!(fs::read(entry.unwrap().unwrap()).unwrap(), b"whole");
         };
-        std::thread::scope(|scope| (0..8).for_each(|_| drop(scope.spawn(want))));
+        crate::parallel::map(8, &[(); 8], |()| want());
         assert_eq!(made.into_inner(), 1);
     }
 

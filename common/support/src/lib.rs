@@ -12,5 +12,6 @@ pub mod progress;
 pub mod style;
 pub mod table;
 pub mod text;
+pub mod version;
 
 pub use problem::{Blame, Context, Problem, Result};

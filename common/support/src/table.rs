@@ -69,6 +69,13 @@ pub fn inert(cell: &str) -> String {
     if runs { format!("'{cell}") } else { cell.to_owned() }
 }
 
+/// "12.5", "12,5" or "1,000.00". The last mark is the decimal one.
+pub fn number(cell: &str) -> Option<f64> {
+    let (whole, fraction) = cell.rsplit_once(['.', ',']).unwrap_or((cell, "0"));
+    let plain = format!("{}.{fraction}", whole.replace(['.', ',', ' ', '\u{a0}', '\u{202f}'], ""));
+    plain.parse().ok().filter(|_| whole.ends_with(|c: char| c.is_ascii_digit()))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -4,10 +4,9 @@ use std::collections::BTreeMap;
 
 use jiff::ZonedDateTime;
 use jiff::tz::TimeZone;
-use support::table::{self, Table};
+use support::table::{self, Table, number};
 use support::text;
 
-use crate::gradebook::number;
 use crate::roll::Roll;
 use crate::time;
 

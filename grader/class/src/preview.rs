@@ -1,17 +1,16 @@
 //! What a run would do to each score, and why. It writes nothing.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
-use grader::Report;
 use grader::report::{Status, TestResult};
+use grader::{Part, Report};
 use support::style::HEADING;
 use support::text::{self, count, one_line};
 use support::{Result, parallel};
 
 use crate::reckoning::Mark;
-use crate::record::Stored;
 use crate::terminal::{entry, section};
-use crate::{Grading, Record, Rules, Run, Standing, Upload, Work};
+use crate::{Grading, Record, Round, Rules, Standing, Upload, Work};
 
 const MOST_TESTS: usize = 4;
 
@@ -33,7 +32,7 @@ struct Forecast {
     uncounted: Vec<String>,
 }
 
-impl Run<'_> {
+impl Round<'_> {
     /// Grades as [`Self::all`] does.
     pub fn preview(
         &self,
@@ -44,7 +43,7 @@ impl Run<'_> {
     ) -> Result<Preview> {
         let fingerprint = self.grader.fingerprint();
         let forecasts = parallel::map(jobs + 1, uploads, |upload| {
-            let earlier = self.store.load_whole(&upload.student.id)?;
+            let earlier = self.store.load(&upload.student.id)?;
             let (later, work) =
                 self.decide(upload, upload.read(self.lab), earlier.clone(), &fingerprint);
             done();
@@ -54,7 +53,7 @@ impl Run<'_> {
                 .into_iter()
                 .filter_map(|it| self.final_move(it, Some(&later), rules));
             let finals: Vec<_> = finals.collect();
-            Ok((Forecast::new(earlier.as_ref().map(|it| &it.record), &later.record, work), finals))
+            Ok((Forecast::new(earlier.as_ref(), &later, work), finals))
         });
         let (forecasts, finals): (_, Vec<_>) = forecasts.into_iter().collect::<Result<_>>()?;
         let absent = rules.named().filter(|id| {
@@ -71,12 +70,12 @@ impl Run<'_> {
     }
 
     /// Nothing where the final score only follows that of the tests.
-    fn final_move(&self, id: &str, later: Option<&Stored>, rules: &Rules) -> Option<String> {
-        let would_be = rules.reckon(id, later, self.lab.rubric().max_score()).mark;
+    fn final_move(&self, id: &str, later: Option<&Record>, rules: &Rules) -> Option<String> {
+        let would_be = rules.reckon(id, later, self.lab.points(Part::Score)).mark;
         let (was, tested) = (self.store.reported_mark(id), self.store.reported().get(id));
-        let is_own = later.filter(|it| it.record.student.id == id);
+        let is_own = later.filter(|it| it.student.id == id);
         let follows = was == tested.map(|it| (*it).into())
-            && is_own.is_some_and(|it| Mark::from(it.record.outcome.standing()) == would_be);
+            && is_own.is_some_and(|it| Mark::from(it.outcome.standing()) == would_be);
         let was = was.unwrap_or(Mark::Ungraded);
         (was != would_be && !follows).then(|| entry(id, &format!("{was} → {would_be}")))
     }
@@ -150,13 +149,19 @@ impl Forecast {
 
 fn why(old: &Report, new: &Report) -> Vec<String> {
     let mut reasons = Vec::new();
-    reasons.extend((old.seed != new.seed).then(|| format!("the seed was {}", old.seed)));
+    if old.seed != new.seed {
+        reasons.push(format!("the seed was {}", old.seed));
+    }
+    let old_points: BTreeMap<_, _> =
+        old.requirements.iter().map(|it| (&it.id, it.max_score)).collect();
     for now in &new.requirements {
-        let was = old.requirements.iter().find(|it| it.id == now.id).map_or(0, |it| it.max_score);
+        let was = old_points.get(&now.id).copied().unwrap_or(0);
         let worth = format!("{} is worth {} and was worth {was}", now.id, now.max_score);
         reasons.extend((was != now.max_score).then_some(worth));
     }
-    let before = |test: &TestResult| counted(old).find(|it| it.name == test.name);
+    let [earlier, later] =
+        [old, new].map(|it| BTreeMap::from_iter(counted(it).map(|it| (&it.name, it))));
+    let before = |test: &TestResult| earlier.get(&test.name).copied();
     let mut tell = |words: &str, tests: Vec<&TestResult>| {
         let names = text::some_of(tests.iter().map(|test| &test.name), MOST_TESTS);
         reasons.extend((!names.is_empty()).then(|| format!("{words} {names}")));
@@ -178,7 +183,7 @@ fn why(old: &Report, new: &Report) -> Vec<String> {
         before(test).is_some_and(|was| was.status == test.status && shares(was) != shares(test))
     };
     tell("other cases pass or count in", counted(new).filter(is_reweighed).collect());
-    let is_gone = |test: &&TestResult| counted(new).all(|it| it.name != test.name);
+    let is_gone = |test: &&TestResult| !later.contains_key(&test.name);
     tell("nothing counts any more of", counted(old).filter(is_gone).collect());
     reasons
 }

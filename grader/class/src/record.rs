@@ -8,8 +8,8 @@ use serde::{Deserialize, Serialize};
 use support::{style, text};
 
 use crate::Student;
-use crate::download::Origin;
 use crate::intake::Flag;
+use crate::origin::Origin;
 
 pub const VERSION: u32 = 1;
 
@@ -25,13 +25,6 @@ pub struct Record {
     pub failed_regrade: Option<String>,
     /// Absent unless it was built.
     pub basis: Option<Basis>,
-}
-
-/// A record as it is kept.
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub(crate) struct Stored {
-    #[serde(flatten)]
-    pub record: Record,
     /// What the student is told of their code at no cost. The record's own are about the upload.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub code_notes: Vec<String>,
@@ -40,35 +33,6 @@ pub(crate) struct Stored {
     pub goals: Vec<Goal>,
     #[serde(default)]
     pub origin: Origin,
-}
-
-impl Stored {
-    /// What `student` is told, with `preface` above the tests' verdict.
-    pub fn feedback(&self, student: &Student, preface: &str) -> String {
-        let notes = style::plain(&render::notes(&self.code_notes));
-        let gap = if notes.is_empty() { "" } else { "\n" };
-        let goals = style::plain(&render::goals(&self.goals));
-        format!("{}{goals}{gap}{notes}", self.record.feedback_to(student, preface))
-    }
-
-    pub fn bonus(&self) -> u32 {
-        self.goals.iter().map(|goal| goal.bonus).sum()
-    }
-
-    /// Differs for another upload. One that could not be read is known only by its flag.
-    pub fn upload_digest(&self) -> String {
-        match (&self.record.basis, &self.record.outcome) {
-            (Some(basis), _) => basis.submission.clone(),
-            (None, Grading::Flagged { flag, .. }) => flag.to_string(),
-            (None, _) => String::new(),
-        }
-    }
-}
-
-impl From<Record> for Stored {
-    fn from(record: Record) -> Self {
-        Self { record, code_notes: Vec::new(), goals: Vec::new(), origin: Origin::default() }
-    }
 }
 
 /// Digests of all that an outcome depends on.
@@ -109,7 +73,7 @@ pub enum Standing {
 }
 
 impl Record {
-    pub fn new(student: &Student, outcome: Grading) -> Self {
+    pub fn new(student: &Student, origin: &Origin, outcome: Grading) -> Self {
         let student = student.clone();
         Self {
             version: VERSION,
@@ -118,15 +82,27 @@ impl Record {
             notes: Vec::new(),
             failed_regrade: None,
             basis: None,
+            code_notes: Vec::new(),
+            goals: Vec::new(),
+            origin: origin.clone(),
         }
     }
 
-    /// What the student is told. It names no other student, path or time.
-    pub fn feedback(&self) -> String {
-        self.feedback_to(&self.student, "")
+    pub(crate) fn bonus(&self) -> u32 {
+        self.goals.iter().map(|goal| goal.bonus).sum()
     }
 
-    fn feedback_to(&self, student: &Student, preface: &str) -> String {
+    /// Differs for another upload. One that could not be read is known only by its flag.
+    pub(crate) fn upload_digest(&self) -> String {
+        match (&self.basis, &self.outcome) {
+            (Some(basis), _) => basis.submission.clone(),
+            (None, Grading::Flagged { flag, .. }) => flag.to_string(),
+            (None, _) => String::new(),
+        }
+    }
+
+    /// What `student` is told, with `preface` above the verdict. It names no other student or path.
+    pub(crate) fn feedback(&self, student: &Student, preface: &str) -> String {
         let prose = |prose: &str| text::wrap("", &text::printable(prose)) + "\n";
         let verdict = match &self.outcome {
             Grading::Graded { report, .. } => {
@@ -143,7 +119,12 @@ impl Record {
         let notes: String =
             self.notes.iter().map(|note| prose(&format!("Note: {note}."))).collect();
         let gap = if preface.is_empty() { "" } else { "\n" };
-        format!("Feedback for {}\n{notes}{gap}{preface}\n{verdict}", student.title())
+        let mut ending = render::goals(&self.goals);
+        if !self.code_notes.is_empty() {
+            ending += &format!("\n{}", render::notes(&self.code_notes));
+        }
+        let (title, ending) = (student.title(), style::plain(&ending));
+        format!("Feedback for {title}\n{notes}{gap}{preface}\n{verdict}{ending}")
     }
 }
 

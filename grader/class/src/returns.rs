@@ -6,13 +6,11 @@ use flate2::write::GzEncoder;
 use support::file::zip;
 use support::{Context, Result};
 
-use crate::download::{ANONYMOUS, Platform};
-use crate::intake::archive_stem;
-use crate::summary::Row;
+use crate::origin::ANONYMOUS;
+use crate::tree::archive_stem;
 
 /// Where a student's file goes in the zip.
 #[derive(Debug, Clone, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Address {
     /// For no LMS: the file's name without its extension.
     Named(String),
@@ -29,23 +27,6 @@ pub enum Address {
 }
 
 impl Address {
-    /// `None` where the LMS has no safe place. Moodle's releases disagree about whether a team's
-    /// number is a group's or a participant's, so either could reach a stranger.
-    pub(crate) fn of(row: &Row, participant: Option<&str>) -> Option<Self> {
-        let (name, id) = (row.student.name.clone(), row.student.id.clone());
-        match &row.origin.platform {
-            _ if row.origin.doubt.is_some() => None,
-            Platform::Moodle if row.origin.group.is_some() => None,
-            Platform::Canvas { attachments } => {
-                let attachment =
-                    attachments.iter().min_by_key(|(_, file)| archive_stem(file).is_some());
-                Some(Self::Canvas { name, user: id, attachment: attachment?.clone() })
-            }
-            Platform::Moodle => Some(Self::Moodle { name, participant: id }),
-            _ => participant.map(|it| Self::Moodle { name, participant: it.into() }),
-        }
-    }
-
     fn file(&self, file: &str, content: Vec<u8>) -> Result<(String, Vec<u8>)> {
         let plain = |name: &str, gap| {
             name.replace(|c: char| c == '_' || c == '/' || c == '\\' || c.is_control(), gap)

@@ -2,16 +2,16 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use grader::Lab;
+use grader::{Lab, Part};
 use jiff::tz::TimeZone;
 use support::{Problem, Result, text};
 
 use crate::decisions::{self, Action, Class, Decision, Mistakes};
-use crate::download::Platform;
-use crate::gradebook::Person;
+use crate::origin::Platform;
 use crate::reckoning::{Arrival, Case, Deadline, Reckoning};
-use crate::record::Stored;
+use crate::record::Record;
 use crate::store::{DECISIONS, Pin};
+use crate::student::Person;
 use crate::{Download, Gradebook, Standing, Store, time};
 
 const MOST_MISTAKES: usize = 20;
@@ -61,19 +61,20 @@ impl Rules {
         ids.extend(kept);
         if let Some(gradebook) = &mut gradebook {
             let credited = Vec::from_iter(decisions.iter().filter_map(|it| it.action.credited()));
-            gradebook.match_uploads(download, &credited)?;
+            let uploads =
+                Vec::from_iter(download.uploads.iter().map(|it| (&it.student, &it.origin)));
+            gradebook.match_uploads(&uploads, &credited)?;
             rules.people = gradebook.people(&Vec::from_iter(ids.iter().copied()));
         }
         ids.extend(download.uploads.iter().map(|it| &*it.student.id));
         let gone: Vec<_> =
             decisions.iter().map(|it| it.id.clone()).filter(|it| store.has(it)).collect();
         let others = rules.people.keys().chain(&gone).map(String::as_str);
-        let bonus = lab.stretch().map_or(0, |goals| goals.rubric().max_score());
         let class = Class {
             uploads: &Vec::from_iter(ids),
             others: &Vec::from_iter(others),
             is_whole: gradebook.is_some(),
-            highest_score: lab.rubric().max_score() + bonus,
+            highest_score: lab.points(Part::Score) + lab.points(Part::Bonus),
         };
         mistakes.extend(class.resolve(&mut decisions));
         if !mistakes.is_empty() {
@@ -89,7 +90,7 @@ impl Rules {
         for decision in self.decisions.iter().filter(|it| matches!(it.action, Action::Score(_))) {
             let (id, wording) = (&decision.id, decision.to_string());
             let old = store.pins().get(id).filter(|pin| pin.decision == wording).cloned();
-            let upload = store.load_whole(self.source(id))?.map(|it| it.upload_digest());
+            let upload = store.load(self.source(id))?.map(|it| it.upload_digest());
             let is_new_student = upload.is_none() && store.reported().is_empty();
             let new = Pin { decision: wording, upload: upload.unwrap_or_default() };
             self.pins.extend(old.or((!is_new_student).then_some(new)).map(|it| (id.clone(), it)));
@@ -162,7 +163,7 @@ impl Rules {
     }
 
     /// `stored` is the result of the upload that counts for `id`.
-    pub(crate) fn reckon(&self, id: &str, stored: Option<&Stored>, max_score: u32) -> Reckoning {
+    pub(crate) fn reckon(&self, id: &str, stored: Option<&Record>, max_score: u32) -> Reckoning {
         let given = self.regrade.as_ref().filter(|_| self.covers(id));
         let mut deadline = given.map_or(&self.deadline, |(_, deadline)| deadline).clone();
         let status = self.people.get(id).map_or("", |it| &it.status);
@@ -172,13 +173,13 @@ impl Rules {
         let case = Case {
             standing: stored.map(|it| self.standing(it)),
             max_score,
-            bonus: stored.map_or(0, Stored::bonus),
+            bonus: stored.map_or(0, Record::bonus),
             arrival: stored.map_or(Arrival::Unremarked, |it| self.arrival(it)),
             deadline,
             decisions: self.decisions_for(id),
         };
         let mut reckoning = case.reckon();
-        let upload = stored.map(Stored::upload_digest).unwrap_or_default();
+        let upload = stored.map(Record::upload_digest).unwrap_or_default();
         if self.pins.get(id).is_some_and(|pin| pin.upload != upload) {
             let advice = "if the score still holds, change its reason";
             reckoning.trouble =
@@ -188,19 +189,18 @@ impl Rules {
     }
 
     /// An upload whose owner is in doubt has no score until it is credited.
-    pub(crate) fn standing(&self, stored: &Stored) -> Standing {
-        let is_unowned =
-            stored.origin.doubt.is_some() && !self.is_shared(&stored.record.student.id);
-        if is_unowned { Standing::Flagged } else { stored.record.outcome.standing() }
+    pub(crate) fn standing(&self, stored: &Record) -> Standing {
+        let is_unowned = stored.origin.doubt.is_some() && !self.is_shared(&stored.student.id);
+        if is_unowned { Standing::Flagged } else { stored.outcome.standing() }
     }
 
-    pub(crate) fn arrival(&self, Stored { record, origin, .. }: &Stored) -> Arrival {
-        let person = self.people.get(&record.student.id);
+    pub(crate) fn arrival(&self, Record { student, origin, .. }: &Record) -> Arrival {
+        let person = self.people.get(&student.id);
         let written = origin.submitted.as_ref().or(person.and_then(|it| it.submitted.as_ref()));
         match written.map(|it| time::parse(it, &self.zone())) {
             Some(Ok(time)) => Arrival::At(time),
             Some(Err(why)) => Arrival::MaybeLate(why),
-            None if record.student.late => {
+            None if student.late => {
                 Arrival::MaybeLate("Canvas marks it late, and gives no time".into())
             }
             None if origin.platform == Platform::Moodle && person.is_some() => {

@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use support::{Context, Problem, Result, file, text};
 
 use crate::reckoning::{Deadline, Mark};
-use crate::record::{Record, Standing, Stored, VERSION};
+use crate::record::{Record, Standing, VERSION};
 use crate::{Gradebook, decisions};
 
 pub const GRADES: &str = "grades.csv";
@@ -86,9 +86,7 @@ impl Store {
             }
             (Err(_), _) => State { version: VERSION, lab: lab.clone(), ..State::default() },
         };
-        if state.version > VERSION {
-            return Err(unfit(format!("{shown} was written by a later release of `course`")));
-        }
+        support::version::require(state.version, VERSION, &shown)?;
         if state.lab != *lab {
             return Err(unfit(format!("{shown} holds the grades of lab {}", state.lab)));
         }
@@ -211,10 +209,6 @@ impl Store {
 
     /// A damaged result counts as none, and so is made again.
     pub fn load(&self, id: &str) -> Result<Option<Record>> {
-        Ok(self.load_whole(id)?.map(|stored| stored.record))
-    }
-
-    pub(crate) fn load_whole(&self, id: &str) -> Result<Option<Stored>> {
         let path = self.folder.join(result_path(id));
         match fs::read(&path) {
             Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
@@ -225,26 +219,26 @@ impl Store {
         }
     }
 
-    pub fn save(&self, record: &Record) -> Result<()> {
-        self.save_whole(&record.clone().into())
+    pub(crate) fn save(&self, record: &Record) -> Result<()> {
+        let (name, content) = (result_path(&record.student.id), json(record)?);
+        // Feedback that is there may already have the final score, which the summary adds.
+        if !self.holds(&name, &content) {
+            let feedback = record.feedback(&record.student, "");
+            self.write(&feedback_path(&record.student.id), feedback.as_bytes())?;
+        }
+        self.write(&name, &content)
     }
 
-    pub(crate) fn save_whole(&self, stored: &Stored) -> Result<()> {
-        let (student, id) = (&stored.record.student, &stored.record.student.id);
-        // Feedback that is there may already have the final score, which the summary adds.
-        if self.load(id)?.as_ref() != Some(&stored.record) {
-            self.write(&feedback_path(id), stored.feedback(student, "").as_bytes())?;
-        }
-        self.write_json(&result_path(id), stored)
+    fn holds(&self, name: &str, content: &[u8]) -> bool {
+        fs::read(self.folder.join(name)).is_ok_and(|present| present == content)
     }
 
     fn write_json(&self, name: &str, value: &impl Serialize) -> Result<()> {
-        let json = serde_json::to_string_pretty(value).or_machine("write JSON")? + "\n";
-        self.write(name, json.as_bytes())
+        self.write(name, &json(value)?)
     }
 
     pub(crate) fn write(&self, name: &str, content: &[u8]) -> Result<()> {
-        if fs::read(self.folder.join(name)).is_ok_and(|present| present == content) {
+        if self.holds(name, content) {
             return Ok(());
         }
         self.stream(name, |file| file.write_all(content))
@@ -263,6 +257,10 @@ impl Store {
         };
         file::replace(&path, durably).or_machine(format_args!("write {}", path.display()))
     }
+}
+
+fn json(value: &impl Serialize) -> Result<Vec<u8>> {
+    Ok((serde_json::to_string_pretty(value).or_machine("write JSON")? + "\n").into())
 }
 
 pub fn feedback_path(id: &str) -> String {

@@ -9,6 +9,9 @@ use std::sync::{Arc, Mutex, PoisonError};
 use unicode_normalization::UnicodeNormalization;
 use zip::ZipArchive;
 
+const READABLE: [&str; 8] = ["zip", "tar", "gz", "tgz", "bz2", "tbz2", "xz", "txz"];
+pub const FOREIGN: [&str; 4] = ["7z", "rar", "zst", "lz"];
+
 type SharedZip = Arc<Mutex<ZipArchive<BufReader<File>>>>;
 
 #[derive(Debug, Clone)]
@@ -148,4 +151,15 @@ pub fn tidy(path: &str) -> String {
 pub fn is_litter(name: &str) -> bool {
     let hidden = name.starts_with('.') && name != "." && name != "..";
     hidden || ["__MACOSX", "CMakeFiles", "Thumbs.db", "desktop.ini"].contains(&name)
+}
+
+/// The name without `.zip` or `.tar.gz`, if it is an archive's.
+pub(crate) fn archive_stem(name: &str) -> Option<&str> {
+    let (stem, extension) = name.rsplit_once('.')?;
+    let known = READABLE.iter().chain(&FOREIGN).any(|known| extension.eq_ignore_ascii_case(known));
+    known.then(|| stem.strip_suffix(".tar").unwrap_or(stem))
+}
+
+pub fn file_name(path: &str) -> &str {
+    path.rsplit('/').next().unwrap_or(path)
 }

@@ -13,7 +13,10 @@ use support::{Context, Result};
 
 use crate::platform::{self, Confinement};
 use crate::wire::{FIRST_LENT_FD, Order};
-use crate::{Entry, Isolation, Program, resources, signals};
+use crate::{Isolation, Program, resources, signals};
+
+/// The whole program, from its arguments to its exit code.
+pub type Entry = fn(Vec<OsString>) -> u8;
 
 /// The descriptor that a job writes its report to.
 pub const REPORT_FD: RawFd = 3;

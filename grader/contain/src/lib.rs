@@ -30,12 +30,12 @@ mod wire;
 #[cfg_attr(not(target_os = "linux"), path = "portable.rs")]
 mod platform;
 
-pub use child::{REPORT_FD, inherited};
+pub use child::{Entry, REPORT_FD, inherited};
 pub use fault::MachineFault;
 pub use job::{Content, Input, Isolation, Job, Limits, Output, Program};
 pub use outcome::{End, Limit, Outcome, Signal};
 pub use pool::{Pool, Runner};
-pub use protections::Protections;
+pub use protections::{NO_LANDLOCK, Protections};
 pub use resources::Shortage;
-pub use serve::{Entry, serve};
-pub use warden::{NO_LANDLOCK, Warden};
+pub use serve::serve;
+pub use warden::Warden;

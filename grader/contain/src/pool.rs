@@ -19,6 +19,18 @@ pub trait Runner: Debug + Send + Sync {
     /// Runs `job` while no other runs, for a second try.
     fn run_alone(&self, job: &Job) -> Result<Outcome, MachineFault>;
 
+    /// Runs `job`, and once more alone unless the first outcome `is_final`.
+    fn run_or_retry(
+        &self,
+        job: &Job,
+        is_final: &dyn Fn(&Outcome) -> bool,
+    ) -> Result<Outcome, MachineFault> {
+        match self.run(job) {
+            Ok(outcome) if is_final(&outcome) => Ok(outcome),
+            _ => self.run_alone(job),
+        }
+    }
+
     /// Fails if the machine cannot give a job all that `limits` allow it.
     fn affords(&self, limits: &Limits) -> Result<(), MachineFault>;
 }

@@ -5,6 +5,9 @@ use std::fmt::{self, Display};
 use serde::{Deserialize, Serialize};
 use support::text;
 
+/// Set this environment variable to run as on a kernel that has no Landlock.
+pub const NO_LANDLOCK: &str = "COURSE_NO_LANDLOCK";
+
 /// What every job of one warden runs under, besides the limits on time and output.
 ///
 /// Each was tried when the warden started. A job that then cannot get one does not run.

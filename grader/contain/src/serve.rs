@@ -1,20 +1,17 @@
 //! The warden process.
 
 use std::convert::Infallible;
-use std::ffi::OsString;
 use std::io::{self, BufReader, Write};
 use std::os::fd::AsFd;
 use std::os::unix::net::UnixStream;
 use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use crate::Entry;
 use crate::platform::Confinement;
 use crate::signals::Signals;
 use crate::supervise::Supervisor;
 use crate::wire::{self, Order, Reply, WARDEN_ARGUMENT};
-
-/// The whole program, from its arguments to its exit code.
-pub type Entry = fn(Vec<OsString>) -> u8;
 
 /// A job is a fork that keeps the warden's arguments, and it enters the program from the top.
 static SERVING: AtomicBool = AtomicBool::new(false);

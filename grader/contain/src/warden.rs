@@ -13,12 +13,10 @@ use std::process::{Child, Command, Stdio};
 use support::{Context, Problem, Result};
 use tempfile::TempDir;
 
+use crate::NO_LANDLOCK;
 use crate::folder::{Folder, set_mode};
 use crate::wire::{self, Order, Reply, WARDEN_ARGUMENT};
 use crate::{Job, Outcome, Protections};
-
-/// Set this environment variable to run as on a kernel that has no Landlock.
-pub const NO_LANDLOCK: &str = "COURSE_NO_LANDLOCK";
 
 const INHERITED: [&str; 2] = [NO_LANDLOCK, "LD_LIBRARY_PATH"];
 

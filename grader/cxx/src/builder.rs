@@ -5,17 +5,17 @@
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use contain::{MachineFault, Runner};
 use memchr::memmem;
-use support::cache::{Cache, Key};
+use support::cache::Cache;
 use support::{Context, Problem, parallel};
 
-use crate::invoke::{Invocation, Made};
-use crate::precompiled::Object;
+use crate::invoke::{Invocation, Invoker, Made};
+use crate::precompiled::{Manner, Object, Precompiler};
 use crate::sources::{self, is_source};
-use crate::{Compiler, HeaderSet, Rejection, Tree, sanitizer};
+use crate::{Compiler, HeaderSet, Observer, Progress, Rejection, Tree, sanitizer};
 
 /// What a host looks for in a library has a name that starts so.
 const ENTRY_PREFIX: &str = "course_lab_";
@@ -32,65 +32,65 @@ pub struct Project {
 }
 
 #[derive(Debug, Clone)]
-pub struct Library {
+pub struct Built {
     pub path: PathBuf,
     /// The compiler's, about the student's own files, one line each.
     pub warnings: Vec<String>,
 }
 
 #[derive(Debug)]
-pub enum Progress {
-    Compiling,
-    Precompiling,
-    /// A file did not compile through a precompiled header. A plain compile will decide.
-    FirstErrors(String),
-    /// Something of ours failed, at the cost only of time.
-    Setback(Problem),
-}
-
-pub type Observer<'a> = dyn Fn(Progress) + Sync + 'a;
-
-#[derive(Debug)]
 pub struct Builder {
-    pub(crate) project: Project,
-    pub(crate) compiler: Compiler,
-    pub cache: Cache,
-    pub runner: Arc<dyn Runner>,
-    /// Whether an error through a precompiled header is confirmed by a plain compile.
-    pub confirms_errors: bool,
-    /// Whether a debugger is to see variables, which slows a quick compile.
-    pub is_for_debugging: bool,
-    /// The sets of headers that could not be precompiled, so that each is tried once.
-    pub(crate) given_up: Mutex<BTreeSet<HeaderSet>>,
+    invoker: Invoker,
+    harness: Tree,
+    shortcuts: Precompiler,
 }
 
 impl Builder {
     pub fn new(
         project: Project,
         compiler: Compiler,
+        manner: Manner,
         cache: Cache,
         runner: Arc<dyn Runner>,
     ) -> Self {
-        let (confirms_errors, is_for_debugging, given_up) = (true, false, Mutex::default());
-        Self { project, compiler, cache, runner, confirms_errors, is_for_debugging, given_up }
+        let Project { contract, harness, mut precompile } = project;
+        if !compiler.is_clang || compiler.is_for_c {
+            precompile.clear();
+        }
+        let invoker = Invoker { compiler, contract, cache, runner };
+        Self { shortcuts: Precompiler::new(invoker.clone(), precompile, manner), invoker, harness }
     }
 
     pub fn compiler(&self) -> &Compiler {
-        &self.compiler
+        &self.invoker.compiler
+    }
+
+    pub fn cache(&self) -> &Cache {
+        &self.invoker.cache
+    }
+
+    pub fn runner(&self) -> &dyn Runner {
+        &*self.invoker.runner
+    }
+
+    /// Makes every header that a submission might use.
+    pub fn precompile_all(&self) -> Result<(), Problem> {
+        self.shortcuts.precompile_all()
     }
 
     /// The harness and the sources below `src/` in `submission`, linked.
-    pub fn library(&self, submission: &Tree, observer: &Observer<'_>) -> Made<Library> {
-        let mut ours = self.project.harness.clone();
-        let mut link_flags = self.compiler.library_flags();
-        if self.compiler.active_sanitizers().is_some() {
+    pub fn library(&self, submission: &Tree, observer: &Observer<'_>) -> Made<Built> {
+        let mut ours = self.harness.clone();
+        let mut link_flags = self.compiler().library_flags();
+        if self.compiler().active_sanitizers().is_some() {
             ours.insert(sanitizer::CHECKS.0.into(), sanitizer::CHECKS.1.into());
             link_flags.push(sanitizer::CHECKS_LINK_FLAG.into());
         }
-        let library = self.link(submission, &ours, link_flags.clone(), observer)?;
+        let library =
+            self.link(&self.shortcuts, submission, &ours, link_flags.clone(), observer)?;
         if library.is_err() && ours.contains_key(sanitizer::CHECKS.0) {
             let checks = self.our_object(sanitizer::CHECKS.0, &ours)?;
-            self.links_alone(sanitizer::CHECKS.0, checks, link_flags)?;
+            self.invoker.links_alone(sanitizer::CHECKS.0, checks, link_flags)?;
         }
         let names_entry =
             |source: &Vec<u8>| memmem::find(source, ENTRY_PREFIX.as_bytes()).is_some();
@@ -101,8 +101,14 @@ impl Builder {
     }
 
     /// The sources below `src/` in `submission`, which have a `main` of their own.
-    pub fn program(&self, submission: &Tree, observer: &Observer<'_>) -> Made<Library> {
-        self.link(submission, &Tree::new(), self.compiler.program_flags(), observer)
+    pub fn program(&self, submission: &Tree, observer: &Observer<'_>) -> Made<Built> {
+        self.link(
+            &self.shortcuts,
+            submission,
+            &Tree::new(),
+            self.compiler().program_flags(),
+            observer,
+        )
     }
 
     /// The object that another build system would make of `source` with `flags`, and the warnings.
@@ -114,35 +120,33 @@ impl Builder {
         files: &Tree,
         observer: &Observer<'_>,
     ) -> Made<(PathBuf, Vec<String>)> {
-        let mut compiler = self.compiler.clone();
-        (compiler.key, compiler.flags) = (compiler.key.all(&flags), flags);
-        let mut like = self.with(compiler);
+        let mut invoker = self.invoker.clone();
+        invoker.compiler.key = invoker.compiler.key.all(&flags);
+        invoker.compiler.flags = flags;
         // That system would not link the templates that a warm-up takes out of the object.
-        like.project.precompile.iter_mut().for_each(|set| set.warm_up.clear());
-        let made = Self { confirms_errors: false, ..like }.student_object(source, files, observer);
+        let sets = self.shortcuts.sets.iter().map(HeaderSet::cold).collect();
+        let manner = Manner { confirms_errors: false, is_for_debugging: false };
+        let made = Precompiler::new(invoker, sets, manner).student_object(source, files, observer);
         Ok(made?.map(|object| (object.path, object.warnings)))
-    }
-
-    fn with(&self, compiler: Compiler) -> Self {
-        Self::new(self.project.clone(), compiler, self.cache.clone(), self.runner.clone())
     }
 
     fn link(
         &self,
+        shortcuts: &Precompiler,
         submission: &Tree,
         ours: &Tree,
         link_flags: Vec<String>,
         observer: &Observer<'_>,
-    ) -> Made<Library> {
+    ) -> Made<Built> {
         let own = submission
             .keys()
-            .filter(|name| name.starts_with("src/") && self.compiler.compiles(name));
+            .filter(|name| name.starts_with("src/") && self.compiler().compiles(name));
         let sources: Vec<_> = own.chain(ours.keys().filter(|name| is_source(name))).collect();
         // The runner bounds the work. A thread that waits for a header leaves its turn to another.
         let objects =
             parallel::map(sources.len(), &sources, |source| match ours.contains_key(*source) {
                 true => self.our_object(source, ours).map(|path| Ok(Object::plain(path))),
-                false => self.student_object(source, submission, observer),
+                false => shortcuts.student_object(source, submission, observer),
             });
         // A fault anywhere outweighs a rejection, which it may have caused.
         let objects = objects.into_iter().collect::<Result<Vec<_>, _>>()?;
@@ -156,21 +160,22 @@ impl Builder {
         let templates = (1..).map(|number| format!("templates{number}")).zip(templates);
         let objects = sources.into_iter().cloned().zip(objects.into_iter().map(|it| it.path));
         let link = Invocation::link(objects.chain(templates).collect(), link_flags.clone());
-        match self.make(&link)? {
+        match self.invoker.make(&link)? {
             // It may be a template that was left out, which only a plain build can tell.
-            Err(rejection) if is_quick && self.confirms_errors && rejection.lacks_a_template() => {
+            Err(rejection)
+                if is_quick && shortcuts.manner.confirms_errors && rejection.lacks_a_template() =>
+            {
                 observer(Progress::FirstErrors(rejection.to_string()));
-                let mut plain = self.with(self.compiler.clone());
-                plain.project.precompile.clear();
-                plain.link(submission, ours, link_flags, observer)
+                let plain = Precompiler::new(self.invoker.clone(), Vec::new(), shortcuts.manner);
+                self.link(&plain, submission, ours, link_flags, observer)
             }
-            linked => Ok(linked.map(|path| Library { path, warnings })),
+            linked => Ok(linked.map(|path| Built { path, warnings })),
         }
     }
 
     fn explained(&self, rejection: Rejection, submission: &Tree) -> Rejection {
-        let system = self.compiler.llvm.prefix.join("include");
-        let miscased = sources::miscased(submission, &self.project.contract, &system);
+        let system = self.compiler().llvm.prefix.join("include");
+        let miscased = sources::miscased(submission, &self.invoker.contract, &system);
         Rejection {
             miscased: miscased.filter(|(typed, _)| rejection.errors.contains(typed)),
             ..rejection
@@ -178,22 +183,24 @@ impl Builder {
     }
 
     /// An executable of our own, from one source that needs nothing of LLVM.
-    pub fn executable(&self, source: &str, files: Tree) -> Result<PathBuf, MachineFault> {
-        let arguments = [vec![source.to_owned()], self.compiler.executable_flags()].concat();
-        self.make_ours(source, &Invocation { arguments, files, lent: Vec::new() })
+    pub fn executable(&self, source: &str, files: &Tree) -> Result<PathBuf, MachineFault> {
+        let arguments = [vec![source.to_owned()], self.compiler().executable_flags()].concat();
+        self.invoker
+            .make_ours(source, &Invocation { arguments, files: files.clone(), lent: Vec::new() })
     }
 
     /// Without an entry, every submission would fail every case.
     fn require_entry(&self) -> Result<(), MachineFault> {
-        let harness = &self.project.harness;
+        let harness = &self.harness;
         let sources = harness.keys().filter(|name| is_source(name));
         let objects = sources.map(|source| Ok((source.clone(), self.our_object(source, harness)?)));
         // Stripped, so that the only names left in it are those that it exports or imports.
-        let flags = [self.compiler.executable_flags(), vec!["-shared".into(), "-s".into()]];
+        let flags = [self.compiler().executable_flags(), vec!["-shared".into(), "-s".into()]];
         let objects = objects.collect::<Result<Vec<_>, MachineFault>>()?;
         if !objects.is_empty() {
-            let alone =
-                self.make_ours("the harness", &Invocation::link(objects, flags.concat()))?;
+            let alone = self
+                .invoker
+                .make_ours("the harness", &Invocation::link(objects, flags.concat()))?;
             let alone = std::fs::read(alone).or_machine("read the cache")?;
             if memmem::find(&alone, format!("\0{ENTRY_PREFIX}").as_bytes()).is_some() {
                 return Ok(());
@@ -205,50 +212,12 @@ impl Builder {
         ))
     }
 
-    /// Otherwise the linker would refuse every submission for it.
-    pub(crate) fn links_alone(
-        &self,
-        source: &str,
-        object: PathBuf,
-        flags: Vec<String>,
-    ) -> Result<(), MachineFault> {
-        self.make_ours(source, &Invocation::link(vec![(source.into(), object)], flags)).map(drop)
-    }
-
     fn our_object(&self, source: &str, ours: &Tree) -> Result<PathBuf, MachineFault> {
         // Hidden, so that a JIT finds nothing of the harness by searching the process.
         let arguments = ["-fvisibility=hidden", "-w", "-c", source];
         let folder = source.split_inclusive('/').next().unwrap_or_default();
         let mut files = ours.clone();
         files.retain(|name, _| name.starts_with(folder));
-        self.make_ours(source, &self.compilation(&arguments, files))
-    }
-
-    pub(crate) fn compilation(&self, arguments: &[&str], mut files: Tree) -> Invocation {
-        let arguments = arguments.iter().copied().map(str::to_owned);
-        files.extend(self.project.contract.clone());
-        let arguments = self.compiler.compile_flags().into_iter().chain(arguments).collect();
-        Invocation { arguments, files, lent: Vec::new() }
-    }
-
-    pub(crate) fn key(&self, invocation: &Invocation) -> Key {
-        let Invocation { arguments, files, lent } = invocation;
-        let lent = lent.iter().map(|(_, entry)| entry.file_name().unwrap_or_default());
-        let lent = lent.map(std::ffi::OsStr::as_encoded_bytes);
-        self.compiler.key.clone().all(arguments).files(files).all(lent)
-    }
-
-    pub(crate) fn make(&self, invocation: &Invocation) -> Made<PathBuf> {
-        self.cache.get_or_make(&self.key(invocation), |output| {
-            Ok(self.invoke(invocation, output)?.map(drop))
-        })
-    }
-
-    /// What is not the student's must build, and is never held against them.
-    fn make_ours(&self, name: &str, invocation: &Invocation) -> Result<PathBuf, MachineFault> {
-        self.make(invocation)?.map_err(|rejection| {
-            let cause = format!("cannot build {name}, which is not the student's:\n{rejection}");
-            Problem::machine(cause).help("run `course doctor`").into()
-        })
+        self.invoker.make_ours(source, &self.invoker.compilation(&arguments, files))
     }
 }

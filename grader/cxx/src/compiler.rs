@@ -10,7 +10,7 @@ use support::cache::Key;
 use support::{Context, Problem, Result};
 use toolchain::Llvm;
 
-use crate::sanitizer::{self, Sanitizers};
+use crate::sanitizer::{self, Detail, Sanitizers};
 use crate::sources;
 
 /// What every job writes.
@@ -104,6 +104,13 @@ impl Compiler {
 
     pub fn symbolizer(&self) -> Result<PathBuf> {
         self.llvm.tool("llvm-symbolizer")
+    }
+
+    /// What a process needs to load a sanitized library, and to name lines in its reports.
+    pub fn environment_in_the_open(&self, detail: Detail) -> Vec<(String, String)> {
+        let symbolizer = self.symbolizer().ok();
+        let sanitizers = self.active_sanitizers();
+        sanitizers.map(|it| it.environment(detail, symbolizer.as_deref())).unwrap_or_default()
     }
 
     /// The flags that a precompiled header and the files that use it must share.

@@ -9,10 +9,10 @@ use memchr::memmem;
 use support::cache::Key;
 use support::{Context, text};
 
-use crate::invoke::Invocation;
-use crate::precompiled::HEADER;
+use crate::header_set::HEADER;
+use crate::invoke::{Invocation, Invoker};
 use crate::preprocessed::Preprocessed;
-use crate::{Builder, HeaderSet, Tree, preamble, sources};
+use crate::{HeaderSet, Tree, preamble, sources};
 
 /// The sets that one source could be compiled through.
 #[derive(Default)]
@@ -26,48 +26,49 @@ pub(crate) struct Shortcuts {
 /// What must be defined before a set, and the source's lines that might lean on it.
 type Terms = (String, Option<Vec<String>>);
 
-impl Builder {
-    pub(crate) fn shortcuts(&self, source: &str, own: &Tree) -> Result<Shortcuts, MachineFault> {
-        let mut shortcuts = Shortcuts::default();
-        if preamble::shadows_llvm(own) {
-            return Ok(shortcuts);
-        }
-        let contract = &self.project.contract;
-        let search = self.compiler.flags.iter().filter_map(|flag| flag.strip_prefix("-I"));
-        let search: Vec<_> = search.filter(|folder| !folder.starts_with('/')).collect();
-        let is_plain = |set: &&HeaderSet| {
-            preamble::plainly_includes(own, contract, &search, source, &set.headers)
-        };
-        let plain = self.header_sets().find(is_plain);
-
-        let mut files = sources::read_by(source, own);
-        files.insert(source.into(), up_to_last_include(&text::decode(&own[source])).into());
-        let is_named = |header: &String| {
-            let mut texts = files.values().chain(contract.values());
-            texts.any(|text| memmem::find(text, header.as_bytes()).is_some())
-        };
-        // Asking is cheap beside a compile with no header, but not beside one with the next best.
-        let is_worth_asking =
-            |set: &&HeaderSet| plain.is_none() || set.headers.iter().all(is_named);
-        let better = self.header_sets().take_while(|set| Some(*set) != plain);
-        let trial =
-            self.compilation(&["-E", "-dD", "-dI", "-w", "-x", "c++", source], files.clone());
-        let trial = Trial { builder: self, invocation: trial, own, as_written: OnceCell::new() };
-        for set in better.filter(is_worth_asking) {
-            let Some((macros, lines)) = trial.remembered_terms(set)? else { continue };
-            let proof = lines.map(|lines| self.compiler.key.clone().files(contract).all(lines));
-            match proof.filter(|proof| self.cache.get(proof).is_none()) {
-                Some(proof) => shortcuts.unproven.push((set.after(macros), proof)),
-                None => return Ok(Shortcuts { safe: Some(set.after(macros)), ..shortcuts }),
-            }
-        }
-        Ok(Shortcuts { safe: plain.cloned(), ..shortcuts })
+pub(crate) fn shortcuts(
+    invoker: &Invoker,
+    sets: &[HeaderSet],
+    source: &str,
+    own: &Tree,
+) -> Result<Shortcuts, MachineFault> {
+    let mut shortcuts = Shortcuts::default();
+    if preamble::shadows_llvm(own) {
+        return Ok(shortcuts);
     }
+    let contract = &invoker.contract;
+    let search = invoker.compiler.flags.iter().filter_map(|flag| flag.strip_prefix("-I"));
+    let search: Vec<_> = search.filter(|folder| !folder.starts_with('/')).collect();
+    let is_plain =
+        |set: &&HeaderSet| preamble::plainly_includes(own, contract, &search, source, &set.headers);
+    let plain = sets.iter().find(is_plain);
+
+    let mut files = sources::read_by(source, own);
+    files.insert(source.into(), up_to_last_include(&text::decode(&own[source])).into());
+    let is_named = |header: &String| {
+        let mut texts = files.values().chain(contract.values());
+        texts.any(|text| memmem::find(text, header.as_bytes()).is_some())
+    };
+    // Asking is cheap beside a compile with no header, but not beside one with the next best.
+    let is_worth_asking = |set: &&HeaderSet| plain.is_none() || set.headers.iter().all(is_named);
+    let better = sets.iter().take_while(|set| Some(*set) != plain);
+    let trial =
+        invoker.compilation(&["-E", "-dD", "-dI", "-w", "-x", "c++", source], files.clone());
+    let trial = Trial { invoker, invocation: trial, own, as_written: OnceCell::new() };
+    for set in better.filter(is_worth_asking) {
+        let Some((macros, lines)) = trial.remembered_terms(set)? else { continue };
+        let proof = lines.map(|lines| invoker.compiler.key.clone().files(contract).all(lines));
+        match proof.filter(|proof| invoker.cache.get(proof).is_none()) {
+            Some(proof) => shortcuts.unproven.push((set.after(macros), proof)),
+            None => return Ok(Shortcuts { safe: Some(set.after(macros)), ..shortcuts }),
+        }
+    }
+    Ok(Shortcuts { safe: plain.cloned(), ..shortcuts })
 }
 
 /// Has the preprocessor read a source as it is written, and again with a set of headers first.
 struct Trial<'a> {
-    builder: &'a Builder,
+    invoker: &'a Invoker,
     invocation: Invocation,
     own: &'a Tree,
     as_written: OnceCell<String>,
@@ -75,8 +76,8 @@ struct Trial<'a> {
 
 impl Trial<'_> {
     fn remembered_terms(&self, set: &HeaderSet) -> Result<Option<Terms>, MachineFault> {
-        let key = self.builder.key(&self.invocation).with(set.text());
-        let Ok(entry) = self.builder.cache.get_or_make(&key, |draft| {
+        let key = self.invoker.key(&self.invocation).with(set.text());
+        let Ok(entry) = self.invoker.cache.get_or_make(&key, |draft| {
             let terms = serde_json::json!(self.terms(set, draft)?).to_string();
             fs::write(draft, terms).or_machine("write to the cache")?;
             Ok::<Result<(), std::convert::Infallible>, MachineFault>(Ok(()))
@@ -111,7 +112,7 @@ impl Trial<'_> {
 
     /// Nothing, if the preprocessor refuses.
     fn preprocess(&self, invocation: &Invocation, scratch: &Path) -> Result<String, MachineFault> {
-        Ok(match self.builder.invoke(invocation, scratch)? {
+        Ok(match self.invoker.invoke(invocation, scratch)? {
             Ok(_) => {
                 String::from_utf8_lossy(&fs::read(scratch).or_machine("read the cache")?).into()
             }

@@ -2,12 +2,14 @@
 
 use std::fmt::{self, Display};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use contain::{End, Input, Job, Limit, Limits, MachineFault, Outcome};
+use contain::{End, Input, Job, Limit, Limits, MachineFault, Outcome, Runner};
 use support::Problem;
+use support::cache::{Cache, Key};
 
 use crate::compiler::LIMITS;
-use crate::{Builder, Tree, errors};
+use crate::{Compiler, Tree, errors};
 
 /// Three results, of which only a [`Rejection`] can cost a point.
 pub type Made<T> = Result<Result<T, Rejection>, MachineFault>;
@@ -36,14 +38,63 @@ pub(crate) struct Invocation {
     pub lent: Vec<(String, PathBuf)>,
 }
 
-impl Builder {
+/// All that any run of the compiler needs.
+#[derive(Debug, Clone)]
+pub(crate) struct Invoker {
+    pub compiler: Compiler,
+    /// The lab's headers, which every compilation is given.
+    pub contract: Tree,
+    pub cache: Cache,
+    pub runner: Arc<dyn Runner>,
+}
+
+impl Invoker {
+    pub(crate) fn compilation(&self, arguments: &[&str], mut files: Tree) -> Invocation {
+        let arguments = arguments.iter().copied().map(str::to_owned);
+        files.extend(self.contract.clone());
+        let arguments = self.compiler.compile_flags().into_iter().chain(arguments).collect();
+        Invocation { arguments, files, lent: Vec::new() }
+    }
+
+    pub(crate) fn key(&self, invocation: &Invocation) -> Key {
+        let Invocation { arguments, files, lent } = invocation;
+        let lent = lent.iter().map(|(_, entry)| entry.file_name().unwrap_or_default());
+        let lent = lent.map(std::ffi::OsStr::as_encoded_bytes);
+        self.compiler.key.clone().all(arguments).files(files).all(lent)
+    }
+
+    pub(crate) fn make(&self, invocation: &Invocation) -> Made<PathBuf> {
+        self.cache.get_or_make(&self.key(invocation), |output| {
+            Ok(self.invoke(invocation, output)?.map(drop))
+        })
+    }
+
+    /// What is not the student's must build, and is never held against them.
+    pub(crate) fn make_ours(
+        &self,
+        name: &str,
+        invocation: &Invocation,
+    ) -> Result<PathBuf, MachineFault> {
+        self.make(invocation)?.map_err(|rejection| {
+            let cause = format!("cannot build {name}, which is not the student's:\n{rejection}");
+            Problem::machine(cause).help("run `course doctor`").into()
+        })
+    }
+
+    /// Otherwise the linker would refuse every submission for it.
+    pub(crate) fn links_alone(
+        &self,
+        source: &str,
+        object: PathBuf,
+        flags: Vec<String>,
+    ) -> Result<(), MachineFault> {
+        self.make_ours(source, &Invocation::link(vec![(source.into(), object)], flags)).map(drop)
+    }
+
     /// Returns what the compiler said as it made `output`.
     pub(crate) fn invoke(&self, invocation: &Invocation, output: &Path) -> Made<Vec<u8>> {
         let job = self.job(invocation, output);
-        let outcome = match self.runner.run(&job) {
-            Ok(outcome) if is_conclusive(invocation, &outcome) => outcome,
-            _ => self.runner.run_alone(&job)?,
-        };
+        let outcome = self.runner.run_or_retry(&job, &|it| is_conclusive(invocation, it))?;
         let rejection = Rejection::from(&outcome);
         match outcome.end {
             End::Exited(0) => return Ok(Ok(outcome.stderr)),

@@ -1,32 +1,21 @@
 //! Makes precompiled headers, and compiles through one wherever that cannot change the verdict.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
-use std::sync::PoisonError;
+use std::sync::{Mutex, PoisonError};
 use std::{fs, thread};
 
 use contain::{End, MachineFault};
 use regex_lite::Regex;
 use support::{Problem, parallel};
 
-use crate::builder::Observer;
-use crate::fit::Shortcuts;
-use crate::invoke::{Invocation, Made};
-use crate::{Builder, Progress, Rejection, Tree, errors, sources};
+use crate::fit::{Shortcuts, shortcuts};
+use crate::header_set::{HEADER, HeaderSet};
+use crate::invoke::{Invocation, Invoker, Made};
+use crate::{Observer, Progress, Rejection, Tree, errors, sources};
 
-pub(crate) const HEADER: &str = "precompiled.h";
 const WARM_UP: &str = "warm-up.h";
 const TEMPLATES: &str = "templates.cpp";
-
-/// Headers that are precompiled together.
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
-pub struct HeaderSet {
-    /// A source must include all of these to use the set.
-    pub headers: Vec<String>,
-    /// Code that uses their templates, and includes nothing else.
-    pub warm_up: String,
-    /// Definitions that come before the headers.
-    macros: String,
-}
 
 /// What one of the student's sources compiles to.
 #[derive(Debug)]
@@ -46,7 +35,29 @@ struct Precompiled {
     templates: Option<PathBuf>,
 }
 
-impl Builder {
+#[derive(Debug, Clone, Copy)]
+pub struct Manner {
+    /// Whether an error through a precompiled header is confirmed by a plain compile.
+    pub confirms_errors: bool,
+    /// Whether a debugger is to see variables, which slows a quick compile.
+    pub is_for_debugging: bool,
+}
+
+#[derive(Debug)]
+pub(crate) struct Precompiler {
+    invoker: Invoker,
+    /// The most useful first.
+    pub sets: Vec<HeaderSet>,
+    pub manner: Manner,
+    /// Those that could not be precompiled, so that each is tried once.
+    given_up: Mutex<BTreeSet<HeaderSet>>,
+}
+
+impl Precompiler {
+    pub(crate) fn new(invoker: Invoker, sets: Vec<HeaderSet>, manner: Manner) -> Self {
+        Self { invoker, sets, manner, given_up: Mutex::default() }
+    }
+
     /// Only a plain compile may refuse a file.
     pub(crate) fn student_object(
         &self,
@@ -55,11 +66,11 @@ impl Builder {
         observer: &Observer<'_>,
     ) -> Made<Object> {
         let files = sources::read_by(source, submission);
-        let language = if self.compiler.is_for_c { "c" } else { "c++" };
-        let plain = self.compilation(&["-x", language, "-c", source], files);
-        let Shortcuts { safe, unproven } = match self.cache.get(&self.key(&plain)) {
+        let language = if self.invoker.compiler.is_for_c { "c" } else { "c++" };
+        let plain = self.invoker.compilation(&["-x", language, "-c", source], files);
+        let Shortcuts { safe, unproven } = match self.invoker.cache.get(&self.invoker.key(&plain)) {
             Some(_) => Shortcuts::default(),
-            None => self.shortcuts(source, submission)?,
+            None => shortcuts(&self.invoker, &self.sets, source, submission)?,
         };
         thread::scope(|scope| {
             // The next edit will be able to use it.
@@ -69,23 +80,20 @@ impl Builder {
             let quick = header.map(|header| self.compile_through(header, &plain, observer));
             let made = match quick.transpose()? {
                 Some(Some(decided)) => decided,
-                _ => self.compile(&plain, observer, |object| self.invoke(&plain, object))?,
+                _ => {
+                    self.compile(&plain, observer, |object| self.invoker.invoke(&plain, object))?
+                }
             };
             for_next_time.map(parallel::join);
             if made.is_ok() {
-                unproven.iter().try_for_each(|(_, proof)| self.cache.mark(proof))?;
+                unproven.iter().try_for_each(|(_, proof)| self.invoker.cache.mark(proof))?;
             }
             Ok(made)
         })
     }
 
-    /// Makes every header that a submission might use.
-    pub fn precompile_all(&self) -> Result<(), Problem> {
-        self.header_sets().try_for_each(|set| self.precompile(set, &drop).map(drop))
-    }
-
-    pub(crate) fn header_sets(&self) -> impl Iterator<Item = &HeaderSet> + Clone {
-        self.project.precompile.iter().filter(|_| self.compiler.is_clang && !self.compiler.is_for_c)
+    pub(crate) fn precompile_all(&self) -> Result<(), Problem> {
+        self.sets.iter().try_for_each(|set| self.precompile(set, &drop).map(drop))
     }
 
     /// `None` leaves it to a plain compile.
@@ -96,19 +104,22 @@ impl Builder {
         observer: &Observer<'_>,
     ) -> Result<Option<Result<Object, Rejection>>, MachineFault> {
         let mut quick = header.before(plain.clone());
-        if !self.is_for_debugging {
+        if !self.manner.is_for_debugging {
             // The second keeps the functions' names, which a crash is told by.
             quick
                 .arguments
                 .extend(["-gline-tables-only", "-fdebug-info-for-profiling"].map(Into::into));
         }
-        let attempt = |object: &Path| match self.runner.run(&self.job(&quick, object)) {
-            Ok(outcome) if outcome.end == End::Exited(0) => Ok(Ok(outcome.stderr)),
-            failed => Ok(Err(failed)),
-        };
+        let attempt =
+            |object: &Path| match self.invoker.runner.run(&self.invoker.job(&quick, object)) {
+                Ok(outcome) if outcome.end == End::Exited(0) => Ok(Ok(outcome.stderr)),
+                failed => Ok(Err(failed)),
+            };
         match self.compile(&quick, observer, attempt)? {
             Ok(object) => return Ok(Some(Ok(Object { templates: header.templates, ..object }))),
-            Err(Ok(outcome)) if !self.confirms_errors => return Ok(Some(Err((&outcome).into()))),
+            Err(Ok(outcome)) if !self.manner.confirms_errors => {
+                return Ok(Some(Err((&outcome).into())));
+            }
             Err(Ok(outcome)) => {
                 observer(Progress::FirstErrors(Rejection::from(&outcome).to_string()));
             }
@@ -124,17 +135,19 @@ impl Builder {
         observer: &Observer<'_>,
         run: impl FnOnce(&Path) -> Result<Result<Vec<u8>, Refusal>, MachineFault>,
     ) -> Result<Result<Object, Refusal>, MachineFault> {
-        let (key, warnings_key) = (self.key(invocation), self.key(invocation).with("warnings"));
-        let made = self.cache.get_or_make(&key, |object| {
+        let (key, warnings_key) =
+            (self.invoker.key(invocation), self.invoker.key(invocation).with("warnings"));
+        let made = self.invoker.cache.get_or_make(&key, |object| {
             observer(Progress::Compiling);
             let said = run(object)?;
             if let Ok(said) = &said {
                 let warnings = errors::warnings(&String::from_utf8_lossy(said));
-                self.cache.put(&warnings_key, &warnings.join("\n"))?;
+                self.invoker.cache.put(&warnings_key, &warnings.join("\n"))?;
             }
             Ok::<_, MachineFault>(said.map(drop))
         })?;
-        let warnings = self.cache.get(&warnings_key).and_then(|path| fs::read_to_string(path).ok());
+        let warnings =
+            self.invoker.cache.get(&warnings_key).and_then(|path| fs::read_to_string(path).ok());
         let warnings = warnings.unwrap_or_default().lines().map(str::to_owned).collect();
         Ok(made.map(|path| Object { warnings, ..Object::plain(path) }))
     }
@@ -142,17 +155,16 @@ impl Builder {
     /// A header that cannot be made costs only time. It is tried once, and then without its warm-up.
     fn try_precompile(&self, set: &HeaderSet, observer: &Observer<'_>) -> Option<Precompiled> {
         let given_up = || self.given_up.lock().unwrap_or_else(PoisonError::into_inner);
-        let tell_once = |problem: &Problem| {
-            if given_up().insert(set.clone()) {
-                observer(Progress::Setback(problem.clone()));
+        if !given_up().contains(set) {
+            match self.precompile(set, observer) {
+                Ok(header) => return Some(header),
+                Err(problem) if given_up().insert(set.clone()) => {
+                    observer(Progress::Setback(problem));
+                }
+                Err(_) => {}
             }
-        };
-        let is_hopeful = !given_up().contains(set);
-        let made = is_hopeful.then(|| self.precompile(set, observer).inspect_err(tell_once).ok());
-        made.flatten().or_else(|| {
-            let cold = HeaderSet { warm_up: String::new(), ..set.clone() };
-            (cold != *set).then(|| self.try_precompile(&cold, observer))?
-        })
+        }
+        if set.warm_up.is_empty() { None } else { self.try_precompile(&set.cold(), observer) }
     }
 
     fn precompile(&self, set: &HeaderSet, observer: &Observer<'_>) -> Result<Precompiled, Problem> {
@@ -178,12 +190,16 @@ impl Builder {
     ) -> Result<Precompiled, Problem> {
         let header = self.layer(headers, (WARM_UP, code), &["-fpch-codegen"], observer)?;
         let definitions = extern_templates(code).replace("extern template", "template");
-        let compilation = self.compilation(
+        let compilation = self.invoker.compilation(
             &["-Xclang", "-building-pch-with-obj", "-w", "-c", TEMPLATES],
             Tree::from([(TEMPLATES.into(), definitions.into())]),
         );
-        let templates = self.make(&header.before(compilation))?.map_err(Problem::input)?;
-        self.links_alone(WARM_UP, templates.clone(), self.compiler.library_flags())?;
+        let templates = self.invoker.make(&header.before(compilation))?.map_err(Problem::input)?;
+        self.invoker.links_alone(
+            WARM_UP,
+            templates.clone(),
+            self.invoker.compiler.library_flags(),
+        )?;
         Ok(Precompiled { templates: Some(templates), ..header })
     }
 
@@ -199,11 +215,11 @@ impl Builder {
         // Without -c, conda's clang tries to link too, because its configuration names libraries.
         let compile = ["-fpch-instantiate-templates", "-x", "c++-header", "-c", name];
         header.sources.insert(name.into(), text.into());
-        let invocation =
-            header.before(self.compilation(&[flags, &no_time, &compile].concat(), Tree::new()));
-        let made = self.cache.get_or_make(&self.key(&invocation), |output| {
+        let invocation = header
+            .before(self.invoker.compilation(&[flags, &no_time, &compile].concat(), Tree::new()));
+        let made = self.invoker.cache.get_or_make(&self.invoker.key(&invocation), |output| {
             observer(Progress::Precompiling);
-            self.invoke(&invocation, output).map(|made| made.map(drop))
+            self.invoker.invoke(&invocation, output).map(|made| made.map(drop))
         });
         header.layers.push((format!("{name}.pch"), made?.map_err(Problem::input)?));
         Ok(header)
@@ -229,20 +245,5 @@ impl Precompiled {
         invocation.files.extend(self.sources.clone());
         invocation.lent.extend_from_slice(&self.layers);
         invocation
-    }
-}
-
-impl HeaderSet {
-    pub fn new(headers: Vec<String>, warm_up: String) -> Self {
-        Self { headers, warm_up, macros: String::new() }
-    }
-
-    pub(crate) fn after(&self, macros: String) -> Self {
-        Self { macros, ..self.clone() }
-    }
-
-    pub(crate) fn text(&self) -> String {
-        let includes = self.headers.iter().map(|header| format!("#include <{header}>\n"));
-        [self.macros.clone()].into_iter().chain(includes).collect()
     }
 }

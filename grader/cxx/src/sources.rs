@@ -25,6 +25,10 @@ pub fn is_header(name: &str) -> bool {
     ends_in(name, &HEADERS)
 }
 
+pub fn is_code(name: &str) -> bool {
+    is_source(name) || is_c_source(name) || is_header(name)
+}
+
 pub fn is_output(name: &str) -> bool {
     ends_in(name, &OUTPUTS)
 }

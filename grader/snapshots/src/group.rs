@@ -38,7 +38,6 @@ impl Cause {
 
 /// A score that a change moves.
 #[derive(Debug, Clone, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Move {
     pub(crate) name: String,
     pub(crate) old: String,

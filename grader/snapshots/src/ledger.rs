@@ -35,12 +35,9 @@ impl Store {
                 .help("restore it, or delete it and run `course snapshots check`")
         };
         let read = serde_yaml::from_str(&text::read(&path, LIMIT_MIB)?);
-        match read.map_err(|why| damaged(why.to_string()))? {
-            Ledger { version: VERSION, facts } => Ok(Some(facts)),
-            Ledger { version, .. } => {
-                Err(damaged(format!("it has version {version}, and this `course` reads {VERSION}")))
-            }
-        }
+        let Ledger { version, facts } = read.map_err(|why| damaged(why.to_string()))?;
+        support::version::require(version, VERSION, path.display())?;
+        Ok(Some(facts))
     }
 
     /// After all of `folder` has been proposed. `facts` hold once none of that is pending.

@@ -8,7 +8,6 @@
 #![forbid(unsafe_code)]
 
 mod change;
-mod deprecated;
 mod diff;
 mod group;
 mod ledger;

@@ -6,8 +6,6 @@ use askama::Template;
 use support::style::{BAD, CODE, ERROR, FAINT, GOOD, HEADING, NOTE, WARNING};
 use support::text::{self, printable};
 
-#[allow(deprecated)]
-pub use crate::deprecated::html;
 use crate::diff::{Block, Line, hunks};
 use crate::{Change, Group, Move, Stake, stake};
 

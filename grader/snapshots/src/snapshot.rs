@@ -57,12 +57,7 @@ impl Snapshot {
         let header: Option<Header> =
             serde_yaml::from_str(header).map_err(|why| format!("in its header, {why}"))?;
         let Header { description, info } = header.unwrap_or_default();
-        if info.version != VERSION {
-            return Err(format!(
-                "it has version {}, and this `course` reads {VERSION}",
-                info.version
-            ));
-        }
+        support::version::require(info.version, VERSION, "it").map_err(|it| it.to_string())?;
         if body.trim().is_empty() {
             return Err("nothing follows its header".into());
         }

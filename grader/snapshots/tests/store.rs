@@ -117,7 +117,7 @@ fn a_diff_names_its_section_and_shows_text_as_text() {
     let change = Change::Changed { old: drill("a", "1", "h"), new: drill("a", "<b>\x1b[2J", "h") };
     let shown = plain(&render::diff(&change));
     assert!(shown.contains("in key:\n") && shown.contains("- 1\n+ <b>\\u{1b}[2J\n"), "{shown}");
-    #[expect(deprecated, reason = "it draws the same page, with one group")]
-    let page = render::html(&[change]);
+    let cause = || snapshots::Cause::unknown("any".into(), "Any".into());
+    let page = render::page(&snapshots::Group::gather(vec![change], |_| ([cause()].into(), None)));
     assert!(page.contains("&#60;b&#62;") && !page.contains("<b>"));
 }

@@ -1,16 +1,14 @@
 //! Reads the points that a handout promises.
 
-use super::Lab;
-use super::manifest::Requirement;
+use super::loaded::Lab;
+use crate::manifest::Requirement;
 
-impl Lab {
-    /// Each requirement that the handout gives other points than `lab.yaml` does, with those.
-    pub fn misstated_points(&self) -> Vec<(&Requirement, u32)> {
-        let handout = self.files.text("README.md").unwrap_or_default();
-        let requirements = self.manifest.requirements.iter();
-        let stated = requirements.filter_map(|it| Some((it, stated_points(&handout, &it.id)?)));
-        stated.filter(|(requirement, stated)| u32::from(requirement.points) != *stated).collect()
-    }
+/// Each requirement that the handout gives other points than `lab.yaml` does, with those.
+pub fn misstated_points(lab: &Lab) -> Vec<(&Requirement, u32)> {
+    let handout = lab.files().text("README.md").unwrap_or_default();
+    let requirements = lab.manifest.requirements.iter();
+    let stated = requirements.filter_map(|it| Some((it, stated_points(&handout, &it.id)?)));
+    stated.filter(|(requirement, stated)| u32::from(requirement.points) != *stated).collect()
 }
 
 /// From a line that starts with `id`: a table's cell that is a number, or "N points".

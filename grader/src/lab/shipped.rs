@@ -5,80 +5,73 @@ use std::collections::BTreeSet;
 use serde_yaml::Value;
 use support::{Context, Result};
 
-use super::manifest::{Recipe, Test};
-use super::{Lab, PROJECT, stretch};
+use super::loaded::Lab;
 use crate::Files;
+use crate::format::PROJECT;
+use crate::manifest::Test;
 
 const HANDOUT: &str = "README.md";
-const MANIFEST: &str = "lab.yaml";
 
-impl Lab {
-    /// The lab as students get it, with no trace of its hidden tests.
-    pub fn student_files(&self) -> Result<Files> {
-        let mut files = self.called_for(|test| !test.hidden);
-        for name in [MANIFEST, stretch::FILE].into_iter().filter(|it| self.files.contains_key(*it))
-        {
-            let action = format!("take the hidden tests out of {name}");
-            // Written anew even if no test is hidden, since a comment may hold one that was.
-            let document = serde_yaml::from_str(&self.files.text(name).unwrap_or_default());
-            let mut document: Value = document.or_machine(&action)?;
-            if let Some(written) = document["tests"].as_sequence_mut() {
-                written.retain(|test| test["hidden"] != true);
-            }
-            files.insert(name.into(), serde_yaml::to_string(&document).or_machine(action)?.into());
+/// The lab as students get it, with no trace of its hidden tests.
+pub fn student_files(lab: &Lab) -> Result<Files> {
+    let mut files = called_for(lab, |test| !test.hidden);
+    for name in documents(lab) {
+        let action = format!("take the hidden tests out of {name}");
+        // Written anew even if no test is hidden, since a comment may hold one that was.
+        let document = serde_yaml::from_str(&lab.files().text(name).unwrap_or_default());
+        let mut document: Value = document.or_machine(&action)?;
+        if let Some(written) = document["tests"].as_sequence_mut() {
+            written.retain(|test| test["hidden"] != true);
         }
-        Ok(files)
+        files.insert(name.into(), serde_yaml::to_string(&document).or_machine(action)?.into());
     }
+    Ok(files)
+}
 
-    /// The lab as an autograder needs it.
-    pub fn grading_files(&self) -> Files {
-        self.called_for(|_| true).and(self.files.below(PROJECT).inside(PROJECT))
-    }
+/// The lab as an autograder needs it.
+pub fn grading_files(lab: &Lab) -> Files {
+    called_for(lab, |_| true).and(lab.files().below(PROJECT).inside(PROJECT))
+}
 
-    /// What a working copy holds that is not the student's to write.
-    pub(crate) fn reading_files(&self) -> Files {
-        let mut files = self.called_for(|test| !test.hidden);
-        let is_ours = |name: &str| {
-            [MANIFEST, stretch::FILE].contains(&name)
-                || is_in(name, &["starter", "harness", "src", PROJECT])
-        };
-        files.retain(|name, _| !is_ours(name));
-        self.open_project().and(files)
-    }
+/// What a working copy holds that is not the student's to write.
+pub(crate) fn reading_files(lab: &Lab) -> Files {
+    let mut files = called_for(lab, |test| !test.hidden);
+    files.retain(|name, _| {
+        documents(lab).all(|it| it != name) && !is_in(name, &["starter", "harness", "src", PROJECT])
+    });
+    lab.format.surroundings().and(files)
+}
 
-    /// The files of `inputs/` that `test` reads, by their names there.
-    pub fn inputs_of(&self, test: &Test) -> BTreeSet<String> {
-        let generated = self.generate(test, self.manifest.seed);
-        let words = test.cases.iter().chain(&generated.cases).flat_map(Recipe::words);
-        let matchers = self.details.matchers.iter().filter(|((name, _), _)| *name == test.name);
-        let words = words.chain(matchers.flat_map(|(_, matcher)| matcher.inputs()));
-        let is_file = |word: &&str| self.files.contains_key(&format!("inputs/{word}"));
-        words.filter(is_file).map(str::to_owned).collect()
-    }
+/// The files of `inputs/` that `test` reads, by their names there.
+pub fn inputs_of(lab: &Lab, test: &Test) -> BTreeSet<String> {
+    let generated = lab.generate(test, lab.manifest.seed);
+    let recipes = test.cases.iter().chain(&generated.cases);
+    let words = recipes.flat_map(|recipe| recipe.words().chain(recipe.expected_files()));
+    words.filter(|word| lab.input(word).is_some()).map(str::to_owned).collect()
+}
 
-    fn called_for(&self, is_shipped: fn(&Test) -> bool) -> Files {
-        let tests = [self].into_iter().chain(self.stretch()).flat_map(|lab| &lab.manifest.tests);
-        let tests = tests.filter(|test| is_shipped(test));
-        let read: BTreeSet<_> = tests.flat_map(|test| self.inputs_of(test)).collect();
-        let handout = self.files.text(HANDOUT).unwrap_or_default();
-        let warm_up = self.manifest.build.precompile.iter().flat_map(|set| &set.warm_up);
-        let named: Vec<_> =
-            warm_up.map(String::as_str).chain([HANDOUT, MANIFEST, stretch::FILE]).collect();
-        let mut files = self.files.clone();
-        files.retain(|name, _| match name.strip_prefix("inputs/") {
-            Some(input) => read.contains(input) || names(&handout, name) || names(&handout, input),
-            None if name.starts_with("starter/") => {
-                !cxx::sources::is_output(name) && *name != format!("starter/{}.zip", self.name)
-            }
-            None if is_in(name, &[PROJECT]) => false,
-            None => {
-                is_in(name, &["include", "harness"])
-                    || named.contains(&name.as_str())
-                    || names(&handout, name)
-            }
-        });
-        files.and(self.open_project().inside(PROJECT))
-    }
+fn documents(lab: &Lab) -> impl Iterator<Item = &'static str> {
+    lab.manifest.parts().iter().map(|part| part.file())
+}
+
+fn called_for(lab: &Lab, is_shipped: fn(&Test) -> bool) -> Files {
+    let tests = lab.manifest.all_tests().filter(|test| is_shipped(test));
+    let read: BTreeSet<_> = tests.flat_map(|test| inputs_of(lab, test)).collect();
+    let handout = lab.files().text(HANDOUT).unwrap_or_default();
+    let mut named: Vec<&str> = documents(lab).chain([HANDOUT]).collect();
+    named.extend(lab.manifest.build.precompile.iter().flat_map(|it| &it.warm_up).map(|it| &**it));
+    let packed = format!("starter/{}.zip", lab.folder_name());
+    let mut files = lab.files().clone();
+    files.retain(|name, _| match name.split_once('/') {
+        Some(("inputs", input)) => {
+            read.contains(input) || names(&handout, name) || names(&handout, input)
+        }
+        Some(("starter", _)) => !cxx::sources::is_output(name) && *name != packed,
+        Some(("include" | "harness", _)) => true,
+        Some((PROJECT, _)) => false,
+        _ => named.contains(&name.as_str()) || names(&handout, name),
+    });
+    files.and(lab.format.surroundings().inside(PROJECT))
 }
 
 fn is_in(name: &str, folders: &[&str]) -> bool {

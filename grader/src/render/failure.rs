@@ -4,8 +4,9 @@ use similar::{Algorithm, ChangeTag, capture_diff_slices};
 use support::style::{BAD, FAINT, GOOD};
 use support::text::{self, printable};
 
-use crate::lab::manifest::Wording;
-use crate::report::{CaseResult, Cause, Difference, Report, Status, TestResult};
+use super::index::Index;
+use crate::manifest::Wording;
+use crate::report::{CaseResult, Cause, Difference, Status, TestResult};
 
 const LABEL_WIDTH: usize = 10;
 const CONTEXT_LINES: usize = 2;
@@ -54,17 +55,17 @@ pub fn evidence(case: &CaseResult, cause: &Cause) -> String {
 }
 
 /// Whatever a hidden case did, even what a sanitizer said of it, may show its input.
-pub fn has_hidden_example(report: &Report, cause: &Cause) -> bool {
+pub fn has_hidden_example(report: &Index<'_>, cause: &Cause) -> bool {
     cause.example.as_ref().and_then(|id| report.case(id)).is_some_and(|(test, _)| test.hidden)
 }
 
 /// Those of `cause` that a student may read.
-pub fn open_errors<'a>(report: &Report, cause: &'a Cause) -> Option<&'a str> {
+pub fn open_errors<'a>(report: &Index<'_>, cause: &'a Cause) -> Option<&'a str> {
     cause.errors.as_deref().filter(|_| !has_hidden_example(report, cause))
 }
 
 /// All that a format with one text for each test has to say of a failed one.
-pub fn of_test(report: &Report, test: &TestResult) -> Option<(String, String)> {
+pub fn of_test(report: &Index<'_>, test: &TestResult) -> Option<(String, String)> {
     let failed: Vec<_> = test.cases.iter().filter(|case| case.status == Status::Failed).collect();
     let case = failed.first()?;
     let cause = report.cause_of(&case.id)?;
@@ -115,6 +116,8 @@ fn lines(stream: &str, expected: &[String], actual: &[String]) -> String {
             ChangeTag::Insert => format!("{GOOD}+ {line}{GOOD:#}"),
         }
     }));
-    lines.extend((shown.count() > MOST_DIFF_LINES).then(|| "  ...".to_owned()));
+    if shown.count() > MOST_DIFF_LINES {
+        lines.push("  ...".to_owned());
+    }
     field(stream, lines)
 }

@@ -3,25 +3,30 @@
 //! Points belong to requirements, so each has an entry that carries them. A test's entry carries
 //! its verdict and its feedback.
 
+use std::collections::BTreeSet;
+
 use serde_json::{Value, json};
-use support::Problem;
 use support::text::printable;
+use support::{Problem, style};
 
 use super::failure;
-use crate::report::{Assessment, Report, Status, TestResult};
+use super::index::Index;
+use super::terminal::notes;
+use crate::report::{Report, Status, TestResult};
 
 pub fn gradescope(report: &Report) -> Value {
+    let report = &Index::of(report);
+    let hidden = report.tests.iter().filter(|test| test.hidden);
+    let partly_hidden: BTreeSet<_> = hidden.flat_map(|test| &test.requirements).collect();
     let visibility = |hidden| if hidden { "after_published" } else { "visible" };
     let status = |passed| if passed { "passed" } else { "failed" };
     let requirements = report.requirements.iter().map(|requirement| {
-        let mut tests =
-            report.tests.iter().filter(|test| test.requirements.contains(&requirement.id));
         json!({
             "name": format!("{} ({})", requirement.id, requirement.title),
             "score": requirement.score,
             "max_score": requirement.max_score,
             "status": status(requirement.score == requirement.max_score),
-            "visibility": visibility(tests.any(|test| test.hidden)),
+            "visibility": visibility(partly_hidden.contains(&requirement.id)),
         })
     });
     let tests = report.tests.iter().filter(|test| test.status != Status::Skipped).map(|test| {
@@ -35,30 +40,22 @@ pub fn gradescope(report: &Report) -> Value {
             "visibility": visibility(test.hidden),
         })
     });
-    json!({
-        "score": report.score,
-        "output": summary(report),
-        "output_format": "text",
-        "tests": requirements.chain(tests).collect::<Vec<_>>(),
-    })
-}
-
-pub fn gradescope_with_notes(Assessment { report, notes, goals, .. }: &Assessment) -> Value {
-    let output = format!("{}\n\n{}", summary(report), support::style::plain(&super::notes(notes)));
-    let mut results = gradescope(report);
-    results["output"] = output.trim_end().into();
-    results["score"] = (report.score + goals.iter().map(|goal| goal.bonus).sum::<u32>()).into();
-    let entries = goals.iter().map(|goal| {
+    let goals = report.goals.iter().map(|goal| {
         json!({
             "name": format!("stretch goal {}", goal.id),
             "score": goal.bonus,
             "max_score": 0,
-            "status": if goal.met { "passed" } else { "failed" },
+            "status": status(goal.met),
             "output": goal.cause.as_deref().unwrap_or_default(),
         })
     });
-    results["tests"].as_array_mut().into_iter().for_each(|tests| tests.extend(entries.clone()));
-    results
+    let output = format!("{}\n\n{}", summary(report), style::plain(&notes(&report.notes)));
+    json!({
+        "score": report.score + report.goals.iter().map(|goal| goal.bonus).sum::<u32>(),
+        "output": output.trim_end(),
+        "output_format": "text",
+        "tests": requirements.chain(tests).chain(goals).collect::<Vec<_>>(),
+    })
 }
 
 /// For an upload that cannot be tested. The student sees `why`, and can hand in again.
@@ -67,7 +64,7 @@ pub fn gradescope_refusal(why: &Problem) -> Value {
 }
 
 /// Shown at once, so it says nothing that only a hidden test found.
-fn summary(report: &Report) -> String {
+fn summary(report: &Index<'_>) -> String {
     let is_visible =
         |id: &String| report.case(id).is_some_and(|(TestResult { hidden, .. }, _)| !hidden);
     let lead = report.causes.iter().find(|cause| cause.cases.iter().any(is_visible));

@@ -5,9 +5,11 @@ use support::text::printable;
 use support::{Context, Result};
 
 use super::failure;
+use super::index::Index;
 use crate::report::{Report, Status};
 
 pub fn junit(report: &Report) -> Result<String> {
+    let report = &Index::of(report);
     let name = format!("lab {}", printable(&report.lab));
     let mut suite = TestSuite::new(&name);
     let facts = [

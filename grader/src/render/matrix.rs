@@ -3,7 +3,8 @@
 use support::style::{BAD, FAINT, GOOD};
 use support::text::printable;
 
-use crate::report::{Report, Status, TestResult};
+use super::index::Index;
+use crate::report::{Status, TestResult};
 
 struct Column<'a> {
     mode: &'a str,
@@ -13,7 +14,7 @@ struct Column<'a> {
     width: usize,
 }
 
-pub fn matrix(report: &Report) -> String {
+pub fn matrix(report: &Index<'_>) -> String {
     let columns = columns(&report.modes);
     let requirements = |test: &TestResult| {
         Vec::from_iter(

@@ -3,19 +3,18 @@
 use support::style::{ERROR, GOOD};
 use support::text::printable;
 
+use super::index::Index;
 use super::matrix::mark;
-use crate::Goal;
-use crate::report::{Milestone, Report, Status};
+use crate::report::{Goal, Milestone, Report, Status};
 
 const CELLS_IN_A_ROW: usize = 5;
 
-pub fn progress(report: &Report) -> String {
+pub fn progress(report: &Index<'_>) -> String {
     // After a partial run, the skipped tests would look like lost points.
-    let is_worthless =
-        |id: &String| report.requirements.iter().any(|it| it.id == *id && it.max_score == 0);
+    let is_worthless = |id: &String| report.requirement(id).is_some_and(|it| it.max_score == 0);
     let cases = report.tests.iter().flat_map(|test| &test.cases);
     let mut cases = cases.filter(|case| !case.requirements.iter().all(is_worthless));
-    if cases.any(|case| case.counted && case.status == Status::Skipped) {
+    if cases.any(|case| case.counted && !case.is_waived && case.status == Status::Skipped) {
         return row("Score", &[format!("{}, and skipped tests earn nothing", score(report))]);
     }
     let milestones = report.milestones.iter().filter(|milestone| milestone.cases > 0);

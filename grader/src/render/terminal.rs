@@ -1,40 +1,52 @@
 //! The matrix, the causes of its failures, and the score.
 
+use std::collections::BTreeSet;
+
 use support::style::{CODE, ERROR, FAINT, HEADING, NOTE};
 use support::text::{self, printable};
 
-use super::Audience;
 use super::failure::{evidence, field, has_hidden_example, prose};
+use super::index::Index;
 use super::matrix::matrix;
 use super::progress::{goals, progress};
-use crate::report::{Assessment, CaseResult, Cause, Report, TestResult};
+use crate::manifest::Part;
+use crate::report::{CaseResult, Cause, Report, TestResult};
 
 /// A student fixes one thing at a time, so at a terminal later causes are only named.
 const CAUSES_IN_FULL: usize = 2;
 const EARLIER_STEPS: usize = 8;
 
-pub fn terminal(report: &Report, audience: &Audience) -> String {
-    assessed(&report.clone().into(), audience)
+/// Who reads a report, which decides how much it says and how a case can be run again.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Audience {
+    /// Someone at a terminal, whose build may have left a way to replay a case.
+    Student { replay: Option<Replayer> },
+    /// Someone who reads it later and elsewhere, and so gets every cause with its inputs.
+    Feedback,
 }
 
-/// The same, with the notes.
-pub fn assessed(assessment: &Assessment, audience: &Audience) -> String {
-    let report = &assessment.report;
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Replayer {
+    /// What comes before a case's name.
+    pub command: Vec<String>,
+    /// Whether a debugger that starts it arrives in the student's code.
+    pub is_debuggable: bool,
+}
+
+pub fn terminal(report: &Report, audience: &Audience) -> String {
+    let report = &Index::of(report);
     let title =
         format!("{HEADING}{}{HEADING:#} (seed {})\n", printable(&report.title), report.seed);
-    let in_full = if *audience == Audience::Feedback { usize::MAX } else { CAUSES_IN_FULL };
     let mut sections = vec![title];
     // A wall of crosses would only push the compiler's error off the screen.
-    sections.extend(report.built.then(|| matrix(report)));
-    sections.extend(report.causes.iter().take(in_full).map(|c| cause(assessment, c, audience)));
-    sections
-        .push(report.causes.iter().skip(in_full).map(|cause| headline(report, cause)).collect());
-    let score = if assessment.is_of_goals { String::new() } else { progress(report) };
-    sections.extend([
-        notes(&assessment.notes),
-        uncounted(report),
-        score + &goals(&assessment.goals),
-    ]);
+    if report.built {
+        sections.push(matrix(report));
+    }
+    let in_full = if *audience == Audience::Feedback { usize::MAX } else { CAUSES_IN_FULL };
+    sections.extend(report.causes.iter().take(in_full).map(|it| cause(report, it, audience)));
+    sections.push(report.causes.iter().skip(in_full).map(|it| headline(report, it)).collect());
+    let score = if report.part == Part::Score { progress(report) } else { String::new() };
+    sections.extend([notes(&report.notes), uncounted(report), score + &goals(&report.goals)]);
     sections.retain(|section| !section.is_empty());
     sections.join("\n")
 }
@@ -45,18 +57,15 @@ pub fn notes(notes: &[String]) -> String {
     heading.into_iter().chain(notes.iter().map(each)).collect()
 }
 
-fn headline(report: &Report, cause: &Cause) -> String {
-    let tests = text::count(tests_of(report, cause).count(), "test");
+fn headline(report: &Index<'_>, cause: &Cause) -> String {
+    let cases = cause.cases.iter().filter_map(|id| report.case(id));
+    let tests: BTreeSet<_> = cases.map(|(test, _)| &test.name).collect();
+    let tests = text::count(tests.len(), "test");
     let label = printable(&cause.label);
     format!("{ERROR}✗ {label}{ERROR:#} {FAINT}({tests}){FAINT:#}\n")
 }
 
-fn tests_of<'a>(report: &'a Report, cause: &'a Cause) -> impl Iterator<Item = &'a TestResult> {
-    report.tests.iter().filter(|test| test.cases.iter().any(|case| cause.cases.contains(&case.id)))
-}
-
-fn cause(assessment: &Assessment, cause: &Cause, audience: &Audience) -> String {
-    let report = &assessment.report;
+fn cause(report: &Index<'_>, cause: &Cause, audience: &Audience) -> String {
     let is_secret = *audience == Audience::Feedback && has_hidden_example(report, cause);
     let errors = cause.errors.iter().filter(|_| !is_secret);
     let mut paragraphs: Vec<_> = errors.map(|errors| format!("{}\n", printable(errors))).collect();
@@ -70,7 +79,7 @@ fn cause(assessment: &Assessment, cause: &Cause, audience: &Audience) -> String 
                 + &prose("rerun", "This test is hidden, so `course test` does not run it for you."),
         ),
         Some((test, case)) => {
-            let again = reproduction(assessment, test, case, audience);
+            let again = reproduction(report, cause, test, case, audience);
             paragraphs.push(purpose(report, test, case) + &example(cause, case) + &again);
             let inputs = cause.inputs.iter().filter(|_| *audience == Audience::Feedback);
             paragraphs.extend(inputs.map(|(name, text)| listing(name, text)));
@@ -85,9 +94,9 @@ fn listing(name: &str, text: &str) -> String {
     field("input", lines.map(|line| printable(&text::clip(line)).into_owned()))
 }
 
-fn purpose(report: &Report, test: &TestResult, case: &CaseResult) -> String {
-    let requirements = report.requirements.iter().filter(|r| case.requirements.contains(&r.id));
-    let requirements = requirements.filter(|it| !report.is_a_tests(&it.id));
+fn purpose(report: &Index<'_>, test: &TestResult, case: &CaseResult) -> String {
+    let shared = case.requirements.iter().filter(|id| !report.is_a_tests(id));
+    let requirements = shared.filter_map(|id| report.requirement(id));
     let requirements = text::list(requirements.map(|r| format!("{} ({})", r.id, r.title)));
     let mode = if case.id == test.name || case.mode == "result" {
         String::new()
@@ -109,7 +118,8 @@ fn example(cause: &Cause, case: &CaseResult) -> String {
 }
 
 fn reproduction(
-    Assessment { report, replay_flags, is_debuggable, .. }: &Assessment,
+    report: &Report,
+    cause: &Cause,
     test: &TestResult,
     case: &CaseResult,
     audience: &Audience,
@@ -117,15 +127,16 @@ fn reproduction(
     let line =
         |label, command: String| field(label, [format!("{CODE}{}{CODE:#}", printable(&command))]);
     match audience {
-        Audience::Student { replay: Some(replay) } => {
-            let flags = replay_flags.get(&case.id).into_iter().flatten();
-            line("replay", text::command(replay.iter().chain(flags).chain([&case.id])))
-                + &field(
+        Audience::Student { replay: Some(Replayer { command, is_debuggable }) } => {
+            let words = command.iter().chain(&cause.replay_flags).chain([&case.id]);
+            let mut lines = line("replay", text::command(words));
+            if *is_debuggable {
+                lines += &field(
                     "",
-                    is_debuggable.then(|| {
-                        format!("{FAINT}(to debug it, put `gdb --args` in front){FAINT:#}")
-                    }),
-                )
+                    [format!("{FAINT}(to debug it, put `gdb --args` in front){FAINT:#}")],
+                );
+            }
+            lines
         }
         Audience::Student { replay: None } => String::new(),
         Audience::Feedback => {

@@ -46,14 +46,13 @@ impl Fake {
         };
         let jobs: Vec<_> = order.iter().map(job).collect();
         let ranks: Vec<_> = (0..jobs.len()).map(|at| (at * threads % 3) as u8).collect();
-        let outcomes =
-            Schedule { runner: self, threads, ranks: &ranks, on_done: &|_, _| () }.run(&jobs)?;
-        Ok(outcomes.into_iter().map(|outcome| outcome.end).collect())
+        let (read, on_done) = (&|_, outcome: Outcome| Ok(outcome.end), &|_: &End| ());
+        Schedule { runner: self, threads, jobs: &jobs, ranks: &ranks, read, on_done }.run()
     }
 }
 
 fn limits() -> Limits {
-    crate::lab::manifest::Limits::default().into()
+    crate::manifest::Limits::default().into()
 }
 
 fn alone(behaviour: Behaviour, limits: &Limits) -> (End, Duration) {
@@ -135,7 +134,7 @@ proptest! {
 fn a_slow_case_keeps_its_time_beside_any_hang_of_a_few_cases() {
     for first_hang in 0..64 {
         let mut cases = vec![Behaviour::Sleeps(400); 64];
-        cases[first_hang..].iter_mut().take(50).for_each(|case| *case = HANGS[0]);
+        cases[first_hang..(first_hang + 50).min(64)].fill(HANGS[0]);
         let expected: Vec<_> = cases.iter().map(|&case| alone(case, &limits()).0).collect();
         assert_eq!(Fake::of(cases, Vec::new()).ends(&Vec::from_iter(0..64), 1), Ok(expected));
     }
@@ -156,4 +155,13 @@ fn a_stall_is_tried_again_and_a_mishap_that_comes_twice_is_no_verdict() {
     assert_eq!(after(vec![Mishap::Stalled]), Ok(vec![End::Exited(0)]));
     assert_eq!(after(vec![Mishap::Killed; 2]), Err(MachineFault::Killed(Signal::KILL)));
     assert_eq!(after(vec![Mishap::Overloaded; 2]), Err(MachineFault::Overloaded));
+}
+
+#[test]
+#[should_panic = "in a sampled case"]
+fn a_panic_in_a_sampled_case_keeps_no_other_thread_waiting() {
+    let jobs = vec![Job { args: vec!["0".into()], ..Job::new(Program::Course, limits()) }; 90];
+    let runner = &Fake::of(vec![HANGS[0]], Vec::new());
+    let read = &|at, _| if at == 0 { panic!("in a sampled case") } else { Ok(()) };
+    let _ = Schedule { runner, threads: 2, jobs: &jobs, ranks: &[], read, on_done: &|()| () }.run();
 }

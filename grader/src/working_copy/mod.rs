@@ -8,13 +8,12 @@ use std::path::{Path, PathBuf};
 
 use support::{Context, Problem, Result};
 
-pub use self::products::products_folder;
-pub use self::replay::{Replay, command_in_the_open};
+pub use self::products::{leave_programs, products_folder, scratch_folder};
+pub use self::replay::Replay;
 pub use self::watch::next_save;
 use crate::delivery::{Delivered, Record, deliver};
-#[allow(deprecated)]
-pub use crate::deprecated::Watcher;
-use crate::{Files, Lab, Layout, Submission};
+use crate::lab::shipped::{reading_files, student_files};
+use crate::{Files, Lab, Submission};
 
 const DATABASE: &str = "compile_commands.json";
 
@@ -28,7 +27,7 @@ pub fn find(lab: &Lab, here: &Path) -> Option<PathBuf> {
     let around = here.ancestors().find(|folder| is_working_copy(lab, folder));
     let roots = here.ancestors().chain(lab.course());
     let mut defaults = roots.map(|root| root.join(default_folder(lab)));
-    around.map(Path::to_owned).or_else(|| defaults.find(|folder| lab.has_work_in(folder)))
+    around.map(Path::to_owned).or_else(|| defaults.find(|folder| lab.layout().has_work_in(folder)))
 }
 
 /// Many a folder has a `src/`. This one's must include one of the lab's headers.
@@ -36,7 +35,8 @@ fn is_working_copy(lab: &Lab, folder: &Path) -> bool {
     let headers = lab.headers();
     if headers.is_empty() {
         let is_ours = |it: Record| it.labs() == [lab.folder_name()];
-        return lab.has_work_in(folder) && Record::read(folder).ok().flatten().is_some_and(is_ours);
+        return lab.layout().has_work_in(folder)
+            && Record::read(folder).ok().flatten().is_some_and(is_ours);
     }
     let includes_ours = |text: &Vec<u8>| {
         let text = String::from_utf8_lossy(text);
@@ -44,22 +44,22 @@ fn is_working_copy(lab: &Lab, folder: &Path) -> bool {
     };
     folder.join("src").is_dir()
         && (headers.keys().any(|header| folder.join("include").join(header).exists())
-            || Submission::read(folder, lab).is_ok_and(|submission| {
+            || Submission::read(folder, lab.layout()).is_ok_and(|submission| {
                 submission.sources().any(|source| includes_ours(&submission.files()[source]))
             }))
 }
 
 /// Writes a new working copy into `folder`, unless that would replace a file or mix two copies.
 pub fn start(lab: &Lab, folder: &Path) -> Result<()> {
-    let given = lab.reading_files();
-    let mut files = lab.student_files()?.below("starter");
+    let given = reading_files(lab);
+    let mut files = student_files(lab)?.below("starter");
     files.retain(|name, _| !given.contains_key(name));
-    // CMake writes its own.
-    if lab.layout() != Layout::Project {
+    // A project's build system writes its own.
+    if !lab.layout().is_part_of_a_project() {
         files.insert(DATABASE.into(), database(lab, folder, &lab.starter()?)?.into());
     }
 
-    let own = lab.student_paths().into_iter().map(|path| path.trim_end_matches('/'));
+    let own = lab.layout().paths().iter().map(|path| path.trim_end_matches('/'));
     let mut names = own.chain(files.keys().chain(given.keys()).map(String::as_str));
     if let Some(taken) = names.find(|name| folder.join(name).symlink_metadata().is_ok()) {
         let (path, id) = (folder.join(taken), &lab.manifest.id);
@@ -81,12 +81,12 @@ pub fn update(lab: &Lab, folder: &Path) -> Result<Delivered> {
         return Err(Problem::input(format!("{folder} is not a working copy of lab {id}"))
             .help(format!("name one that is, or make one with `course start {id}`")));
     }
-    deliver(folder, labs, &lab.reading_files(), &earlier.unwrap_or_default())
+    deliver(folder, labs, &reading_files(lab), &earlier.unwrap_or_default())
 }
 
 /// The files that [`update`] has news of. A folder that `start` did not make has none.
 pub fn outdated(lab: &Lab, folder: &Path) -> Result<Vec<String>> {
-    let (labs, given) = (vec![lab.folder_name().to_owned()], lab.reading_files());
+    let (labs, given) = (vec![lab.folder_name().to_owned()], reading_files(lab));
     let earlier = Record::read(folder)?.unwrap_or_else(|| {
         let read = |name| Some((name, std::fs::read(folder.join(name)).ok()?));
         let present: Files = given.keys().filter_map(read).collect();
@@ -105,7 +105,7 @@ pub fn update_database(lab: &Lab, folder: &Path, submission: &Submission) -> Res
     let new = database(lab, folder, submission)?;
     let is_ours =
         !path.is_symlink() && old.contains("\"-idirafter\"") && !old.contains("\"output\"");
-    if is_ours && old != new && lab.layout() != Layout::Project {
+    if is_ours && old != new && !lab.layout().is_part_of_a_project() {
         support::file::write(&path, new)
     } else {
         Ok(())

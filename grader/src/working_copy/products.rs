@@ -10,8 +10,9 @@ use std::{fs, io};
 use cxx::sanitizer::Detail;
 use support::{Context, Result};
 
-use crate::artifact::{LIBRARY, Launch};
-use crate::{Artifact, Files, Grader};
+use crate::format::host_arguments;
+use crate::render::Replayer;
+use crate::{Artifact, Files, Grader, Lab};
 
 const REPLAY: &str = "replay";
 
@@ -22,65 +23,68 @@ pub fn products_folder(folder: &Path) -> PathBuf {
     if build.join("CMakeCache.txt").exists() { build.join("course") } else { build }
 }
 
-impl Grader<'_> {
-    /// Where the products go of a submission that has no folder of the user's.
-    pub fn scratch_folder(&self, name: &str) -> PathBuf {
-        self.cache.folder().join(self.lab.folder_name()).join(name)
-    }
+/// Where the products go of a submission that has no folder of the user's.
+pub fn scratch_folder(grader: &Grader<'_>, name: &str) -> PathBuf {
+    grader.workshop.builder.cache().folder().join(grader.lab.folder_name()).join(name)
+}
 
-    /// Puts `artifact` and the programs that run it in `folder`, and returns the path of `replay`.
-    /// A debugger looks for the sources in `working_copy`, or else finds a copy of them here.
-    pub fn leave_programs(
-        &self,
-        artifact: &Artifact,
-        working_copy: Option<&Path>,
-        folder: &Path,
-    ) -> Result<PathBuf> {
-        let action = || format!("write to {}", folder.display());
-        if !folder.exists() {
-            Files::from_iter([(".gitignore", "*\n")]).write(folder)?;
-        }
-        if working_copy.is_none() {
-            artifact.sources.write(folder)?;
-        }
-        let name = match &artifact.launch {
-            Launch::Program { names, .. } => names.first().map_or("program", String::as_str),
-            Launch::Project(_) => suite::ARCHIVE,
-            _ => LIBRARY,
-        };
-        let is_library = name == LIBRARY;
-        let whole_path = folder.canonicalize().or_input(action())?.join(name);
-        let mut library = fs::read(artifact.path()).or_machine("read the cache")?;
-        let sources = working_copy.unwrap_or(folder).canonicalize().or_input(action())?;
-        cxx::point_at_sources(&mut library, &sources);
-        install(&library, &whole_path).or_input(action())?;
-
-        let compiler = self.builder.compiler();
-        let symbolizer = compiler.symbolizer().ok();
-        let environment = compiler
-            .active_sanitizers()
-            .filter(|_| is_library)
-            .map(|it| it.environment(Detail::Quick, symbolizer.as_deref()));
-        let environment = environment.into_iter().flatten().flat_map(<[_; 2]>::from);
-        let environment = array("Environment", &environment.map(Into::into).collect::<Vec<_>>());
-        let stub = |name: &str, words: Vec<OsString>| {
-            let command =
-                array("Command", &[vec![self.settings.exe.clone().into()], words].concat());
-            let files = [
-                ("Stub.cpp", include_str!("Stub.cpp").into()),
-                ("Command.h", command + &environment),
-            ];
-            let files = files.map(|(name, text)| (name.to_owned(), text.into_bytes()));
-            let built = self.builder.executable("Stub.cpp", files.into())?;
-            fs::read(built).and_then(|stub| install(&stub, &folder.join(name))).or_input(action())
-        };
-        for program in self.lab.manifest.build.programs.iter().filter(|_| is_library) {
-            let host = self.caller.host(self.lab).into_iter().map(OsString::from);
-            stub(program, host.chain([whole_path.clone().into(), program.into()]).collect())?;
-        }
-        stub(REPLAY, [self.caller.replay(self.lab)?, vec![whole_path.into()]].concat())?;
-        Ok(folder.join(REPLAY))
+/// Puts `artifact` and the programs that run it in `folder`. A debugger looks for the sources in
+/// `working_copy`, or else finds a copy of them here.
+pub fn leave_programs(
+    grader: &Grader<'_>,
+    artifact: &Artifact,
+    working_copy: Option<&Path>,
+    folder: &Path,
+) -> Result<Replayer> {
+    let (lab, action) = (grader.lab, &format!("write to {}", folder.display()));
+    if !folder.exists() {
+        Files::from_iter([(".gitignore", "*\n")]).write(folder)?;
     }
+    if working_copy.is_none() {
+        artifact.sources.write(folder)?;
+    }
+    let product = lab.format.product();
+    let whole_path = folder.canonicalize().or_input(action)?.join(product.name);
+    let mut content = fs::read(&artifact.path).or_machine("read the cache")?;
+    let sources = working_copy.unwrap_or(folder).canonicalize().or_input(action)?;
+    cxx::point_at_sources(&mut content, &sources);
+    install(&content, &whole_path).or_input(action)?;
+
+    if product.is_hosted {
+        let environment = grader.workshop.builder.compiler().environment_in_the_open(Detail::Quick);
+        for program in &lab.manifest.build.programs {
+            let host = host_arguments(lab.manifest.code.as_deref()).into_iter().map(Into::into);
+            let words = host.chain([whole_path.clone().into(), program.into()]).collect();
+            install(&stub(grader, words, &environment)?, &folder.join(program)).or_input(action)?;
+        }
+    }
+    let words = [replay_arguments(lab)?, vec![whole_path.into()]].concat();
+    let replay: PathBuf = folder.join(REPLAY).components().collect();
+    install(&stub(grader, words, &[])?, &replay).or_input(action)?;
+    Ok(Replayer {
+        command: vec![replay.display().to_string()],
+        is_debuggable: product.is_debuggable,
+    })
+}
+
+fn replay_arguments(lab: &Lab) -> Result<Vec<OsString>> {
+    let course = lab.course().map(Path::canonicalize).transpose().or_input("find the course")?;
+    let course = course.into_iter().flat_map(|course| ["--course".into(), course.into()]);
+    Ok(course.chain(["lab", "replay", &lab.manifest.id].map(OsString::from)).collect())
+}
+
+/// An executable that runs `course` with `words` before its own arguments.
+fn stub(
+    grader: &Grader<'_>,
+    mut words: Vec<OsString>,
+    env: &[(String, String)],
+) -> Result<Vec<u8>> {
+    words.insert(0, grader.settings().exe.clone().into());
+    let env: Vec<_> = env.iter().flat_map(|(name, value)| [name.into(), value.into()]).collect();
+    let header = array("Command", &words) + &array("Environment", &env);
+    let files = Files::from_iter([("Stub.cpp", include_str!("Stub.cpp")), ("Command.h", &header)]);
+    let built = grader.workshop.builder.executable("Stub.cpp", &files)?;
+    fs::read(built).or_machine("read the cache")
 }
 
 /// Every byte is an escape, so that no path can end its string.

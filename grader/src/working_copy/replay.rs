@@ -1,100 +1,104 @@
-//! Sets up one case in this very process, where a debugger can see it.
+//! Sets up one case to run in the open, where a debugger can see it.
 
-use std::fs::File;
+use std::fs::{self, File};
+use std::io;
+use std::os::unix::fs::symlink;
 use std::path::Path;
 use std::process::Command;
 
-use contain::{Content, Program};
-use support::{Context, Problem, Result};
+use contain::{Content, Job, Program};
+use cxx::sanitizer::{self, Detail};
+use support::{Context, Problem, Result, text};
 
-use crate::artifact::Launch;
-use crate::lab::Kind;
+use crate::Lab;
+use crate::case::Case;
+use crate::manifest::Part;
 use crate::plan::Plan;
-use crate::{Artifact, Caller, Lab};
 
 const STDIN: &str = "stdin.txt";
 
 #[derive(Debug)]
-pub struct Replay {
-    /// The program and its arguments.
-    pub command: Vec<String>,
-    /// What the case does and must do, for whoever watches it.
-    pub description: String,
+pub struct Replay<'a> {
+    pub lab: &'a Lab,
+    /// What a build has left.
+    pub product: &'a Path,
+    pub case: &'a str,
+    pub seed: u64,
+    /// Of a history, only the steps at these places.
+    pub kept: Option<Vec<usize>>,
+    pub detail: Detail,
 }
 
-impl Replay {
-    /// Writes the case's inputs into `folder`, moves there, and points stdin at its input.
-    /// Of a history, it takes only the steps at `kept`.
-    pub fn enter_steps(
-        lab: &Lab,
-        seed: u64,
-        id: &str,
-        kept: Option<&[usize]>,
-        folder: &Path,
-    ) -> Result<Self> {
-        let plan = Plan::new(lab, seed, true);
-        let (test, case) = plan.case(id)?;
-        let case = kept.map_or(Some(case.clone()), |kept| case.with_steps(lab, test, seed, kept));
-        let case = case.ok_or_else(|| {
-            Problem::input(format!("those steps of {id} are not a history"))
-                .help("leave out --steps, or copy it from the report with its --seed")
-        })?;
-        let mut files = case.inputs.clone();
-        files.insert(STDIN.to_owned(), case.stdin.clone());
-        files.write(folder)?;
-
-        let mut lines = vec![format!("{}, with its inputs in {}", case.command, folder.display())];
-        lines.extend(
-            case.steps
-                .iter()
-                .map(|step| format!("expected step: {} => {}", step.action, step.answer)),
-        );
-        for expected in
-            case.expected.iter().filter(|_| case.may_skip.is_none()).filter_map(|all| all.last())
-        {
-            let streams = expected.streams.iter();
-            lines.extend(
-                streams.map(|(name, lines)| format!("expected {name}: {}", lines.join(" | "))),
-            );
-            lines.extend(expected.status.map(|status| format!("expected status: {status}")));
+impl Replay<'_> {
+    /// The very job that a test runs, with its files in a folder beside the product. Also what it
+    /// does and must do, for whoever watches it.
+    pub fn set_up(&self) -> Result<(Command, String)> {
+        let plans = [Part::Bonus, Part::Score].map(|it| Plan::new(self.lab, it, self.seed, true));
+        let case = self.find(&plans)?;
+        let (compiler, format) = (self.lab.compiler()?, &self.lab.format);
+        if self.detail == Detail::Full {
+            let not_asked = || {
+                Problem::input("this lab is built without sanitizers")
+                    .help(format!("its author can add {} to `build.flags`", sanitizer::FLAG))
+            };
+            compiler.sanitizers.clone().ok_or_else(not_asked)?.or_machine("use the sanitizers")?;
+        }
+        let job = format.job(&format.launch(&compiler, self.product)?, &case);
+        let folder = self.product.with_file_name("case");
+        let mut command = in_the_open(job, &folder).or_machine("set up the case")?;
+        if format.product().is_hosted {
+            command.envs(compiler.environment_in_the_open(self.detail));
         }
 
-        std::env::set_current_dir(folder)
-            .and_then(|()| Ok(rustix::stdio::dup2_stdin(File::open(STDIN)?)?))
-            .or_machine(format_args!("enter {}", folder.display()))?;
-        let command = [&case.program].into_iter().chain(&case.arguments).cloned().collect();
-        Ok(Self { command, description: lines.join("\n") })
+        let mut lines =
+            vec![format!("{}, with its inputs in {}", case.command(), folder.display())];
+        let expected = case.checks.iter().flat_map(|check| check.describe());
+        lines.extend(expected.map(|line| format!("expected {line}")));
+        lines.dedup();
+        Ok((command, lines.join("\n")))
+    }
+
+    fn find<'p>(&self, plans: &[Plan<'p>]) -> Result<std::sync::Arc<Case<'p>>> {
+        let (id, cases) =
+            (self.case, plans.iter().flat_map(|plan| plan.cases().map(move |it| (plan, it))));
+        let Some((plan, case)) = cases.clone().find(|(_, case)| case.id == id) else {
+            let help = match text::closest(id, cases.map(|(_, case)| case.id.as_str())) {
+                Some(near) => format!("the closest is `{near}`"),
+                None => "`course test` prints a case's name beside its failure".into(),
+            };
+            return Err(Problem::input(format!("there is no case `{id}`")).help(help));
+        };
+        let Some(kept) = &self.kept else { return Ok(case.clone()) };
+        plan.shorten(case, kept).ok_or_else(|| {
+            Problem::input(format!("those steps of {id} are not a history"))
+                .help("leave out --steps, or copy it from the report with its --seed")
+        })
     }
 }
 
-/// What runs the case `id` on the build at `path`, once [`Replay::enter_steps`] has set it up.
-/// `None` for a library, which this very process is to load.
-pub fn command_in_the_open(
-    lab: &Lab,
-    caller: &dyn Caller,
-    seed: u64,
-    id: &str,
-    path: &Path,
-) -> Result<Option<Command>> {
-    if matches!(lab.kind(), Kind::Harness) {
-        return Ok(None);
+fn in_the_open(mut job: Job, folder: &Path) -> io::Result<Command> {
+    fs::create_dir_all(folder)?;
+    for input in job.inputs.iter().filter(|input| !input.name.ends_with('/')) {
+        let path = folder.join(&input.name);
+        fs::create_dir_all(path.parent().unwrap_or(folder))?;
+        let _ = fs::remove_file(&path);
+        match &input.content {
+            Content::Bytes(bytes) => fs::write(path, bytes)?,
+            Content::File(source) => {
+                symlink(source, path)?;
+                // A debugger would look for a library from its own folder.
+                for word in job.args.iter_mut().filter(|it| **it == format!("./{}", input.name)) {
+                    *word = source.display().to_string();
+                }
+            }
+        }
     }
-    let launch = Launch::of(lab, &lab.compiler()?, caller)?;
-    let job = Artifact::at(path.into(), launch).job(Plan::new(lab, seed, true).case(id)?.1);
-    for input in &job.inputs {
-        let (Content::File(source), link) = (&input.content, Path::new(&input.name)) else {
-            continue;
-        };
-        let _ = std::fs::remove_file(link);
-        let folder = std::fs::create_dir_all(link.parent().unwrap_or(link));
-        folder
-            .and_then(|()| std::os::unix::fs::symlink(source, link))
-            .or_machine("set up the case")?;
-    }
+    fs::write(folder.join(STDIN), job.stdin)?;
     let mut command = Command::new(match job.program {
         Program::Executable(path) => path,
-        Program::Course => std::env::current_exe().or_machine("find this program")?,
+        Program::Course => std::env::current_exe()?,
     });
     command.args(job.args).envs(job.env).env(suite::IN_THE_OPEN, "1");
-    Ok(Some(command))
+    command.current_dir(folder).stdin(File::open(folder.join(STDIN))?);
+    Ok(command)
 }

@@ -1,23 +1,15 @@
 //! What runs inside each job: it sets the stage, and has CMake or a test runner act on it.
 
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
-use std::time::Duration;
+use std::path::Path;
 
 use support::{Context, Problem, Result};
 
-use crate::project::{GIVEN, OBJECTS, OUTPUT};
-use crate::stage::Stage;
+use crate::stage::{GIVEN, OBJECTS, OUTPUT, STAGED, Stage, program};
 use crate::{Verdict, runners};
 
 /// Set where a person watches, who then gets all that the test printed.
 pub const IN_THE_OPEN: &str = "COURSE_IN_THE_OPEN";
-
-/// Reported before any of the student's code runs. A job that ends without it was not their fault.
-pub(crate) const STAGED: &str = "staged";
-
-/// Longer than a tick of the clock that files get their times from.
-const TICK: Duration = Duration::from_millis(15);
 
 /// Returns the exit status.
 pub fn serve(archive: &Path, command: &[String]) -> Result<u8> {
@@ -48,7 +40,9 @@ fn set(stage: &Stage, archive: &Path, will_make: bool) -> io::Result<()> {
     if archive.exists() {
         stage.unpack(archive)?;
     }
-    will_make.then(|| std::thread::sleep(TICK));
+    if will_make {
+        stage.let_the_clock_move_on()?;
+    }
     stage.take_in(GIVEN, &stage.project())
 }
 
@@ -85,10 +79,6 @@ fn cmake(stage: &Stage, arguments: impl IntoIterator<Item = String>) -> io::Resu
     let output = stage.command(&program("cmake")?)?.args(arguments).output()?;
     eprint!("{}", stage.shorten(&output.stderr));
     Ok(output.status.success())
-}
-
-pub(crate) fn program(name: &str) -> io::Result<PathBuf> {
-    toolchain::on_path(name).ok_or_else(|| io::Error::other(format!("there is no `{name}`")))
 }
 
 fn json(value: &impl serde::Serialize) -> Result<String, Problem> {

@@ -14,8 +14,9 @@ mod tools;
 mod verdict;
 
 pub use host::{IN_THE_OPEN, serve};
-pub use project::{ARCHIVE, Cmake, GIVEN, Project};
+pub use project::{Cmake, Project, allow_for_unpacking};
 pub use runners::{Listed, Listing, RUNNERS};
+pub use stage::{ARCHIVE, GIVEN};
 pub use tools::{Tools, file_check};
 pub use verdict::{Failure, Verdict};
 

@@ -7,7 +7,7 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use contain::MachineFault;
-use cxx::sources::{is_c_source, is_header, is_source};
+use cxx::sources::{is_code, is_header, is_source};
 use cxx::{Builder, Observer, Tree};
 use memchr::memmem;
 use serde::Deserialize;
@@ -46,7 +46,9 @@ pub fn compile(
     }
     let (mut tree, entries) = read(base).or_machine("read the cache")?;
     let place = |name: &str| format!("{TOP}/project/{name}");
-    gone.iter().for_each(|name| drop(tree.remove(&place(name))));
+    for name in gone {
+        tree.remove(&place(name));
+    }
     tree.extend(submission.iter().map(|(name, content)| (place(name), content.clone())));
 
     let own = |entry: &Entry| {
@@ -67,10 +69,6 @@ pub fn compile(
         objects.warnings.extend(warnings.iter().map(|it| it.replace(&place(""), "")));
     }
     Ok(objects)
-}
-
-fn is_code(name: &str) -> bool {
-    is_source(name) || is_c_source(name) || is_header(name)
 }
 
 /// The code of both trees, and the compile commands.

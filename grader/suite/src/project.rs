@@ -4,21 +4,15 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use contain::{End, Input, Job, Limit, Limits, MachineFault, Outcome, Output, Program};
-use cxx::{Builder, Compiler, Library, Made, Observer, Progress, Rejection, Tree};
+use contain::{Content, End, Input, Job, Limit, Limits, MachineFault, Outcome, Output, Program};
+use cxx::{Builder, Built, Compiler, Made, Observer, Progress, Rejection, Tree};
 use serde::{Deserialize, Serialize};
 use support::cache::Key;
 use support::{Context, Problem, Result};
 
-use crate::host::STAGED;
 use crate::runners::{LIT_PARAMETERS, TEST_ENVIRONMENT};
+use crate::stage::{ARCHIVE, GIVEN, OBJECTS, OUTPUT, STAGED};
 use crate::{Listing, Tools, objects, stage};
-
-/// What a job finds in its folder: the stage so far, files for the project, and for the build.
-pub const ARCHIVE: &str = "stage.tar";
-pub const GIVEN: &str = "given";
-pub(crate) const OBJECTS: &str = "objects";
-pub(crate) const OUTPUT: &str = "output.tar";
 
 const LIMITS: Limits = Limits {
     cpu: Duration::from_mins(15),
@@ -105,7 +99,7 @@ impl Project {
 
     /// The project with its starter, configured, and built as far as it goes.
     pub fn base(&self, builder: &Builder) -> Result<PathBuf, MachineFault> {
-        let made = builder.cache.get_or_make(&self.key, |archive| {
+        let made = builder.cache().get_or_make(&self.key, |archive| {
             let mut job = self.building("configure", &self.options, archive);
             job.inputs.extend(given(&self.files).chain(given(&self.starter)));
             make(builder, &job)
@@ -125,11 +119,11 @@ impl Project {
         builder: &Builder,
         submission: &Tree,
         observer: &Observer<'_>,
-    ) -> Made<Library> {
+    ) -> Made<Built> {
         let (base, submission) = (self.base(builder)?, self.completed(submission));
         let gone: Vec<_> = self.starter.keys().filter(|it| !submission.contains_key(*it)).collect();
         let objects = objects::compile(builder, &base, &submission, &gone, observer)?;
-        let made = builder.cache.get_or_make(&self.key.clone().files(&submission), |archive| {
+        let made = builder.cache().get_or_make(&self.key.clone().files(&submission), |archive| {
             observer(Progress::Compiling);
             let new = submission.keys().filter(|name| !self.starter.contains_key(*name));
             let mut job =
@@ -140,7 +134,7 @@ impl Project {
             job.inputs.extend(objects.files.iter().map(lent));
             make(builder, &job)
         });
-        Ok(made?.map(|path| Library { path, warnings: objects.warnings }))
+        Ok(made?.map(|path| Built { path, warnings: objects.warnings }))
     }
 
     /// With the starter's copy of each missing file that the project's own files name.
@@ -155,12 +149,9 @@ impl Project {
         files
     }
 
-    /// The job that runs `command` on a built `archive`.
-    pub fn job(&self, archive: &Path, command: &[String], mut limits: Limits) -> Job {
-        // Unpacking is not the test's doing.
-        limits.file_size += archive.metadata().map_or(0, |it| 2 * it.len()) + (16 << 20);
-        let mut job = Job { limits, ..self.pattern.clone() };
-        job.args.extend_from_slice(command);
+    /// A job on a built `archive`, which lacks only its command.
+    pub fn job(&self, archive: &Path) -> Job {
+        let mut job = self.pattern.clone();
         job.inputs.push(Input::lent(ARCHIVE, archive));
         job
     }
@@ -173,8 +164,9 @@ impl Project {
             key: self.key.clone().with("whole").files(submission),
             ..self.clone()
         };
-        let outcome =
-            builder.runner.run(&self.job(&whole.base(builder)?, &["list".into()], LIMITS))?;
+        let mut job = self.job(&whole.base(builder)?);
+        job.args.push("list".into());
+        let outcome = builder.runner().run(&job)?;
         let listing = outcome.report.strip_prefix(STAGED.as_bytes()).unwrap_or_default();
         serde_json::from_slice(listing).map_err(|_| {
             Problem::input(format!(
@@ -186,7 +178,7 @@ impl Project {
 
     /// Whether the job failed before the student's code had any part in it.
     pub fn check_staging(outcome: &Outcome) -> Result<(), MachineFault> {
-        if outcome.report.starts_with(STAGED.as_bytes()) || outcome.end.is_timeout() {
+        if outcome.report.starts_with(STAGED.as_bytes()) {
             return Ok(());
         }
         let said = String::from_utf8_lossy(&outcome.stderr);
@@ -206,6 +198,20 @@ impl Project {
     }
 }
 
+/// Raises the limits of a test's `job` by what unpacking its archive takes, which is not the test's doing.
+pub fn allow_for_unpacking(job: &mut Job) {
+    const BYTES_A_MILLISECOND: u64 = 50 << 10;
+    let size = |input: &Input| match &input.content {
+        Content::File(path) => path.metadata().map_or(0, |file| file.len()),
+        Content::Bytes(_) => 0,
+    };
+    let size: u64 = job.inputs.iter().map(size).sum();
+    let time = Duration::from_millis(size / BYTES_A_MILLISECOND);
+    job.limits.file_size += 2 * size + (16 << 20);
+    job.limits.cpu += time;
+    job.limits.wall += time;
+}
+
 fn given(files: &Tree) -> impl Iterator<Item = Input> {
     files.iter().map(|(name, content)| Input::bytes(&format!("{GIVEN}/{name}"), &content[..]))
 }
@@ -216,10 +222,8 @@ fn make(builder: &Builder, job: &Job) -> Made<()> {
         let said = String::from_utf8_lossy(&outcome.stderr);
         said.lines().any(|line| cxx::is_error_at_a_place(line) || line.contains(" symbol: "))
     };
-    let outcome = match builder.runner.run(job) {
-        Ok(outcome) if outcome.end == End::Exited(0) || blames_code(&outcome) => outcome,
-        _ => builder.runner.run_alone(job)?,
-    };
+    let is_final = |outcome: &Outcome| outcome.end == End::Exited(0) || blames_code(outcome);
+    let outcome = builder.runner().run_or_retry(job, &is_final)?;
     Project::check_staging(&outcome)?;
     let said = String::from_utf8_lossy(&outcome.stderr);
     match outcome.end {
@@ -228,7 +232,7 @@ fn make(builder: &Builder, job: &Job) -> Made<()> {
         End::Exited(1) | End::Exceeded(Limit::Cpu | Limit::Memory | Limit::Output)
             if !said.contains("Killed") =>
         {
-            builder.runner.affords(&Limits { file_size: 512 << 20, ..job.limits })?;
+            builder.runner().affords(&Limits { file_size: 512 << 20, ..job.limits })?;
         }
         end => {
             return Err(
@@ -237,4 +241,20 @@ fn make(builder: &Builder, job: &Job) -> Made<()> {
         }
     }
     Ok(Err(Rejection { end: outcome.end, errors: cxx::shorten(&said), miscased: None }))
+}
+
+#[test]
+fn a_time_out_is_the_students_only_once_the_project_is_unpacked() {
+    let timed_out = |report: &str| Outcome {
+        end: End::Exceeded(Limit::Wall),
+        stdout: Vec::new(),
+        stderr: Vec::new(),
+        report: report.into(),
+        cpu: Duration::ZERO,
+        wall: Duration::ZERO,
+    };
+    assert_eq!(
+        ["", STAGED].map(|it| Project::check_staging(&timed_out(it)).is_ok()),
+        [false, true]
+    );
 }

@@ -13,8 +13,7 @@ use serde_json::Value;
 use support::{Context, Problem, Result, text};
 use walkdir::WalkDir;
 
-use crate::host::program;
-use crate::stage::Stage;
+use crate::stage::{Stage, program};
 use crate::verdict::{self, Verdict};
 
 /// What a test's command starts with: `lit FILE`, `ctest NAME [CASE]` or `gtest PROGRAM CASE`.
@@ -64,16 +63,18 @@ pub(crate) fn list(stage: &Stage) -> Result<Listing> {
         let is_one_case = command.iter().any(|word| word.starts_with("--gtest_filter="));
         unregistered.remove(&program);
         if is_gtest(&program) && !is_one_case {
-            gtest_cases(stage, &program)?
-                .iter()
-                .for_each(|it| add(it.clone(), &["ctest", &name, it]));
+            for case in gtest_cases(stage, &program)? {
+                add(case.clone(), &["ctest", &name, &case]);
+            }
         } else if !command.iter().any(|word| is_lit(word)) {
             add(name.clone(), &["ctest", &name]);
         }
     }
     for program in unregistered {
         let path = stage.shorten(program.as_os_str().as_encoded_bytes());
-        gtest_cases(stage, &program)?.iter().for_each(|it| add(it.clone(), &["gtest", &path, it]));
+        for case in gtest_cases(stage, &program)? {
+            add(case.clone(), &["gtest", &path, &case]);
+        }
     }
     Ok(Listing { tests, lit_parameters })
 }
@@ -121,7 +122,9 @@ pub(crate) fn run(stage: &Stage, command: &[&str], is_open: bool) -> Result<(Ver
     let reports =
         files(&stage.root.join("tmp")).filter(|it| it.file_stem().is_some_and(|it| it == REPORTS));
     let report = reports.min().and_then(|it| fs::read(it).ok()).map(|it| text::decode(&it));
-    report.iter().for_each(|_| verdict.note_sanitizer());
+    if report.is_some() {
+        verdict.note_sanitizer();
+    }
     Ok((verdict, if is_open { whole } else { gist } + "\n" + &report.unwrap_or_default()))
 }
 

@@ -13,6 +13,15 @@ use memchr::memmem;
 use tar::{EntryType, Header};
 use walkdir::WalkDir;
 
+/// What a job finds in its folder: the stage so far, files for the project, and for the build.
+pub const ARCHIVE: &str = "stage.tar";
+pub const GIVEN: &str = "given";
+pub(crate) const OBJECTS: &str = "objects";
+pub(crate) const OUTPUT: &str = "output.tar";
+
+/// Reported before any of the student's code runs. A job that ends without it was not their fault.
+pub(crate) const STAGED: &str = "staged";
+
 pub const FOLDER: &str = "stage";
 const LENGTH: usize = 200;
 
@@ -94,6 +103,17 @@ impl Stage {
         Ok(())
     }
 
+    /// Returns once a new file is newer than any so far, however coarse the times of this disk are.
+    pub fn let_the_clock_move_on(&self) -> io::Result<()> {
+        let probe = self.root.join("clock");
+        let now = || fs::write(&probe, "tick").and_then(|()| probe.metadata()?.modified());
+        let start = now()?;
+        while now()? <= start {
+            std::thread::sleep(std::time::Duration::from_millis(1));
+        }
+        Ok(())
+    }
+
     /// Copies each file below `folder` to the same place below `to`.
     pub fn take_in(&self, folder: &str, to: &Path) -> io::Result<()> {
         for entry in WalkDir::new(folder).into_iter().flatten().filter(|it| it.path().is_file()) {
@@ -151,7 +171,28 @@ impl Stage {
     }
 }
 
+pub(crate) fn program(name: &str) -> io::Result<PathBuf> {
+    toolchain::on_path(name).ok_or_else(|| io::Error::other(format!("there is no `{name}`")))
+}
+
 fn replace(content: &mut [u8], old: &[u8], new: &[u8]) {
     let places: Vec<_> = memmem::find_iter(content, old).collect();
-    places.into_iter().for_each(|at| content[at..][..new.len()].copy_from_slice(new));
+    for at in places {
+        content[at..][..new.len()].copy_from_slice(new);
+    }
+}
+
+#[test]
+fn a_file_is_newer_than_all_before_it_once_the_clock_has_moved_on() {
+    let folder = tempfile::tempdir().unwrap();
+    let stage = Stage { root: folder.path().to_owned() };
+    let written = |name| {
+        fs::write(stage.root.join(name), "x").unwrap();
+        stage.root.join(name).metadata().unwrap().modified().unwrap()
+    };
+    for _ in 0..20 {
+        let before = written("object");
+        stage.let_the_clock_move_on().unwrap();
+        assert!(written("source") > before);
+    }
 }

@@ -1,7 +1,7 @@
 //! Lab 10.3: the cases that a seed gives. Regrade requests quote seeds, so these never change.
 
-use grader::lab::manifest::Recipe;
-use grader::lab::{Code, Generated, Step};
+use grader::manifest::{Recipe, Step};
+use grader::{Code, Generated};
 use support::dice::LabDiceV1;
 
 pub const CODE: Code = Code {
@@ -13,6 +13,7 @@ pub const CODE: Code = Code {
         ("eager-calls", |seed| calls(seed, "lljit")),
         ("lazy-calls", |seed| calls(seed, "lazy")),
     ],
+    model: None,
     host: crate::host::call_main,
 };
 

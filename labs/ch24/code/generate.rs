@@ -1,7 +1,7 @@
 //! The cases that a seed gives. Regrade requests quote seeds, so these never change.
 
-use grader::lab::manifest::{Expect, Recipe};
-use grader::lab::{Generated, Step};
+use grader::Generated;
+use grader::manifest::{Expect, Recipe, Step};
 use support::dice::LabDiceV1;
 
 use super::program::Program;

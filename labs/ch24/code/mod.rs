@@ -11,7 +11,7 @@ mod stretch;
 use std::path::Path;
 
 use clap::Parser;
-use grader::lab::{Code, Model};
+use grader::Code;
 use support::Result;
 
 use self::history::{COUNTS, ERRORS, EVERYTHING, LAZINESS, LONG, RESULTS, RUNTIME};
@@ -37,10 +37,9 @@ pub const CODE: Code = Code {
         ("everything-under-forget", |seed| under("--forget", EVERYTHING.generate(seed))),
         ("many-forgotten", stretch::many_forgotten),
     ],
+    model: Some(history::expect),
     host,
 };
-
-pub const MODEL: Model = history::expect;
 
 #[derive(Debug, Parser)]
 #[command(multicall = true)]

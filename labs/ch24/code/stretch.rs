@@ -1,7 +1,7 @@
 //! The switches of the stretch goals, and the cases that a seed gives for them.
 
-use grader::lab::manifest::Recipe;
-use grader::lab::{Generated, Step};
+use grader::Generated;
+use grader::manifest::{Recipe, Step};
 use support::dice::Dice;
 
 const FORGOTTEN_ROUNDS: usize = 5;
@@ -36,7 +36,9 @@ impl Switches {
 }
 
 pub fn under(flag: &str, mut generated: Generated) -> Generated {
-    generated.cases.iter_mut().for_each(|case| case.run.arguments.push(flag.into()));
+    for case in &mut generated.cases {
+        case.run.arguments.push(flag.into());
+    }
     generated
 }
 

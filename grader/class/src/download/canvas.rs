@@ -6,11 +6,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::label::{Label, is_number, letters};
-use super::{Origin, Platform};
-use crate::gradebook::Person;
-
-/// The name that every upload has in an anonymous download.
-pub const ANONYMOUS: &str = "anon";
+use crate::origin::{ANONYMOUS, Origin, Platform};
+use crate::student::Person;
 
 #[derive(Debug, Default)]
 pub struct Canvas<'a> {
@@ -28,7 +25,9 @@ impl<'a> Canvas<'a> {
     pub fn of_class<'e>(entries: impl Iterator<Item = &'e str>, people: &'a [Person]) -> Self {
         let mut lengths = [BTreeSet::new(), BTreeSet::new()];
         for (certain, _) in entries.filter_map(readings).filter(|(_, later)| later.is_none()) {
-            lengths.iter_mut().zip(certain.lengths).for_each(|(all, one)| _ = all.insert(one));
+            for (all, one) in lengths.iter_mut().zip(certain.lengths) {
+                all.insert(one);
+            }
         }
         Self { lengths, people }
     }

@@ -6,7 +6,7 @@ use serde::Deserialize;
 use support::{Context, Result, text};
 
 use super::label::{Label, is_number};
-use super::{Origin, Platform};
+use crate::origin::{Origin, Platform};
 use crate::tree::Entry;
 
 pub const METADATA: &str = "submission_metadata.yml";

@@ -1,6 +1,7 @@
 //! Whose an entry of the download is.
 
-use super::{Origin, Student};
+use crate::Student;
+use crate::origin::Origin;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Label {

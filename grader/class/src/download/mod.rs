@@ -4,7 +4,6 @@ mod canvas;
 mod gradescope;
 mod label;
 mod moodle;
-mod origin;
 
 use std::collections::BTreeMap;
 use std::io;
@@ -12,30 +11,19 @@ use std::path::Path;
 use std::sync::Arc;
 
 use grader::{Lab, Layout};
-use serde::{Deserialize, Serialize};
 use support::{Context, Problem, Result, text};
 
-pub(crate) use self::canvas::ANONYMOUS;
 use self::canvas::Canvas;
 use self::gradescope::Submitters;
 use self::label::Label;
 pub(crate) use self::label::may_be_one_person;
 use self::moodle::Worksheet;
-pub(crate) use self::origin::{Origin, Platform};
-use crate::Gradebook;
-use crate::intake::{Likeness, archive_stem, git};
-use crate::tree::Entry;
+use crate::intake::{self, Intake, Likeness, Refusal, git};
+use crate::origin::{Origin, Platform};
+use crate::tree::{Entry, archive_stem};
+use crate::{Gradebook, Student};
 
 const MOST_WRAPPERS: usize = 3;
-
-#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Student {
-    /// The LMS's own id, or else the folder's name.
-    pub id: String,
-    /// Empty where the download gives none.
-    pub name: String,
-    pub late: bool,
-}
 
 /// What one student handed in, not yet read.
 #[derive(Debug, Clone, Default)]
@@ -63,7 +51,7 @@ impl Download {
     pub fn read(
         path: &Path,
         except: &Path,
-        layout: Layout,
+        layout: &Layout,
         gradebook: Option<&Gradebook>,
     ) -> Result<Self> {
         let shown = path.display();
@@ -89,7 +77,7 @@ impl Download {
         Ok(download)
     }
 
-    fn sort(entries: &[Entry], layout: Layout, gradebook: Option<&Gradebook>) -> Result<Self> {
+    fn sort(entries: &[Entry], layout: &Layout, gradebook: Option<&Gradebook>) -> Result<Self> {
         let submitters = Submitters::among(entries)?;
         let (in_canvas, in_moodle) = gradebook.map(Gradebook::people_by_lms).unwrap_or_default();
         let files = entries.iter().filter(|entry| !entry.is_folder());
@@ -124,14 +112,18 @@ impl Download {
                 uploads.entry(label.student.id.clone()).or_default().add(entry.clone(), label);
             }
         }
-        uploads.values_mut().for_each(Upload::drop_lone_folder_name);
+        for upload in uploads.values_mut() {
+            upload.drop_lone_folder_name();
+        }
         Ok(Self { uploads: uploads.into_values().collect(), ignored })
     }
 
     /// Lets each upload tell work for `labs` from work for the lab that is graded.
     pub fn know_of(&mut self, labs: &[Lab]) {
         let known: Arc<[_]> = labs.iter().map(Likeness::of).collect();
-        self.uploads.iter_mut().for_each(|upload| upload.other_labs = known.clone());
+        for upload in &mut self.uploads {
+            upload.other_labs = known.clone();
+        }
     }
 
     /// Has each git clone give this tag or branch.
@@ -140,7 +132,9 @@ impl Download {
             return Err(Problem::input("no upload is a git clone")
                 .help("--ref needs an unzipped folder that holds a clone for each student"));
         }
-        self.uploads.iter_mut().for_each(|upload| upload.git_ref = Some(name.to_owned()));
+        for upload in &mut self.uploads {
+            upload.git_ref = Some(name.to_owned());
+        }
         Ok(())
     }
 
@@ -171,6 +165,15 @@ impl Download {
 }
 
 impl Upload {
+    pub fn read(&self, lab: &Lab) -> Result<Intake, Refusal> {
+        let mut gathered = intake::gather(&self.entries, self.git_ref.as_deref(), lab.layout())?;
+        if matches!(self.origin.platform, Platform::Canvas { .. }) {
+            intake::undo_renames(&mut gathered)?;
+        }
+        gathered.notes.extend(self.notes.iter().cloned());
+        intake::find_submission(gathered, lab, &self.other_labs)
+    }
+
     fn add(&mut self, entry: Entry, Label { student, file, origin, note }: Label) {
         let name = if student.name.is_empty() { self.student.name.clone() } else { student.name };
         self.student = Student { id: student.id, name, late: self.student.late || student.late };
@@ -190,17 +193,8 @@ impl Upload {
     }
 }
 
-impl Student {
-    /// "4021 (doejane)", safe for a terminal.
-    pub fn title(&self) -> String {
-        let Self { id, name, .. } = self;
-        let title = if name.is_empty() { id.clone() } else { format!("{id} ({name})") };
-        text::one_line(&title)
-    }
-}
-
 /// A folder, an archive or a source file that is named after its student.
-fn plain(entry: &Entry, layout: Layout) -> Option<Label> {
+fn plain(entry: &Entry, layout: &Layout) -> Option<Label> {
     let name = entry.name.as_str();
     if entry.is_folder() {
         return Some(Label::new(name, "", ""));

@@ -5,8 +5,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::label::{Label, is_number, letters, may_be_one_person};
-use super::{Origin, Platform};
-use crate::gradebook::Person;
+use crate::origin::{Origin, Platform};
+use crate::student::Person;
 
 const MARK: &str = "_assignsubmission_";
 

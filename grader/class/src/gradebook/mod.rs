@@ -9,14 +9,12 @@ use std::path::Path;
 
 use csv::{ByteRecord, ReaderBuilder, Terminator, WriterBuilder};
 use grader::Lab;
+use support::table::number;
 use support::{Context, Result, text};
 
-pub(crate) use self::people::Person;
-pub(crate) use self::sheet::number;
 use self::sheet::{Lms, Sheet};
 use crate::reckoning::Mark;
-use crate::store::GRADEBOOK;
-use crate::{Standing, Store, Student, Summary};
+use crate::student::{Person, Student};
 
 const LIMIT_MIB: u64 = 32;
 /// Only Canvas can import it.
@@ -71,34 +69,13 @@ impl Gradebook {
         &self.sheet.header[self.sheet.grades]
     }
 
-    /// Writes the filled copy into `store`.
-    pub fn fill(&self, summary: &Summary<'_>, store: &Store) -> Result<Filled> {
-        let (rows, strangers): (Vec<_>, Vec<_>) =
-            summary.rows.iter().partition(|row| row.origin.names_its_owner());
-        let marks = Vec::from_iter(
-            rows.iter().map(|row| (&row.student, row.is_covered.then_some(row.reckoning.mark))),
-        );
-        let (content, mut filled) = self.marked(&marks)?;
-        filled.without_row.extend(strangers.iter().map(|row| row.student.title()));
-        let given_away = summary.rows.iter().filter(|row| row.is_given_away);
-        let given_away: Vec<_> = given_away.map(|row| row.student.title()).collect();
-        filled.without_row.retain(|title| !given_away.contains(title));
-        store.write(GRADEBOOK, &content).map(|()| filled)
-    }
-
-    pub fn filled(&self, standings: &[(&Student, Standing)]) -> Result<(Vec<u8>, Filled)> {
-        self.marked(&Vec::from_iter(
-            standings.iter().map(|(it, standing)| (*it, Some((*standing).into()))),
-        ))
-    }
-
-    /// Those with no mark at all are passed over in silence.
-    fn marked(&self, marks: &[(&Student, Option<Mark>)]) -> Result<(Vec<u8>, Filled)> {
+    /// The filled copy. Those with no mark at all are passed over in silence.
+    pub fn filled(&self, marks: &[(&Student, Option<Mark>)]) -> Result<(Vec<u8>, Filled)> {
         let Self { sheet, ids, .. } = self;
         let mut filled =
             Filled { column: self.column().into(), points: sheet.points, ..Filled::default() };
         let by_id: BTreeMap<_, _> = marks.iter().map(|(it, mark)| (&*it.id, *mark)).collect();
-        let owners = self.owners(*ids, &Vec::from_iter(by_id.keys().copied()));
+        let owners = sheet.owners(*ids, &Vec::from_iter(by_id.keys().copied()));
         let mut grades = BTreeMap::new();
         for (row, owner) in sheet.people.iter().zip(&owners) {
             let (Person { id, name, .. }, old) = (sheet.person(row, *ids), row.cell(sheet.grades));

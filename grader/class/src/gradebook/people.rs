@@ -7,22 +7,8 @@ use support::{Problem, Result};
 
 use super::Gradebook;
 use super::sheet::Lms;
-use crate::Download;
-use crate::download::{ANONYMOUS, Platform};
-use crate::roll::Roll;
-
-#[derive(Debug, Clone, Default, PartialEq, Eq)]
-pub struct Person {
-    pub id: String,
-    pub name: String,
-    /// The rest is only in Moodle's worksheet.
-    pub participant: Option<String>,
-    /// Cells that may name their group. Its heading is translated, so it can be one of several.
-    pub groups: Vec<String>,
-    pub is_in_a_team: bool,
-    pub status: String,
-    pub submitted: Option<String>,
-}
+use crate::origin::{ANONYMOUS, Origin, Platform};
+use crate::student::{Person, Student};
 
 impl Gradebook {
     /// Under the LMS's own ids: those of Canvas's gradebook, and those of Moodle's worksheet.
@@ -38,26 +24,13 @@ impl Gradebook {
 
     /// Everyone, by the one of `ids` that is theirs, or else by their own.
     pub(crate) fn people(&self, ids: &[&str]) -> BTreeMap<String, Person> {
-        let owners = self.owners(self.ids, ids);
+        let owners = self.sheet.owners(self.ids, ids);
         let entry = |(row, owner): (&Row, Option<&str>)| {
             let person = self.sheet.person(row, self.ids);
             let is_free = !person.id.is_empty() && !ids.contains(&&*person.id);
             Some((owner.or(is_free.then_some(&person.id))?.to_owned(), person))
         };
         self.sheet.people.iter().zip(owners).filter_map(entry).collect()
-    }
-
-    /// For each row, the one of `ids` that `column` gives it. What two people share is nobody's.
-    pub(super) fn owners<'a>(&self, column: usize, ids: &[&'a str]) -> Vec<Option<&'a str>> {
-        let (sheet, mut identities) = (&self.sheet, BTreeMap::new());
-        for row in &sheet.people {
-            let identity = Some(sheet.identity(row));
-            let known = identities.entry(sheet.id(row, column)).or_insert(identity);
-            *known = known.filter(|_| *known == identity);
-        }
-        let (cells, ids) = (Roll::new(identities.keys().copied()), Roll::new(ids.iter().copied()));
-        let owner = |cell| identities[cell].and_then(|_| cells.partner(cell, &ids));
-        sheet.people.iter().map(|row| owner(sheet.id(row, column))).collect()
     }
 
     /// Settles on the column that holds the most of `ids`.
@@ -67,17 +40,22 @@ impl Gradebook {
 
     /// The same for a download and those who are `credited` with its uploads. An LMS's ids are
     /// looked for only among its own.
-    pub(crate) fn match_uploads(&mut self, download: &Download, credited: &[&str]) -> Result<()> {
-        let uploads = download.uploads.iter().filter(|it| it.origin.names_its_owner());
-        let ids =
-            Vec::from_iter(uploads.clone().map(|it| &*it.student.id).chain(credited.to_vec()));
+    pub(crate) fn match_uploads(
+        &mut self,
+        uploads: &[(&Student, &Origin)],
+        credited: &[&str],
+    ) -> Result<()> {
+        let uploads = uploads.iter().filter(|(_, origin)| origin.names_its_owner());
+        let ids = Vec::from_iter(
+            uploads.clone().map(|(student, _)| &*student.id).chain(credited.to_vec()),
+        );
         let is_from =
-            |test: fn(&Platform) -> bool| uploads.clone().any(|it| test(&it.origin.platform));
+            |test: fn(&Platform) -> bool| uploads.clone().any(|(_, origin)| test(&origin.platform));
         let in_canvas = is_from(|it| matches!(it, Platform::Canvas { .. }));
         let in_moodle = is_from(|it| *it == Platform::Moodle);
         if in_canvas
             && credited.is_empty()
-            && uploads.clone().all(|it| it.student.name == ANONYMOUS)
+            && uploads.clone().all(|(student, _)| student.name == ANONYMOUS)
         {
             return Err(Problem::input("the download is anonymous, so no gradebook has its ids")
                 .help("grade without --gradebook, or download again once Canvas shows the names"));
@@ -94,7 +72,8 @@ impl Gradebook {
     }
 
     fn match_among(&mut self, columns: &[usize], ids: &[&str]) -> Result<()> {
-        let readings: Vec<_> = columns.iter().map(|it| (*it, self.owners(*it, ids))).collect();
+        let readings: Vec<_> =
+            columns.iter().map(|it| (*it, self.sheet.owners(*it, ids))).collect();
         let count = |owners: &[Option<&str>]| owners.iter().flatten().count();
         let most = readings.iter().map(|(_, owners)| count(owners)).max().unwrap_or(0);
         let mut best = readings.iter().filter(|(_, owners)| count(owners) == most && most > 0);

@@ -1,10 +1,13 @@
 //! Where the ids, the grades and the points are in Canvas's gradebook and Moodle's worksheet.
 
-use support::table::{Row, Table};
+use std::collections::BTreeMap;
+
+use support::table::{Row, Table, number};
 use support::text::list;
 use support::{Problem, Result};
 
-use super::Person;
+use crate::roll::Roll;
+use crate::student::Person;
 
 /// Canvas's gradebook has these whatever else it has.
 const CANVAS_ID: &str = "ID";
@@ -84,6 +87,19 @@ impl Sheet {
     pub fn identity<'a>(&self, row: &'a Row) -> &'a [String] {
         let own = self.id_columns[0];
         row.cells.get(own..=own).filter(|_| self.lms != Lms::Other).unwrap_or(&row.cells)
+    }
+
+    /// For each row, the one of `ids` that `column` gives it. What two people share is nobody's.
+    pub(super) fn owners<'a>(&self, column: usize, ids: &[&'a str]) -> Vec<Option<&'a str>> {
+        let mut identities = BTreeMap::new();
+        for row in &self.people {
+            let identity = Some(self.identity(row));
+            let known = identities.entry(self.id(row, column)).or_insert(identity);
+            *known = known.filter(|_| *known == identity);
+        }
+        let (cells, ids) = (Roll::new(identities.keys().copied()), Roll::new(ids.iter().copied()));
+        let owner = |cell| identities[cell].and_then(|_| cells.partner(cell, &ids));
+        self.people.iter().map(|row| owner(self.id(row, column))).collect()
     }
 
     /// With the id that `column` gives.
@@ -240,11 +256,4 @@ fn no_column(header: &[String], name: &str, wanted: Option<&str>) -> Problem {
     };
     let titles = list(titles.iter().map(|title| format!("\"{title}\"")));
     Problem::input(cause).help(format_args!("name one with --column; it has {titles}"))
-}
-
-/// "12.5", "12,5" or "1,000.00". The last mark is the decimal one.
-pub fn number(cell: &str) -> Option<f64> {
-    let (whole, fraction) = cell.rsplit_once(['.', ',']).unwrap_or((cell, "0"));
-    let plain = format!("{}.{fraction}", whole.replace(['.', ',', ' ', '\u{a0}', '\u{202f}'], ""));
-    plain.parse().ok().filter(|_| whole.ends_with(|c: char| c.is_ascii_digit()))
 }

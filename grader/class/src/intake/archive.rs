@@ -11,9 +11,9 @@ use support::Result;
 use tar::EntryType;
 use zip::ZipArchive;
 
+use super::flag::{Fault, Flag};
 use super::gather::{self, Gathered, MAX_UNPACKED_MIB, MIB};
-use super::{FOREIGN, Fault, Flag};
-use crate::tree::{Kind, tidy};
+use crate::tree::{FOREIGN, Kind, tidy};
 
 /// Enough to read what `xz -9` writes. An archive can ask for any amount.
 const XZ_KIB: u32 = 80 << 10;

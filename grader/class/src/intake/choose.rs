@@ -4,8 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use grader::{Files, Lab, Layout, Submission};
 
+use super::flag::{Fault, Flag, Intake, Refusal, some_of, versions};
 use super::gather::Gathered;
-use super::{Fault, Flag, Intake, Refusal, archive_stem, file_name, some_of, versions};
+use crate::tree::{archive_stem, file_name};
 
 pub fn submission(mut gathered: Gathered, lab: &Lab) -> Result<Intake, Refusal> {
     drop_build_trees(&mut gathered);
@@ -90,7 +91,7 @@ fn check_for_rivals(files: &Files, roots: &BTreeSet<String>, lab: &Lab) -> Resul
 }
 
 /// With no `src/`, the folder that holds all the code takes its place.
-fn loose(files: &Files, layout: Layout) -> Files {
+fn loose(files: &Files, layout: &Layout) -> Files {
     let code = files.keys().filter(|path| layout.is_code(path));
     let folder = code.map(|path| folder_of(path)).reduce(|mut shared, other| {
         while !other.starts_with(shared) {
@@ -131,8 +132,8 @@ pub fn buildable(files: Files, lab: &Lab) -> Result<Submission, Flag> {
     if let Some(path) = folders.into_iter().find(|folder| files.contains_key(*folder)) {
         return Err(Fault::Damaged.because(format_args!("{path} is both a file and a folder")));
     }
-    let submission =
-        Submission::new(files, lab).map_err(|problem| Fault::Refused.because(problem.cause))?;
+    let submission = Submission::new(files, lab.layout())
+        .map_err(|problem| Fault::Refused.because(problem.cause))?;
     if submission.sources().all(|path| submission.files()[path].trim_ascii().is_empty()) {
         return Err(Fault::Empty
             .because(format_args!("there is no code in {}", some_of(submission.sources()))));

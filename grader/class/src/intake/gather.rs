@@ -6,8 +6,8 @@ use std::io::{self, Read};
 
 use grader::{Files, Layout};
 
-use super::{Fault, Flag, archive_stem};
-use crate::tree::is_litter;
+use super::flag::{Fault, Flag};
+use crate::tree::{archive_stem, is_litter};
 
 pub const MIB: u64 = 1 << 20;
 

@@ -8,8 +8,8 @@ use std::process::{Command, Stdio};
 
 use support::{Context, Result};
 
+use super::flag::{Fault, Refusal};
 use super::gather::{Gathered, admit};
-use super::{Fault, Refusal};
 use crate::tree::{Entry, tidy};
 
 const LINK: &str = "120000";

@@ -4,8 +4,9 @@ use std::collections::BTreeSet;
 
 use grader::{Files, Lab};
 
+use super::flag::{Fault, Flag};
 use super::gather::Gathered;
-use super::{Fault, Flag, file_name};
+use crate::tree::file_name;
 
 /// What a folder's name starts with when a number follows, as in `lab-24`.
 const KINDS: [&str; 7] = ["lab", "chapter", "ch", "homework", "hw", "assignment", "project"];
@@ -24,7 +25,12 @@ impl Likeness {
         let id = lab.manifest.id.clone();
         let names = lab.manifest.aliases.iter().map(String::as_str).chain([&id, lab.folder_name()]);
         let names = names.map(|name| number_in(name).unwrap_or(name.to_lowercase())).collect();
-        Self { id, names, headers: lab.headers().keys().cloned().collect(), layout: lab.layout() }
+        Self {
+            id,
+            names,
+            headers: lab.headers().keys().cloned().collect(),
+            layout: lab.layout().clone(),
+        }
     }
 
     fn is_named_in(&self, path: &str) -> bool {

@@ -5,15 +5,19 @@ use std::collections::BTreeSet;
 use grader::{Files, Lab};
 
 use super::choose::{below, buildable, empty};
+use super::flag::{Fault, Flag, Intake, some_of, versions};
 use super::gather::Gathered;
-use super::{Fault, Flag, Intake, file_name, some_of, versions};
+use crate::tree::file_name;
 
 pub fn submission(mut gathered: Gathered, lab: &Lab) -> Result<Intake, Flag> {
     let builds = gathered.build_trees();
     gathered.files.retain(|path, _| !builds.iter().any(|build| path.starts_with(build)));
     let root_of = |path: &String| {
         let starts = [0].into_iter().chain(path.match_indices('/').map(|(at, _)| at + 1));
-        starts.into_iter().find(|at| lab.is_students(&path[*at..])).map(|at| path[..at].to_owned())
+        starts
+            .into_iter()
+            .find(|at| lab.layout().is_students(&path[*at..]))
+            .map(|at| path[..at].to_owned())
     };
     let mut roots: BTreeSet<_> = gathered.files.keys().filter_map(root_of).collect();
     // A student edition holds the starter beside its `work/`.
@@ -34,17 +38,17 @@ pub fn submission(mut gathered: Gathered, lab: &Lab) -> Result<Intake, Flag> {
 
 /// Files that were handed in without their folders go where the starter has their names.
 fn loose(gathered: &Gathered, lab: &Lab) -> Result<Files, Flag> {
-    let (starter, paths) = (lab.files().below("starter"), lab.student_paths());
+    let (starter, paths) = (lab.files().below("starter"), lab.layout().paths());
     let mut files = Files::default();
     for (path, content) in gathered.files.iter() {
         let namesakes =
             Vec::from_iter(starter.keys().filter(|it| file_name(it) == file_name(path)));
-        let place = match (&namesakes[..], &paths[..]) {
+        let place = match (&namesakes[..], paths) {
             ([own], _) => own.to_string(),
             ([], [folder]) if folder.ends_with('/') => format!("{folder}{}", file_name(path)),
             _ => continue,
         };
-        if lab.is_students(&place)
+        if lab.layout().is_students(&place)
             && files.insert(place.clone(), content.clone()).is_some_and(|it| it != *content)
         {
             return Err(versions(path, &place));

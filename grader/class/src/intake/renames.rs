@@ -2,8 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::flag::{Flag, versions};
 use super::gather::Gathered;
-use super::{Flag, file_name, versions};
+use crate::tree::file_name;
 
 const UUID_LENGTH: usize = 36;
 

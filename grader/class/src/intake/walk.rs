@@ -5,8 +5,9 @@ use std::io;
 use grader::Layout;
 use support::Problem;
 
+use super::flag::{Fault, Flag, Refusal};
 use super::gather::{Gathered, admit, read_exactly, refused};
-use super::{Fault, Flag, Refusal, archive, git};
+use super::{archive, git};
 use crate::tree::{Entry, Kind};
 
 const MAX_ARCHIVE_DEPTH: usize = 3;
@@ -14,9 +15,9 @@ const MAX_ARCHIVE_DEPTH: usize = 3;
 pub fn gather(
     entries: &[Entry],
     git_ref: Option<&str>,
-    layout: Layout,
+    layout: &Layout,
 ) -> Result<Gathered, Refusal> {
-    let mut gathered = Gathered::new(layout);
+    let mut gathered = Gathered::new(layout.clone());
     for entry in entries {
         match git_ref.zip(git::git_folder(entry)) {
             Some((name, folder)) => git::gather(&folder, name, &entry.name, &mut gathered)?,
@@ -62,7 +63,8 @@ fn walk(into: &mut Gathered, entry: &Entry, path: &str) -> Result<(), Refusal> {
 fn open_archives(into: &mut Gathered) -> Result<(), Flag> {
     let mut working_copies = into.roots();
     let projects = into.files.keys().filter_map(|path| path.strip_suffix("CMakeLists.txt"));
-    working_copies.extend(projects.filter(|_| into.layout == Layout::Project).map(str::to_owned));
+    working_copies
+        .extend(projects.filter(|_| into.layout.is_part_of_a_project()).map(str::to_owned));
     for (path, content) in std::mem::take(&mut into.unopened) {
         // `course pack` leaves its zip in the working copy, where it grows old.
         if working_copies.iter().any(|root| path.starts_with(root)) {

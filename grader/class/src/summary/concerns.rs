@@ -5,10 +5,6 @@ use std::collections::BTreeMap;
 use support::text;
 
 use super::Summary;
-use crate::Rules;
-use crate::download::{Platform, may_be_one_person};
-use crate::gradebook::Person;
-use crate::record::{Grading, Record, Stored};
 use crate::store::{FEEDBACK, FEEDBACK_ZIP, GRADES};
 
 /// A trouble that more students share is told once.
@@ -53,38 +49,5 @@ impl Summary<'_> {
             concerns.extend(students.into_iter().map(|student| (student, trouble.clone())));
         }
         concerns
-    }
-}
-
-pub(super) fn trouble(record: &Record, fingerprint: &str) -> Option<String> {
-    let stale = record.basis.as_ref().is_some_and(|basis| basis.grader != fingerprint);
-    match (&record.outcome, &record.failed_regrade) {
-        (_, Some(reason)) => Some(format!("the earlier result stands, after an error: {reason}")),
-        (Grading::Error { reason }, _) => Some(format!("error: {reason}")),
-        (Grading::Flagged { flag, earlier_score: Some(score) }, _) => {
-            Some(format!("{flag} (an earlier upload scored {score})"))
-        }
-        (Grading::Flagged { flag, .. }, _) => Some(flag.to_string()),
-        (Grading::Graded { .. }, _) => stale.then(|| {
-            "graded with another lab, seed, tool or toolchain; a plain run renews it".into()
-        }),
-    }
-}
-
-/// What only the platform's names and the gradebook show.
-pub(super) fn doubts(stored: &Stored, person: Option<&Person>, rules: &Rules) -> Option<String> {
-    let (student, origin) = (&stored.record.student, &stored.origin);
-    let is_canvas = matches!(origin.platform, Platform::Canvas { .. });
-    match (&origin.doubt, person) {
-        (_, Some(it)) if it.status.starts_with("Draft") => Some(
-            "Moodle has it as a draft that was not submitted, and it is graded all the same".into(),
-        ),
-        _ if rules.is_shared(&student.id) => None,
-        (Some(doubt), _) => Some(format!("{doubt}; `credit` its owner in decisions.csv")),
-        (_, Some(it)) if is_canvas && !may_be_one_person(&it.name, &student.name) => Some(format!(
-            "it is not named for {}; if it is a group's, `credit` the other members in decisions.csv",
-            it.name
-        )),
-        _ => None,
     }
 }

@@ -6,14 +6,14 @@ use grader::{Files, Layout};
 use support::cache::Key;
 use support::{Result, text};
 
-use super::Row;
+use super::row::Row;
 use crate::Store;
 
 /// The students of each set of such uploads. Those who share one upload are no set.
 pub fn find(
     rows: &[Row],
     starter: &Files,
-    layout: Layout,
+    layout: &Layout,
     store: &Store,
 ) -> Result<Vec<Vec<usize>>> {
     let essences = |files: &Files| -> BTreeSet<String> {

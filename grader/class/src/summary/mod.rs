@@ -8,18 +8,18 @@ mod row;
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
-use grader::Files;
-use grader::lab::manifest::Manifest;
-use grader::report::Status;
+use grader::manifest::Manifest;
+use grader::report::{Cause as Found, Status};
+use grader::{Files, Part};
 use support::Result;
 
-use self::concerns::{doubts, trouble};
 pub(crate) use self::row::Row;
-use crate::download::Platform;
+use self::row::{doubts, trouble};
+use crate::origin::Platform;
 use crate::reckoning::{Arrival, Mark};
-use crate::record::{Grading, Stored};
+use crate::record::{Grading, Record};
 use crate::store::file_stem;
-use crate::{Address, Download, Rules, Run, Store, Student};
+use crate::{Address, Download, Round, Rules, Store, Student};
 
 #[derive(Debug)]
 pub struct Summary<'a> {
@@ -37,6 +37,8 @@ pub struct Summary<'a> {
     pub(crate) copies: Vec<Vec<usize>>,
     /// The commonest root cause first.
     pub(crate) causes: Vec<Cause>,
+    /// Of each label in `causes`, until those are sorted.
+    cause_places: BTreeMap<String, usize>,
     /// What the students' code ran under, in words.
     pub(crate) protections: BTreeSet<String>,
     uncounted: BTreeSet<String>,
@@ -59,8 +61,8 @@ pub(crate) struct Cause {
 }
 
 impl<'a> Summary<'a> {
-    pub fn new(run: &Run<'a>, download: &'a Download, rules: &Rules) -> Result<Self> {
-        let Run { lab, store, seed, .. } = *run;
+    pub fn new(run: &Round<'a>, download: &'a Download, rules: &Rules) -> Result<Self> {
+        let Round { lab, store, seed, .. } = *run;
         let fingerprint = run.grader.fingerprint();
         let mut uploads: BTreeSet<_> = download.uploads.iter().map(|it| &*it.student.id).collect();
         if run.regrade {
@@ -68,8 +70,8 @@ impl<'a> Summary<'a> {
         }
         let mut summary = Self {
             manifest: &lab.manifest,
-            max_score: lab.rubric().max_score(),
-            has_goals: lab.stretch().is_some(),
+            max_score: lab.points(Part::Score),
+            has_goals: lab.manifest.parts().contains(&Part::Bonus),
             starter: lab.files().below("starter"),
             seed,
             timing: rules.timing(),
@@ -77,6 +79,7 @@ impl<'a> Summary<'a> {
             absent: Vec::new(),
             copies: Vec::new(),
             causes: Vec::new(),
+            cause_places: BTreeMap::new(),
             protections: BTreeSet::new(),
             uncounted: BTreeSet::new(),
             waiting: 0,
@@ -87,7 +90,7 @@ impl<'a> Summary<'a> {
         let ids = &uploads | &rules.named().collect();
         for id in &ids {
             let source = Some(rules.source(id)).filter(|it| uploads.contains(it));
-            match source.map(|it| store.load_whole(it)).transpose()? {
+            match source.map(|it| store.load(it)).transpose()? {
                 Some(None) => summary.waiting += 1,
                 stored => summary.add(id, stored.flatten(), rules, store, &fingerprint),
             }
@@ -133,7 +136,7 @@ impl<'a> Summary<'a> {
     fn add(
         &mut self,
         id: &str,
-        stored: Option<Stored>,
+        stored: Option<Record>,
         rules: &Rules,
         store: &Store,
         fingerprint: &str,
@@ -141,7 +144,7 @@ impl<'a> Summary<'a> {
         let (source, person) = (rules.source(id), rules.people.get(id));
         let reckoning = rules.reckon(id, stored.as_ref(), self.max_score);
         let standing = stored.as_ref().map(|it| rules.standing(it));
-        let uploader = stored.as_ref().map(|it| &it.record.student);
+        let uploader = stored.as_ref().map(|it| &it.student);
         let own_name = uploader.filter(|_| source == id).map(|it| &it.name);
         let [own_name, listed_name] =
             [own_name, person.map(|it| &it.name)].map(|it| it.filter(|it| !it.is_empty()));
@@ -182,7 +185,7 @@ impl<'a> Summary<'a> {
         }
         let participant =
             person.filter(|it| !it.is_in_a_team).and_then(|it| it.participant.as_deref());
-        row.address = Address::of(&row, participant);
+        row.address = row.address(participant);
         let Some(stored) = stored else { return self.rows.push(row) };
 
         let is_untimed = rules.deadline.due.is_some()
@@ -192,40 +195,36 @@ impl<'a> Summary<'a> {
         self.untimed += usize::from(is_untimed && source == id);
         let is_settled = row.standing.and_then(crate::Standing::score).is_none()
             && row.reckoning.mark != Mark::Ungraded;
-        row.troubles.extend(trouble(&stored.record, fingerprint).filter(|_| !is_settled));
+        row.troubles.extend(trouble(&stored, fingerprint).filter(|_| !is_settled));
         row.troubles.extend(doubts(&stored, person, rules).filter(|_| source == id));
-        let Stored { record, goals, .. } = stored;
-        row.notes.extend(record.notes);
-        row.goals = goals;
-        if let (Grading::Graded { report, .. }, Some(_)) = (record.outcome, row.score()) {
-            let status =
-                |name| report.tests.iter().find(|test| test.name == name).map(|test| test.status);
-            let points = |id| report.requirements.iter().find(|it| it.id == id).map(|it| it.score);
-            row.tests = self
-                .manifest
-                .tests
+        row.notes.extend(stored.notes);
+        row.goals = stored.goals;
+        if let (Grading::Graded { report, .. }, Some(_)) = (stored.outcome, row.score()) {
+            let statuses: BTreeMap<_, _> =
+                report.tests.iter().map(|it| (&it.name, it.status)).collect();
+            let points: BTreeMap<_, _> =
+                report.requirements.iter().map(|it| (&it.id, it.score)).collect();
+            let Manifest { tests, requirements, .. } = self.manifest;
+            row.tests = tests
                 .iter()
-                .map(|it| status(&*it.name).unwrap_or(Status::Skipped))
+                .map(|it| *statuses.get(&it.name).unwrap_or(&Status::Skipped))
                 .collect();
-            row.points = self.manifest.requirements.iter().map(|it| points(&*it.id)).collect();
+            row.points = requirements.iter().map(|it| points.get(&it.id).copied()).collect();
             self.protections.insert(report.protections.to_string());
             self.uncounted.extend(report.uncounted().map(str::to_owned));
             for found in report.causes {
-                let cause = self.cause(&found.label, found.help);
+                let Found { label, help, .. } = found;
+                let new = || Cause { label: label.clone(), help, ..Cause::default() };
+                let place = *self.cause_places.entry(label.clone()).or_insert(self.causes.len());
+                if place == self.causes.len() {
+                    self.causes.push(new());
+                }
+                let cause = &mut self.causes[place];
                 *(if row.causes.is_empty() { &mut cause.first } else { &mut cause.later }) += 1;
-                row.causes.push(found.label);
+                row.causes.push(label);
             }
         }
         self.rows.push(row);
-    }
-
-    fn cause(&mut self, label: &str, help: String) -> &mut Cause {
-        match self.causes.iter().position(|cause| cause.label == label) {
-            Some(index) => &mut self.causes[index],
-            None => {
-                self.causes.push_mut(Cause { label: label.to_owned(), help, ..Cause::default() })
-            }
-        }
     }
 
     /// Of the final scores.
@@ -244,7 +243,9 @@ impl<'a> Summary<'a> {
     /// How many rows have each status.
     pub(crate) fn statuses(&self) -> BTreeMap<&'static str, usize> {
         let mut counts = BTreeMap::new();
-        self.rows.iter().for_each(|row| *counts.entry(row.status()).or_default() += 1);
+        for row in &self.rows {
+            *counts.entry(row.status()).or_default() += 1;
+        }
         counts
     }
 

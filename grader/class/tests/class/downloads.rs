@@ -9,7 +9,8 @@ use crate::fixtures::{CODE, OTHER_CODE, Tree, folder, gzip, lab, tar, zip};
 
 /// A line for each upload: whose it is, and its files or its flag.
 fn describe(path: &Path) -> Vec<String> {
-    let download = Download::read(path, &path.join("out"), grader::Layout::Cxx, None).unwrap();
+    let download =
+        Download::read(path, &path.join("out"), &grader::Layout::default(), None).unwrap();
     let lines = download.uploads.iter().map(|upload| {
         let found = match upload.read(&lab()) {
             Ok(intake) => {
@@ -208,9 +209,14 @@ fn a_class_of_one_is_not_taken_for_a_wrapper_and_the_output_is_no_student() {
 #[test]
 fn what_is_not_a_class_is_refused() {
     let refusal = |tree, name| {
-        Download::read(&folder(tree).path().join(name), Path::new("out"), grader::Layout::Cxx, None)
-            .unwrap_err()
-            .cause
+        Download::read(
+            &folder(tree).path().join(name),
+            Path::new("out"),
+            &grader::Layout::default(),
+            None,
+        )
+        .unwrap_err()
+        .cause
     };
     assert!(refusal(&[("src/a.cpp", CODE)], "").ends_with("is one submission, not a class"));
     assert!(refusal(&[("notes.txt", b"")], "").ends_with("holds no uploads"));

@@ -2,7 +2,6 @@ use std::io::{Cursor, Write};
 use std::path::Path;
 
 use flate2::write::GzEncoder;
-use grader::lab::Source;
 use grader::{Files, Lab};
 use tempfile::TempDir;
 use zip::write::SimpleFileOptions;
@@ -14,11 +13,7 @@ pub const OTHER_CODE: &[u8] = b"int twice(int n) { return n; }\n";
 
 pub fn lab() -> Lab {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/course/labs/double");
-    let files = Files::read(&folder).unwrap();
-    let source =
-        Source { name: "double".into(), course: None, files, transcripts: Files::default() };
-    let manifest = source.manifest().unwrap();
-    Lab::new(source, manifest, &[]).unwrap()
+    Lab::of_files("double", Files::read(&folder).unwrap()).unwrap()
 }
 
 pub fn folder(tree: Tree<'_>) -> TempDir {

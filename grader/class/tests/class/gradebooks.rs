@@ -27,7 +27,9 @@ fn fill(
     let students: Vec<_> = students.iter().collect();
     let mut gradebook = Gradebook::of_lab(&folder.path().join("export.csv"), column, &lab())?;
     gradebook.match_ids(&Vec::from_iter(results.iter().map(|it| it.0)))?;
-    gradebook.filled(&Vec::from_iter(students.into_iter().zip(results.iter().map(|it| it.1))))
+    gradebook.filled(&Vec::from_iter(
+        students.into_iter().zip(results.iter().map(|it| Some(it.1.into()))),
+    ))
 }
 
 #[track_caller]

@@ -148,8 +148,9 @@ impl Written {
             }
             _ => Standing::Flagged,
         };
-        let standings =
-            Vec::from_iter(download.uploads.iter().map(|it| (&it.student, standing(it))));
+        let standings = Vec::from_iter(
+            download.uploads.iter().map(|it| (&it.student, Some(standing(it).into()))),
+        );
         let filled = String::from_utf8(gradebook.filled(&standings)?.0).unwrap();
         let rows = Table::read(&filled, |_| true).unwrap().rows;
         Ok(rows.iter().map(|row| row.cell(3).parse().ok().map(|it: f64| it as usize)).collect())

@@ -41,14 +41,14 @@ impl<'a> Places<'a> {
         if offsets.is_empty() {
             return Ok(Self::unknown(sources));
         }
-        let mut job = Job::new(Program::Executable(builder.compiler.symbolizer()?), LIMITS);
+        let mut job = Job::new(Program::Executable(builder.compiler().symbolizer()?), LIMITS);
         job.args =
             ["--obj=library", "--output-style=JSON", "--functions=short"].map(Into::into).into();
         job.stdin =
             offsets.iter().flat_map(|offset| format!("{offset:#x}\n").into_bytes()).collect();
         job.inputs = vec![Input::lent("library", library)];
-        job.readable = vec![builder.compiler.llvm.prefix.clone()];
-        let outcome = builder.runner.run(&job).or_else(|_| builder.runner.run_alone(&job))?;
+        job.readable = vec![builder.compiler().llvm.prefix.clone()];
+        let outcome = builder.runner().run_or_retry(&job, &|it| it.end == End::Exited(0))?;
         if outcome.end != End::Exited(0) {
             return Err(Problem::machine(format!("llvm-symbolizer {}", outcome.end)).into());
         }
@@ -124,7 +124,9 @@ impl<'a> Places<'a> {
         for place in self.places(stack) {
             match place {
                 Some(place) if self.is_own(place) && own < most => {
-                    lines.extend(std::mem::take(&mut in_llvm).then(|| IN_LLVM.to_owned()));
+                    if std::mem::take(&mut in_llvm) {
+                        lines.push(IN_LLVM.to_owned());
+                    }
                     lines.extend(self.cite(place, own == 0));
                     own += 1;
                 }
@@ -134,7 +136,9 @@ impl<'a> Places<'a> {
         }
         // An implicit destructor has several frames on one line.
         lines.dedup();
-        lines.extend((own == 0 && in_llvm).then(|| IN_LLVM.to_owned()));
+        if own == 0 && in_llvm {
+            lines.push(IN_LLVM.to_owned());
+        }
         lines
     }
 

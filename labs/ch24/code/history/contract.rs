@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use grader::lab::Step;
+use grader::manifest::Step;
 
 use super::super::script::mark;
 use super::module::Module;

@@ -7,8 +7,8 @@ mod contract;
 mod deal;
 mod module;
 
-use grader::lab::Generated;
-use grader::lab::manifest::{Expect, Recipe};
+use grader::Generated;
+use grader::manifest::{Expect, Recipe};
 use support::dice::Dice;
 
 use self::deal::History;
@@ -123,7 +123,7 @@ pub const EVERYTHING: Theme = Theme {
 
 const THEMES: [&Theme; 7] = [&RUNTIME, &RESULTS, &LONG, &LAZINESS, &COUNTS, &ERRORS, &EVERYTHING];
 
-/// The lab's [`grader::lab::Model`].
+/// The lab's model.
 pub fn expect(generator: &str, seed: u64, mode: &str, actions: &[&str]) -> Option<Recipe> {
     let theme = THEMES.into_iter().find(|theme| theme.name == generator)?;
     let lazy = mode.contains("lazy");
@@ -166,15 +166,14 @@ impl Theme {
         let seen = contract::follow(&history.modules, lazy, actions)?;
         let mut recipe =
             Recipe::of_steps("session", &[if lazy { "lazy -O0" } else { "eager -O0" }], seen.steps);
-        recipe
-            .run
-            .arguments
-            .extend((self.checks_stdout || self.checks_counts).then(|| "--marked".into()));
+        if self.checks_stdout || self.checks_counts {
+            recipe.run.arguments.push("--marked".into());
+        }
         recipe.expect = Some(Expect {
             status: seen.traps.then_some(TRAP_STATUS),
             stdout: self.checks_stdout.then_some(seen.stdout),
             stderr: self.checks_counts.then(|| ("trace".into(), seen.trace)).into_iter().collect(),
-            any_order: Vec::new(),
+            ..Expect::default()
         });
         Some(recipe)
     }

@@ -1,0 +1,49 @@
+//! A project's own test runner must say that the test passed.
+
+use contain::{MachineFault, Runner};
+use suite::{Failure, Verdict};
+
+use super::judgement::{Check, Judgement};
+use crate::observation::Observation;
+use crate::report::Difference;
+
+#[derive(Debug)]
+pub(crate) struct RunnersVerdict {
+    /// The student's code could have gtest or CTest skip a test, and must gain nothing by that.
+    pub is_skip_free: bool,
+}
+
+impl Check for RunnersVerdict {
+    fn judge(&self, seen: &Observation, _: &dyn Runner) -> Result<Judgement, MachineFault> {
+        let ending = Difference::Ending { expected: None, actual: seen.ending() };
+        let step = |action, expected, actual| Difference::Step {
+            number: 1,
+            action,
+            expected,
+            actual: Some(actual),
+        };
+        Ok(match Verdict::of_report(&seen.report) {
+            Some(Verdict::Passed) => Judgement::PASSED,
+            Some(Verdict::Skipped) if self.is_skip_free => {
+                Judgement { credit: None, ..Judgement::PASSED }
+            }
+            Some(Verdict::Skipped) => Judgement::of(vec![step(
+                "".into(),
+                "a result".into(),
+                "the test was skipped".into(),
+            )]),
+            Some(Verdict::Failed(Failure { symptom, action, expected, actual, is_reported })) => {
+                let mut differences = vec![step(action, expected, actual)];
+                if is_reported {
+                    differences.push(ending);
+                }
+                Judgement { symptom: Some(symptom), ..Judgement::of(differences) }
+            }
+            None => Judgement::of(vec![ending]),
+        })
+    }
+
+    fn describe(&self) -> Vec<String> {
+        Vec::new()
+    }
+}

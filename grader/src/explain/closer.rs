@@ -1,0 +1,152 @@
+//! Gathers what helps a student and moves no score: the shortest history, the place of a crash,
+//! and the notes. Whatever fails here is warned of, and the report goes without it.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use contain::MachineFault;
+use cxx::sanitizer::{Finding, Places};
+use support::{Problem, text};
+
+use super::{diagnose, shrink};
+use crate::Artifact;
+use crate::case::{Attempt, Case};
+use crate::plan::Plan;
+use crate::report::Cause;
+use crate::run::Rig;
+use crate::workshop::Workshop;
+
+/// Only the first causes are worth more runs.
+const MOST_REFINED: usize = 2;
+const MOST_NOTES: usize = 8;
+
+/// Recording whole stacks takes a case this many times as long.
+const FULL_DETAIL_SLOWDOWN: u32 = 5;
+
+pub(crate) struct Explainer<'a> {
+    pub plan: &'a Plan<'a>,
+    pub workshop: &'a Workshop,
+    pub artifact: &'a Artifact,
+}
+
+/// A history that was cut.
+struct Cut {
+    length: usize,
+    kept: Vec<usize>,
+}
+
+impl<'a> Explainer<'a> {
+    /// The causes and the notes. An example among `attempts` may give way to a better one.
+    pub(crate) fn explain(&self, attempts: &mut [Attempt<'a>]) -> (Vec<Cause>, Vec<String>) {
+        let ids = attempts.iter().map(|attempt| attempt.case.id.clone());
+        let indices: BTreeMap<String, usize> = ids.zip(0..).collect();
+        let example_of = |cause: &Cause| cause.example.as_ref().map(|id| indices[id]);
+
+        let mut cuts = BTreeMap::new();
+        for at in
+            diagnose::causes(self.plan, attempts).iter().take(MOST_REFINED).filter_map(example_of)
+        {
+            cuts.extend(self.shorten(&mut attempts[at]).map(|cut| (at, cut)));
+            self.or_warn(self.look_closer(&mut attempts[at]));
+        }
+
+        let Artifact { path, sources, .. } = self.artifact;
+        let findings: Vec<_> = attempts.iter().flat_map(|attempt| &attempt.seen.findings).collect();
+        let places = Places::look_up(&self.workshop.builder, path, sources, &findings);
+        let places = self.or_warn(places).unwrap_or_else(|| Places::unknown(sources));
+        let mut causes = diagnose::causes(self.plan, attempts);
+        for cause in &mut causes {
+            let Some(at) = example_of(cause) else { continue };
+            cause.errors = attempts[at].finding().map(|finding| places.tell(finding));
+            if self.could_say_more(&attempts[at]) {
+                cause.replay_flags.push("--sanitize".into());
+            }
+            if let Some(Cut { length, kept }) = cuts.get(&at) {
+                let steps = text::count(kept.len(), "step");
+                let sentence =
+                    format!("This history was cut from {length} to the {steps} that show it.");
+                cause.help = format!("{} {sentence}", cause.help).trim_start().into();
+                cause.replay_flags.extend(["--steps".into(), ranges(kept.iter().map(|at| at + 1))]);
+            }
+        }
+        (causes, self.notes(&findings, &places))
+    }
+
+    /// Puts a shorter history in the place of `attempt`'s.
+    fn shorten(&self, attempt: &mut Attempt<'a>) -> Option<Cut> {
+        let (whole, hints) = (attempt.case.clone(), self.plan.rubric.hints);
+        let length = whole.recipe.steps.len();
+        let mut kept = Vec::from_iter(0..attempt.wrong_step().unwrap_or(length));
+        attempt.case = self.plan.shorten(&whole, &kept)?;
+
+        let (label, _) = diagnose::name(hints, attempt);
+        let rig = Rig::new(self.plan.lab, self.workshop);
+        let still_fails = |case: Arc<Case<'a>>| {
+            let shorter = rig.attempt(&self.artifact.launch, &[case]).ok()?.pop();
+            shorter.filter(|it| it.failed() && diagnose::name(hints, it).0 == label)
+        };
+        let trial = |kept: &[usize]| self.plan.shorten(&whole, kept).map(still_fails);
+        // Each trial of a hang would take its whole limit.
+        if !attempt.seen.end.is_timeout()
+            && let Some(shortest) = shrink::shortest(kept.len(), trial)
+        {
+            (kept, *attempt) = shortest;
+        }
+        (kept.len() < length).then_some(Cut { length, kept })
+    }
+
+    fn could_say_more(&self, attempt: &Attempt<'_>) -> bool {
+        self.plan.lab.format.product().is_hosted
+            && attempt.finding().is_some_and(Finding::has_history)
+    }
+
+    /// Runs `attempt` again, to learn who freed the memory even if that was inside LLVM.
+    fn look_closer(&self, attempt: &mut Attempt<'_>) -> Result<(), MachineFault> {
+        if !self.could_say_more(attempt) {
+            return Ok(());
+        }
+        let Some(runner) = self.workshop.detailed_runner()? else { return Ok(()) };
+        let mut case = Case::clone(&attempt.case);
+        case.limits.cpu *= FULL_DETAIL_SLOWDOWN;
+        case.limits.wall *= FULL_DETAIL_SLOWDOWN;
+        let rig = Rig { lab: self.plan.lab, runner: &*runner, threads: 1 };
+        let closer = rig.attempt(&self.artifact.launch, &[Arc::new(case)])?.remove(0).seen;
+        if closer.fatal_finding().map(Finding::headline) == attempt.finding().map(Finding::headline)
+        {
+            attempt.seen.findings = closer.findings;
+        }
+        Ok(())
+    }
+
+    /// What was seen at run time comes first, and then results that were ignored.
+    fn notes(&self, findings: &[&Finding], places: &Places<'_>) -> Vec<String> {
+        let harmless = findings.iter().filter(|finding| !finding.is_fatal());
+        let seen: BTreeSet<_> = harmless.filter_map(|finding| places.note(finding)).collect();
+        let is_ignored_result = |it: &String| it.contains("nodiscard") || it.ends_with("-result]");
+        let (ignored, others): (BTreeSet<_>, BTreeSet<_>) =
+            self.artifact.warnings.iter().cloned().partition(is_ignored_result);
+        let mut notes: Vec<_> = seen.into_iter().chain(ignored).chain(others).collect();
+        if notes.len() > MOST_NOTES {
+            let more = notes.split_off(MOST_NOTES - 1).len();
+            notes.push(format!("and {more} more"));
+        }
+        notes
+    }
+
+    fn or_warn<T>(&self, result: Result<T, MachineFault>) -> Option<T> {
+        let warn = self.workshop.settings.warn;
+        result
+            .map_err(|it| warn(&format!("feedback says less than it could: {}", Problem::from(it))))
+            .ok()
+    }
+}
+
+/// Such as `1,4-6`.
+fn ranges(numbers: impl Iterator<Item = usize>) -> String {
+    let numbers: Vec<_> = numbers.collect();
+    let spell = |run: &[usize]| match run {
+        [first, .., last] => format!("{first}-{last}"),
+        _ => run[0].to_string(),
+    };
+    numbers.chunk_by(|a, b| a + 1 == *b).map(spell).collect::<Vec<_>>().join(",")
+}

@@ -1,0 +1,114 @@
+//! The facts about a failure that hints are matched against.
+
+use std::collections::BTreeMap;
+
+use crate::case::Attempt;
+use crate::manifest::{Clue, Step};
+use crate::report::Difference;
+
+/// Hints are matched against no more than this of each end of stderr.
+const SAID_BYTES: usize = 4000;
+
+pub(super) type Clues = BTreeMap<Clue, String>;
+
+pub(super) fn clues(failure: &Attempt<'_>) -> Clues {
+    let mut said = failure.seen.answers.join("\n") + "\n" + &failure.seen.stderr;
+    let middle = said.floor_char_boundary(SAID_BYTES)
+        ..said.floor_char_boundary(said.len().saturating_sub(SAID_BYTES));
+    if !middle.is_empty() {
+        said.replace_range(middle, "\n");
+    }
+    let mut clues = Clues::from([
+        (Clue::Test, failure.case.test.name.clone()),
+        (Clue::Mode, failure.case.mode.name.clone()),
+        (Clue::Said, said),
+    ]);
+    let mut note = |clue, fact: &str| {
+        clues.entry(clue).or_insert_with(|| fact.to_owned());
+    };
+    for difference in failure.differences() {
+        match difference {
+            Difference::Step { action, expected, actual, .. } => {
+                let actual = actual.as_deref().unwrap_or_default();
+                note(Clue::Step, action);
+                note(Clue::Expected, expected);
+                note(Clue::Actual, actual);
+                note(Clue::Amount, amount(expected.parse().ok(), actual.parse().ok()));
+            }
+            Difference::Ending { actual, .. } => note(Clue::Ending, actual),
+            Difference::Lines { stream, expected, actual } => {
+                note(Clue::Stream, stream);
+                note(Clue::Expected, &expected.join("\n"));
+                note(Clue::Actual, &actual.join("\n"));
+                note(Clue::Amount, amount(Some(size(expected)), Some(size(actual))));
+            }
+        }
+    }
+    clues
+}
+
+/// The label of a failure that no hint knows.
+pub(super) fn symptom(failure: &Attempt<'_>) -> String {
+    if let Some(finding) = failure.finding() {
+        return finding.headline().to_owned();
+    }
+    if let Some(symptom) = &failure.judgement.symptom {
+        return symptom.clone();
+    }
+    if let Some((action, answer)) = explained_step(failure) {
+        let verb = action.split([' ', '-']).next().unwrap_or_default();
+        return format!("`{verb}` answers `{}`", Step::gist(answer));
+    }
+    let ending = failure.differences().iter().find_map(|difference| match difference {
+        Difference::Ending { actual, .. } => Some(format!("the process {actual}")),
+        _ => None,
+    });
+    // The tests of one `each` are one cause.
+    let test = failure.case.test;
+    ending.unwrap_or_else(|| format!("{} fails", test.family.as_ref().unwrap_or(&test.name)))
+}
+
+/// The message of a step that should have succeeded.
+pub(super) fn unexpected_error(failure: &Attempt<'_>) -> Option<String> {
+    let (_, message) = explained_step(failure)?.1.split_once(':')?;
+    Some(without_numbers(message.trim())).filter(|message| !message.is_empty())
+}
+
+pub(super) fn shows_error(failure: &Attempt<'_>, error: &str) -> bool {
+    match unexpected_error(failure) {
+        Some(own) => own == error,
+        None if !failure.case.recipe.steps.is_empty() || failure.finding().is_some() => false,
+        None => without_numbers(&failure.seen.stderr).contains(error),
+    }
+}
+
+/// The step that explained itself where it should have succeeded, and its answer.
+fn explained_step<'a>(failure: &'a Attempt<'_>) -> Option<(&'a str, &'a str)> {
+    match failure.differences().first().filter(|_| !failure.case.recipe.steps.is_empty())? {
+        Difference::Step { action, actual: Some(actual), .. } if Step::gist(actual) != actual => {
+            Some((action, actual))
+        }
+        _ => None,
+    }
+}
+
+/// Messages count runs and name addresses.
+fn without_numbers(text: &str) -> String {
+    text.replace(|c: char| c.is_ascii_digit(), "")
+}
+
+/// The number that is the only line, or else how many lines there are.
+fn size(lines: &[String]) -> usize {
+    match lines {
+        [only] => only.parse().unwrap_or(1),
+        _ => lines.len(),
+    }
+}
+
+fn amount(expected: Option<usize>, actual: Option<usize>) -> &'static str {
+    match expected.zip(actual) {
+        Some((expected, actual)) if actual > expected => "more",
+        Some((expected, actual)) if actual < expected => "fewer",
+        _ => "",
+    }
+}

@@ -1,0 +1,10 @@
+//! Tells a student why cases failed. Nothing here moves a score.
+
+mod closer;
+mod clues;
+pub(crate) mod diagnose;
+mod lookout;
+mod shrink;
+
+pub(crate) use self::closer::Explainer;
+pub(crate) use self::lookout::Lookout;

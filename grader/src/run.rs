@@ -1,0 +1,61 @@
+//! The one way from a case to its judgement.
+
+use std::sync::Arc;
+
+use contain::{Job, MachineFault, Outcome, Runner};
+
+use crate::Lab;
+use crate::case::{Attempt, Case};
+use crate::check::Judgement;
+use crate::observation::Observation;
+use crate::schedule::Schedule;
+use crate::workshop::Workshop;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Rig<'a> {
+    pub lab: &'a Lab,
+    pub runner: &'a dyn Runner,
+    pub threads: usize,
+}
+
+impl<'a> Rig<'a> {
+    pub(crate) fn new(lab: &'a Lab, workshop: &'a Workshop) -> Self {
+        Self { lab, runner: workshop.builder.runner(), threads: workshop.settings.jobs }
+    }
+
+    /// Runs and judges `cases` on what `launch` starts.
+    pub(crate) fn attempt<'c>(
+        self,
+        launch: &Job,
+        cases: &[Arc<Case<'c>>],
+    ) -> Result<Vec<Attempt<'c>>, MachineFault> {
+        self.attempt_as(&self.jobs(launch, cases), cases, &[], &|_| ())
+    }
+
+    pub(crate) fn jobs(self, launch: &Job, cases: &[Arc<Case<'_>>]) -> Vec<Job> {
+        cases.iter().map(|case| self.lab.format.job(launch, case)).collect()
+    }
+
+    /// Runs `jobs`, those of the lowest `ranks` first, and judges each as its case.
+    pub(crate) fn attempt_as<'c>(
+        self,
+        jobs: &[Job],
+        cases: &[Arc<Case<'c>>],
+        ranks: &[u8],
+        on_done: &(dyn Fn(&Attempt<'c>) + Sync),
+    ) -> Result<Vec<Attempt<'c>>, MachineFault> {
+        let Self { runner, threads, .. } = self;
+        let read = &|at: usize, ran| self.judge(&cases[at], ran);
+        let attempts = Schedule { runner, threads, jobs, ranks, read, on_done }.run()?;
+        if let Some(failure) = attempts.iter().find(|attempt| attempt.failed()) {
+            runner.affords(&failure.case.limits)?;
+        }
+        Ok(attempts)
+    }
+
+    fn judge<'c>(self, case: &Arc<Case<'c>>, ran: Outcome) -> Result<Attempt<'c>, MachineFault> {
+        let seen = Observation::new(self.lab.format.observe(case, ran)?, &self.lab.manifest.stderr);
+        let judgement = Judgement::by_all(&case.checks, &seen, self.runner)?;
+        Ok(Attempt { case: case.clone(), seen, judgement })
+    }
+}

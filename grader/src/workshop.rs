@@ -1,0 +1,77 @@
+//! The processes, the compiler and the cache that a grader works with.
+
+use std::sync::Arc;
+
+use contain::{MachineFault, Pool, Protections, Runner};
+use cxx::sanitizer::Detail;
+use cxx::{Builder, Manner};
+use support::cache::Cache;
+use support::{Problem, Result};
+
+use crate::memory::Memory;
+use crate::{Lab, Purpose, Settings};
+
+#[derive(Debug)]
+pub(crate) struct Workshop {
+    pub settings: Settings,
+    pub builder: Builder,
+    pool: Arc<Pool>,
+    memory: Option<Memory>,
+}
+
+impl Workshop {
+    pub(crate) fn open(lab: &Lab, settings: Settings) -> Result<Self> {
+        let (mut compiler, cache) = (lab.compiler()?, Cache::open()?);
+        lab.tools().transpose()?;
+        let Settings { exe, jobs, purpose, .. } = &settings;
+        // What is not hosted loads the runtime for itself.
+        let preloaded = compiler.active_sanitizers().filter(|_| lab.format.product().is_hosted);
+        let environment = preloaded.map(|it| it.environment(Detail::Quick, None));
+        let mut pool = Pool::start(exe, *jobs, environment.unwrap_or_default())?;
+        if compiler.active_sanitizers().is_some() && pool.protections().is_err() {
+            let problem = Problem::machine("their runtime does not start")
+                .help("it reserves much address space, so it needs `ulimit -v unlimited`");
+            compiler.sanitizers = Some(Err(problem));
+            pool = Pool::start(exe, *jobs, Vec::new())?;
+        }
+        let memory = match purpose {
+            Purpose::Proof(recall) => {
+                Some(Memory::new(cache.clone(), *recall, &compiler, exe, pool.protections()?))
+            }
+            _ => None,
+        };
+        let manner = Manner {
+            confirms_errors: *purpose != Purpose::Survey,
+            is_for_debugging: *purpose == Purpose::Practice,
+        };
+        let pool = Arc::new(pool);
+        let runner = remembering(memory.as_ref(), pool.clone());
+        let builder = Builder::new(lab.beside_submissions(), compiler, manner, cache, runner);
+        Ok(Self { settings, builder, pool, memory })
+    }
+
+    pub(crate) fn protections(&self) -> Result<Protections> {
+        self.pool.protections()
+    }
+
+    /// One whose sanitizers record whole stacks, if the lab has any.
+    pub(crate) fn detailed_runner(&self) -> Result<Option<Arc<dyn Runner>>, MachineFault> {
+        let Some(sanitizers) = self.builder.compiler().active_sanitizers() else { return Ok(None) };
+        let pool = Pool::start(&self.settings.exe, 1, sanitizers.environment(Detail::Full, None))?;
+        Ok(Some(remembering(self.memory.as_ref(), Arc::new(pool))))
+    }
+}
+
+fn remembering(memory: Option<&Memory>, pool: Arc<Pool>) -> Arc<dyn Runner> {
+    match memory {
+        Some(memory) => memory.around(pool),
+        None => pool,
+    }
+}
+
+impl Drop for Workshop {
+    /// Last, since in an old machine image even what is needed has long been unused.
+    fn drop(&mut self) {
+        self.builder.cache().prune();
+    }
+}

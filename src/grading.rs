@@ -1,0 +1,29 @@
+//! Starts a grader for any of the commands.
+
+use grader::{Grader, Lab, Settings};
+use support::{Problem, Result};
+
+use crate::output;
+
+pub fn settings(lab: &Lab) -> Result<Settings> {
+    Settings::new(lab, output::warn)
+}
+
+/// Warns if the lab's sanitizers cannot run.
+pub fn start(lab: &Lab, settings: Settings) -> Result<Grader<'_>> {
+    let grader = Grader::start(lab, settings)?;
+    if let Some(Problem { cause, .. }) = grader.unsanitized() {
+        output::warn(&format!(
+            "{cause}. A grade may be lower than what you see here. `course doctor` says more"
+        ));
+    }
+    Ok(grader)
+}
+
+/// Refuses instead, and suggests `way_on`.
+pub fn start_sanitized<'a>(lab: &'a Lab, settings: Settings, way_on: &str) -> Result<Grader<'a>> {
+    let grader = Grader::start(lab, settings)?;
+    let Some(Problem { cause, help, .. }) = grader.unsanitized() else { return Ok(grader) };
+    Err(Problem::machine(cause)
+        .help(help.map_or(way_on.into(), |help| format!("{help}\n{way_on}"))))
+}
