@@ -1,15 +1,15 @@
 //! `course jit`: what each of LLVM's engines does with the user's own IR.
 
+use std::collections::BTreeSet;
 use std::os::fd::RawFd;
 use std::path::PathBuf;
 use std::process::Stdio;
 use std::time::Duration;
 
 use clap::ValueEnum;
-use engines::insight::{Insight, Setup, View};
 use engines::isolated::{Execution, Job, Source, Worker};
 use engines::report::Comparison;
-use engines::{Call, CodeGen, Engine, Options, Partition};
+use engines::{Call, CodeGen, Engine, Options, Partition, View};
 use support::{Context, Problem, Result, parallel, progress, text};
 
 use crate::exit::Exit;
@@ -126,25 +126,27 @@ fn seconds(text: &str) -> Result<Duration, &'static str> {
 impl Args {
     pub fn run(self) -> Result<Exit> {
         let (engines, mut job) = (self.engines()?, self.job()?);
-        let ran = self.run_engines(&engines, &job).or_else(|problem| {
+        let mut ran = self.run_engines(&engines, &job);
+        if ran.is_err() && self.call.is_empty() {
             // What `course pebble emit` writes has an entry of another name.
             job.calls = vec![Call::new(pebble::ENTRY, [])];
-            let retried = self.call.is_empty().then(|| self.run_engines(&engines, &job).ok());
-            retried.flatten().ok_or(problem)
-        });
-        let (outcomes, insights): (Vec<_>, Vec<_>) = ran?.into_iter().unzip();
+            ran = self.run_engines(&engines, &job).or(ran);
+        }
+        let outcomes = ran?;
         let report = Comparison { outcomes: &outcomes, calls: &job.calls, timed: self.time };
         match self.format {
-            Format::Text => output::print(report.text_with(&insights))?,
-            Format::Json => output::print_json(&report.json_with(&insights))?,
+            Format::Text => output::print(report.text())?,
+            Format::Json => output::print_json(&report.json())?,
             Format::Html => {
                 let modules = text::some_of(outcomes[0].modules.iter().map(|it| &it.name), 4);
                 let title = text::one_line(&format!("{} in {modules}", text::list(&job.calls)));
-                output::print(drills::render::runs::page(&title, &outcomes, &insights))?;
+                output::print(drills::render::runs::page(&title, &outcomes))?;
             }
         }
         let problems = report.problems();
-        problems.iter().for_each(|problem| output::tell(problem.styled()));
+        for problem in &problems {
+            output::tell(problem.styled());
+        }
         Ok(if report.all_refused() {
             Exit::BadInput
         } else {
@@ -161,25 +163,27 @@ impl Args {
                 PartitionName::WholeModule => Partition::WholeModule,
             },
             command_line: [program].into_iter().chain(self.arguments.clone()).collect(),
+            threads: self.threads.unwrap_or(0),
+            views: self.views(),
+            own_dylibs: false,
         };
         let sources = Source::read_all(&self.files)?;
         let calls =
             if self.call.is_empty() { vec![Call::new("main", [])] } else { self.call.clone() };
-        Ok(Job { sources, passes: self.passes.clone(), calls, options })
+        Ok(Job { sources, passes: self.passes.clone(), calls, options, remote: self.remote })
     }
 
-    fn setup(&self) -> Setup {
+    fn views(&self) -> BTreeSet<View> {
         const VIEWS: [View; 5] = [View::Ir, View::Asm, View::Stubs, View::Links, View::References];
-        let mut setup = Setup::default();
-        (setup.remote, setup.threads) = (self.remote, self.threads.unwrap_or(0));
-        setup.views.extend(self.show.iter().map(|&name| VIEWS[name as usize]));
-        setup.views.extend(VIEWS.into_iter().filter(|_| self.format == Format::Html));
-        setup
+        match self.format {
+            Format::Html => VIEWS.into(),
+            _ => self.show.iter().map(|&name| VIEWS[name as usize]).collect(),
+        }
     }
 
     fn engines(&self) -> Result<Vec<Engine>> {
-        let needs_orc = self.remote || self.threads.is_some() || !self.setup().views.is_empty();
-        let can = |engine: &Engine| !needs_orc || [Engine::Lljit, Engine::Lazy].contains(engine);
+        let needs_orc = self.remote || self.threads.is_some() || !self.views().is_empty();
+        let can = |engine: &Engine| !needs_orc || engine.is_orc();
         let named = EngineName::value_variants().iter().zip(Engine::ALL);
         let named: Vec<_> = named.filter(|it| self.engine.contains(it.0)).map(|it| it.1).collect();
         if let Some(engine) = named.iter().find(|engine| !can(engine)) {
@@ -189,15 +193,15 @@ impl Args {
         Ok(if named.is_empty() { Engine::ALL.into_iter().filter(can).collect() } else { named })
     }
 
-    fn run_engines(&self, engines: &[Engine], job: &Job) -> Result<Vec<(Execution, Insight)>> {
-        let (worker, setup) = (worker(self.timeout)?, self.setup());
+    fn run_engines(&self, engines: &[Engine], job: &Job) -> Result<Vec<Execution>> {
+        let worker = worker(self.timeout)?;
         if let [engine] = *engines {
-            return Ok(vec![worker.inspect(engine, job, &setup, Stdio::inherit())?]);
+            return Ok(vec![worker.run(engine, job, Stdio::inherit())?]);
         }
         let _spinner = progress::spinner("running the engines");
         // Timed, they run one at a time, so that none slows another.
         let at_once = if self.time { 1 } else { engines.len() };
-        let run = |&engine: &Engine| worker.inspect(engine, job, &setup, Stdio::null());
+        let run = |&engine: &Engine| worker.run(engine, job, Stdio::null());
         parallel::map(at_once, engines, run).into_iter().collect()
     }
 }
@@ -215,6 +219,6 @@ pub struct WorkerArgs {
 impl WorkerArgs {
     pub fn run(self) -> Result<Exit> {
         let channel = contain::inherited(self.channel).or_input("open the channel")?;
-        engines::isolated::serve_with(channel, &pebble_runtime::symbols())
+        engines::isolated::serve(channel, &pebble_runtime::symbols())
     }
 }

@@ -7,8 +7,6 @@ use std::thread;
 
 use support::{Problem, Result, text};
 
-#[allow(deprecated)]
-pub use crate::deprecated::distinct;
 use crate::{Paper, Series};
 
 /// After this many repeats in a row, a series is taken to have no new questions.

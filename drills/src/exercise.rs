@@ -31,12 +31,14 @@ impl Exercise {
 
     /// Records that the drill's model of the rules predicted something other than what `engine`
     /// did. The keys are the engine's and stand. Whatever the model explained is withdrawn.
-    pub fn overrule(&mut self, engine: &str) {
+    pub(crate) fn overrule(&mut self, engine: &str) {
         for part in &mut self.parts {
             part.hints.clear();
             part.misconceptions.clear();
             part.explanation.clear();
-            part.options.iter_mut().for_each(|option| option.reason.clear());
+            for option in &mut part.options {
+                option.reason.clear();
+            }
         }
         self.disagreement = Some(format!(
             "our model of the rules disagrees with what {engine} did on this program; \

@@ -8,7 +8,6 @@
 
 pub mod answer;
 pub mod class_set;
-mod deprecated;
 mod document;
 mod exercise;
 pub mod homework;
@@ -28,8 +27,6 @@ mod link_order;
 mod module_lifetime;
 
 pub use answer::Answer;
-#[allow(deprecated)]
-pub use deprecated::{Dice, Step};
 pub use document::{Block, Edge, EdgeKind, Listing, Moment, Picture, Trace};
 pub use exercise::{Choice, Exercise, Group, IrModule, Kit, Misconception, Part};
 pub use marking::{Mark, Marks, Mistake, MistakeKind};

@@ -27,7 +27,7 @@ impl Cover {
     }
 
     #[must_use]
-    pub fn copy_for(self, copy: impl Into<String>) -> Self {
+    pub(crate) fn copy_for(self, copy: impl Into<String>) -> Self {
         Self { copy: copy.into(), ..self }
     }
 

@@ -4,8 +4,6 @@ use support::style::{FAINT, NOTE};
 use support::{Result, text};
 
 use crate::answer::fold;
-#[allow(deprecated)]
-pub use crate::deprecated::{Outcome, run};
 use crate::render::text as render;
 use crate::{Answer, Exercise, Mark, Marks, Paper, Part};
 
@@ -196,7 +194,9 @@ impl Session<'_, '_> {
             let line = self.terminal.ask(&prompt, &offers)?;
             match line.map_or(Some(Request::Quit), |line| Request::read(&line)) {
                 Some(Request::Solution) => {
-                    self.help.iter_mut().for_each(|help| help.has_seen_key = true);
+                    for help in &mut self.help {
+                        help.has_seen_key = true;
+                    }
                     let solution = render::solution(self.exercise)?;
                     self.terminal.show(&format!("\n{solution}\n"))?;
                 }

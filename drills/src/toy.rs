@@ -14,11 +14,11 @@ use support::{Context as _, Result};
 
 use crate::IrModule;
 
-pub type Name = &'static str;
+pub(crate) type Name = &'static str;
 
 /// `name() = callee() + constant`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Toy {
+pub(crate) struct Toy {
     pub name: Name,
     pub callee: Option<Name>,
     pub constant: i64,
@@ -26,18 +26,18 @@ pub struct Toy {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Binding {
+pub(crate) enum Binding {
     Strong,
     Weak,
     Hidden,
 }
 
 impl Toy {
-    pub fn returning(name: Name, constant: i64) -> Self {
+    pub(crate) fn returning(name: Name, constant: i64) -> Self {
         Self { name, callee: None, constant, binding: Binding::Strong }
     }
 
-    pub fn calling(name: Name, callee: Name, constant: i64) -> Self {
+    pub(crate) fn calling(name: Name, callee: Name, constant: i64) -> Self {
         Self { callee: Some(callee), ..Self::returning(name, constant) }
     }
 
@@ -79,14 +79,14 @@ impl Display for Toy {
 }
 
 /// An `LLJIT`, and word of each module that it compiles.
-pub fn lljit() -> Result<(Session, Receiver<Unit>)> {
+pub(crate) fn lljit() -> Result<(Session, Receiver<Unit>)> {
     let (sender, compiled) = mpsc::channel();
     let on_compile = move |unit| sender.send(unit).expect("the receiver outlives every lookup");
     Ok((Session::new(Config::default(), on_compile).or_machine("start LLJIT")?, compiled))
 }
 
 /// A module for a JIT.
-pub fn runnable(name: &str, toys: &[Toy]) -> Result<Trusted> {
+pub(crate) fn runnable(name: &str, toys: &[Toy]) -> Result<Trusted> {
     let ir = Ir::build(|context| module(context, name, toys));
     trusted(ir)
 }
@@ -99,7 +99,7 @@ pub(crate) fn trusted(built: Result<Ir, engines::Error>) -> Result<Trusted> {
 }
 
 /// The same module for a reader, with a `remark` on where it goes.
-pub fn readable(name: String, remark: &str, toys: &[Toy]) -> IrModule {
+pub(crate) fn readable(name: String, remark: &str, toys: &[Toy]) -> IrModule {
     let ir = format!("; {remark}\n{}", module(&Context::create(), &name, toys).to_string());
     IrModule { name, ir }
 }

@@ -96,7 +96,7 @@ impl Variant {
     }
 
     /// A cover that says nothing from which the key could be looked up.
-    pub fn seedless_cover(self) -> Cover {
+    pub(crate) fn seedless_cover(self) -> Cover {
         let Self { drill, generator, difficulty, .. } = self;
         let version = if generator == 1 { "".into() } else { format!(", generator {generator}") };
         Cover::new(format!("{}, {difficulty}{version}", drill.name))
@@ -106,7 +106,7 @@ impl Variant {
     }
 
     /// The only randomness that a generator may use.
-    pub fn own_dice(self) -> Dice {
+    pub fn dice(self) -> Dice {
         Dice::new(&self.family(), self.seed)
     }
 
@@ -123,11 +123,6 @@ impl Variant {
     #[must_use]
     pub fn with_seed(self, seed: u64) -> Self {
         Self { seed, ..self }
-    }
-
-    #[must_use]
-    pub fn next(self) -> Self {
-        self.with_seed(self.seed.wrapping_add(1))
     }
 
     /// The arguments with which `course` shows this variant.

@@ -29,7 +29,7 @@ const WORDS: [[&str; 4]; 21] = [
 ];
 
 /// Up to 21 words, each with an initial of its own.
-pub fn distinct(dice: &mut Dice) -> impl Iterator<Item = &'static str> {
+pub(crate) fn distinct(dice: &mut Dice) -> impl Iterator<Item = &'static str> {
     let mut rows = WORDS;
     dice.shuffle(&mut rows);
     rows.into_iter().map(|row| dice.pick(&row))

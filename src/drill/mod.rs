@@ -81,7 +81,7 @@ impl Args {
         let kit = kit::offer(variant, &paper.exercise, self.ir, self.emit.as_deref())?;
         if kit.is_empty() && self.options.is_interactive(format) {
             return paper::ask(paper, || {
-                variant = variant.next();
+                variant.seed = variant.seed.wrapping_add(1);
                 variant.paper()
             });
         }

@@ -82,7 +82,9 @@ pub fn present(paper: &Paper, arguments: &str, format: Format, options: &Options
     // A script that reads a key has not shown it to the student.
     if output::is_attended() && format == Format::Text && options.solution {
         practice::remember(|state, now| {
-            paper.exercise.parts.iter().for_each(|part| _ = state.witness(paper, part, None, now));
+            for part in &paper.exercise.parts {
+                state.witness(paper, part, None, now);
+            }
         });
     }
     if !options.has_answers() {

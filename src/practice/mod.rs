@@ -39,7 +39,9 @@ struct Practice<'a> {
 impl Args {
     pub fn run(self, course: Option<&Path>) -> Result<Exit> {
         let (syllabus, problems) = Syllabus::new(quiz::all(course)?, quiz::worker()?);
-        problems.iter().for_each(|it| output::warn(&format!("a quiz is left out: {}", it.cause)));
+        for it in &problems {
+            output::warn(&format!("a quiz is left out: {}", it.cause));
+        }
         let practice = Practice { syllabus, store: Store::find()?, course };
         let format = if self.format == output::Format::Json { Format::Json } else { Format::Text };
         let options = paper::Options { answer: self.answer, answers: None, solution: false };

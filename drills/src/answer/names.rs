@@ -22,7 +22,7 @@ enum Meaning<'a> {
 }
 
 /// The options that `folded` names, in the order typed, or all that is wrong with it.
-pub fn read<'a>(part: &'a Part, folded: &str) -> Result<Vec<&'a str>> {
+pub(crate) fn read<'a>(part: &'a Part, folded: &str) -> Result<Vec<&'a str>> {
     let reader = Reader::new(part);
     let mut names = Vec::new();
     let mut strangers = Vec::new();

@@ -2,7 +2,7 @@
 
 use support::{Problem, Result};
 
-pub fn read(folded: &str, unit: &str) -> Result<f64> {
+pub(crate) fn read(folded: &str, unit: &str) -> Result<f64> {
     let bare = folded.strip_prefix("about").unwrap_or(folded);
     let bare = bare.trim_start_matches(['~', '≈', '=', '[', ' ']).trim_end_matches([']', '.', ' ']);
     let bare = bare.strip_suffix(unit).unwrap_or(bare).trim_end().replace('−', "-");

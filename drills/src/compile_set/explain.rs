@@ -2,28 +2,28 @@
 
 use support::text;
 
-use super::model::{self, Cause, Run};
+use super::model::{self, CallTree, Cause};
 use super::program::{FunctionId, ModuleId, Program, Reference, module_name};
 
 /// A program, with what the model expects of it.
 #[derive(Debug)]
-pub struct Explainer {
+pub(crate) struct Explainer {
     pub program: Program,
-    pub run: Run,
+    pub run: CallTree,
     pub eager: Vec<(ModuleId, Cause)>,
 }
 
 impl Explainer {
-    pub fn new(program: Program, run: Run) -> Self {
+    pub(crate) fn new(program: Program, run: CallTree) -> Self {
         Self { eager: model::eager_modules(&program), program, run }
     }
 
-    pub fn cause(&self, module: ModuleId) -> Option<Cause> {
+    pub(crate) fn cause(&self, module: ModuleId) -> Option<Cause> {
         self.eager.iter().find(|(compiled, _)| *compiled == module).map(|(_, cause)| *cause)
     }
 
     /// Why LLJIT does or does not compile `module`.
-    pub fn module(&self, module: ModuleId) -> String {
+    pub(crate) fn module(&self, module: ModuleId) -> String {
         let name = module_name(module);
         match self.cause(module) {
             Some(cause) => format!("`{name}` is compiled because {}.", self.because(cause)),
@@ -35,7 +35,7 @@ impl Explainer {
     }
 
     /// Why `function` is or is not in LLJIT's set.
-    pub fn eager_reason(&self, function: FunctionId) -> String {
+    pub(crate) fn eager_reason(&self, function: FunctionId) -> String {
         let module = self.program.home(function);
         match self.cause(module) {
             Some(_) => self.module(module) + " A module is compiled whole.",
@@ -83,7 +83,7 @@ impl Explainer {
     }
 
     /// Why `function` has its place in LLLazyJIT's order, or has none.
-    pub fn lazy_reason(&self, function: FunctionId) -> String {
+    pub(crate) fn lazy_reason(&self, function: FunctionId) -> String {
         let order = self.run.lazy_order();
         let name = self.program.name(function);
         let Some(place) = order.iter().position(|&compiled| compiled == function) else {
@@ -99,7 +99,7 @@ impl Explainer {
     }
 
     /// "`otter(12)` calls `fern(9)`", for a function that runs.
-    pub fn first_call(&self, function: FunctionId) -> String {
+    pub(crate) fn first_call(&self, function: FunctionId) -> String {
         let Some(frame) = self.run.frames_of(function).next() else { return String::new() };
         let call = self.program.invocation(function, frame.argument);
         let Some((caller, argument)) = frame.caller else {
@@ -131,7 +131,7 @@ impl Explainer {
         format!("`{name}` is never called: {calls} {verb} the other branch.")
     }
 
-    pub fn eager_hints(&self) -> Vec<String> {
+    pub(crate) fn eager_hints(&self) -> Vec<String> {
         let entry = self.program.host_calls[0].0;
         let (name, home) = (self.program.name(entry), module_name(self.program.home(entry)));
         vec![
@@ -147,7 +147,7 @@ impl Explainer {
         ]
     }
 
-    pub fn lazy_hints(&self) -> Vec<String> {
+    pub(crate) fn lazy_hints(&self) -> Vec<String> {
         let order = self.run.lazy_order();
         let start =
             text::list(order.iter().take(2).map(|&f| format!("`{}`", self.program.name(f))));

@@ -11,7 +11,7 @@ use super::program::{Body, FunctionId, ModuleId, Program, Sum, Test, module_name
 
 type Built<T> = Result<T, BuilderError>;
 
-pub fn module<'c>(context: &'c Context, program: &Program, id: ModuleId) -> Module<'c> {
+pub(crate) fn module<'c>(context: &'c Context, program: &Program, id: ModuleId) -> Module<'c> {
     let emitter = Emitter::new(context, program, &module_name(id));
     let defined = &program.modules[id].functions;
     for &function in program.declarations(id).iter().chain(defined) {
@@ -23,7 +23,7 @@ pub fn module<'c>(context: &'c Context, program: &Program, id: ModuleId) -> Modu
 }
 
 /// A `main` that makes the host's calls and prints their results, since `lli` can call only that.
-pub fn host<'c>(context: &'c Context, program: &Program) -> Module<'c> {
+pub(crate) fn host<'c>(context: &'c Context, program: &Program) -> Module<'c> {
     let emitter = Emitter::new(context, program, "host");
     emitter
         .define_main()

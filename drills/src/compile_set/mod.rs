@@ -21,7 +21,7 @@ use crate::{
     Answer, Block, Choice, Difficulty, Drill, Exercise, Group, IrModule, Kit, Part, Variant,
 };
 
-pub static DRILL: Drill = Drill {
+pub(crate) static DRILL: Drill = Drill {
     name: "jit-compile-set",
     summary: "What does LLJIT compile, and in what order does LLLazyJIT?",
     generators: &[|variant| {
@@ -32,7 +32,7 @@ pub static DRILL: Drill = Drill {
 };
 
 /// The parts by the model alone, with nothing but their keys and misconceptions.
-pub fn foresee(variant: Variant) -> Vec<Part> {
+pub(crate) fn foresee(variant: Variant) -> Vec<Part> {
     let (program, run) = v1::generate(variant);
     let eager = functions_in(&program, &model::eager_modules(&program));
     let part = |id, key, solvers: &[WrongSolver], answer: fn(Vec<String>) -> Answer| Part {
@@ -168,7 +168,7 @@ fn naming_functions(part: Part, program: &Program, reason: impl Fn(FunctionId) -
 
 fn misconceptions(
     program: &Program,
-    run: &model::Run,
+    run: &model::CallTree,
     solvers: &[WrongSolver],
     answer: fn(Vec<String>) -> Answer,
 ) -> Vec<crate::Misconception> {

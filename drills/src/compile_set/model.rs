@@ -8,7 +8,7 @@ const CALL_LIMIT: usize = 14;
 
 /// One call that is executed.
 #[derive(Debug, Clone, Copy)]
-pub struct Frame {
+pub(crate) struct Frame {
     pub function: FunctionId,
     pub argument: i64,
     /// The calling function and its own argument, or `None` for the host.
@@ -18,7 +18,7 @@ pub struct Frame {
 
 /// What executing a program does, under any engine.
 #[derive(Debug, Default)]
-pub struct Run {
+pub(crate) struct CallTree {
     /// In the order in which the calls start.
     pub frames: Vec<Frame>,
     /// In the order in which the calls end.
@@ -26,9 +26,9 @@ pub struct Run {
     pub results: Vec<i64>,
 }
 
-impl Run {
+impl CallTree {
     /// `None` if the program makes too many calls.
-    pub fn of(program: &Program) -> Option<Self> {
+    pub(crate) fn of(program: &Program) -> Option<Self> {
         let mut run = Self::default();
         for &(function, argument) in &program.host_calls {
             let result = run.call(program, Frame { function, argument, caller: None, depth: 0 })?;
@@ -54,40 +54,40 @@ impl Run {
         Some(total)
     }
 
-    pub fn calls(&self) -> impl Iterator<Item = FunctionId> {
+    pub(crate) fn calls(&self) -> impl Iterator<Item = FunctionId> {
         self.frames.iter().map(|frame| frame.function)
     }
 
-    pub fn frames_of(&self, function: FunctionId) -> impl Iterator<Item = &Frame> {
+    pub(crate) fn frames_of(&self, function: FunctionId) -> impl Iterator<Item = &Frame> {
         self.frames.iter().filter(move |frame| frame.function == function)
     }
 
-    pub fn ran(&self, function: FunctionId) -> bool {
+    pub(crate) fn ran(&self, function: FunctionId) -> bool {
         self.frames_of(function).next().is_some()
     }
 
     /// Whether some executed call goes along `reference`.
-    pub fn follows(&self, reference: Reference) -> bool {
+    pub(crate) fn follows(&self, reference: Reference) -> bool {
         let mut callers = self.frames_of(reference.to).filter_map(|frame| frame.caller);
         callers.any(|(caller, _)| caller == reference.from)
     }
 
     /// LLLazyJIT compiles an external function when it is first called.
-    pub fn lazy_order(&self) -> Vec<FunctionId> {
+    pub(crate) fn lazy_order(&self) -> Vec<FunctionId> {
         firsts(self.calls())
     }
 }
 
 /// Why an eager JIT compiles a module.
 #[derive(Debug, Clone, Copy)]
-pub enum Cause {
+pub(crate) enum Cause {
     Lookup(FunctionId),
     Reference(Reference),
 }
 
 /// LLJIT compiles the module of each function looked up, then each module that compiled code
 /// refers to. The order here is that of discovery, which LLJIT does not promise.
-pub fn eager_modules(program: &Program) -> Vec<(ModuleId, Cause)> {
+pub(crate) fn eager_modules(program: &Program) -> Vec<(ModuleId, Cause)> {
     let mut compiled: Vec<(ModuleId, Cause)> = Vec::new();
     let add = |compiled: &mut Vec<(ModuleId, Cause)>, function, cause| {
         let module = program.home(function);
@@ -109,7 +109,7 @@ pub fn eager_modules(program: &Program) -> Vec<(ModuleId, Cause)> {
 }
 
 /// Each item once, where it first appears.
-pub fn firsts<T: PartialEq>(items: impl IntoIterator<Item = T>) -> Vec<T> {
+pub(crate) fn firsts<T: PartialEq>(items: impl IntoIterator<Item = T>) -> Vec<T> {
     let mut seen = Vec::new();
     for item in items {
         if !seen.contains(&item) {
@@ -120,7 +120,7 @@ pub fn firsts<T: PartialEq>(items: impl IntoIterator<Item = T>) -> Vec<T> {
 }
 
 /// Everything that `next` leads to from `roots`, depth first, the roots included.
-pub fn reachable<I: IntoIterator<Item = usize>>(
+pub(crate) fn reachable<I: IntoIterator<Item = usize>>(
     roots: impl IntoIterator<Item = usize>,
     next: impl Fn(usize) -> I,
 ) -> Vec<usize> {

@@ -3,13 +3,13 @@
 use crate::Listing;
 
 /// An index into [`Program::functions`].
-pub type FunctionId = usize;
+pub(crate) type FunctionId = usize;
 /// An index into [`Program::modules`].
-pub type ModuleId = usize;
+pub(crate) type ModuleId = usize;
 
 /// Every function is external, takes one `i64` called `x`, and returns one.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Program {
+pub(crate) struct Program {
     pub functions: Vec<Function>,
     pub modules: Vec<Module>,
     /// What the host looks up and calls, one after the other, with the argument.
@@ -17,14 +17,14 @@ pub struct Program {
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
-pub struct Module {
+pub(crate) struct Module {
     /// In source order.
     pub functions: Vec<FunctionId>,
     pub unused_declarations: Vec<FunctionId>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Function {
+pub(crate) struct Function {
     pub name: &'static str,
     pub module: ModuleId,
     pub body: Body,
@@ -33,7 +33,7 @@ pub struct Function {
 /// Each form keeps its references through code generation at every level. A constant condition or
 /// an unused result would not, and the key would then depend on more than the screen shows.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub enum Body {
+pub(crate) enum Body {
     Plain(Sum),
     /// Stores a function's address, and goes on.
     Store(FunctionId, Sum),
@@ -43,13 +43,13 @@ pub enum Body {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Test {
+pub(crate) enum Test {
     Above(i64),
     Below(i64),
 }
 
 impl Test {
-    pub fn holds(self, x: i64) -> bool {
+    pub(crate) fn holds(self, x: i64) -> bool {
         match self {
             Self::Above(bound) => x > bound,
             Self::Below(bound) => x < bound,
@@ -59,21 +59,21 @@ impl Test {
 
 /// The results of the calls, made left to right, or else `x`; plus the constant.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Sum {
+pub(crate) struct Sum {
     pub calls: Vec<Call>,
     pub constant: i64,
 }
 
 /// `callee(x + offset)`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Call {
+pub(crate) struct Call {
     pub callee: FunctionId,
     pub offset: i64,
 }
 
 /// One function's mention of another, whether or not it is ever executed.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Reference {
+pub(crate) struct Reference {
     pub from: FunctionId,
     pub to: FunctionId,
     pub by_address: bool,
@@ -81,7 +81,7 @@ pub struct Reference {
 
 impl Body {
     /// The functions whose addresses are taken whenever this body runs.
-    pub fn addresses(&self) -> Vec<FunctionId> {
+    pub(crate) fn addresses(&self) -> Vec<FunctionId> {
         match *self {
             Self::Store(stored, _) => vec![stored],
             Self::Pointer(_, then, otherwise, _) => vec![then, otherwise],
@@ -90,7 +90,7 @@ impl Body {
     }
 
     /// The direct calls, in both branches, as they are written.
-    pub fn calls(&self) -> impl Iterator<Item = &Call> {
+    pub(crate) fn calls(&self) -> impl Iterator<Item = &Call> {
         let (first, second): (&[Call], &[Call]) = match self {
             Self::Plain(sum) | Self::Store(_, sum) => (&sum.calls, &[]),
             Self::Branch(_, then, otherwise) => (&then.calls, &otherwise.calls),
@@ -100,7 +100,7 @@ impl Body {
     }
 
     /// What this body comes to for the argument `x`.
-    pub fn taken(&self, x: i64) -> Sum {
+    pub(crate) fn taken(&self, x: i64) -> Sum {
         match self {
             Self::Plain(sum) | Self::Store(_, sum) => sum.clone(),
             Self::Branch(test, then, otherwise) => {
@@ -114,47 +114,47 @@ impl Body {
     }
 }
 
-pub fn module_name(module: ModuleId) -> String {
+pub(crate) fn module_name(module: ModuleId) -> String {
     format!("m{}", module + 1)
 }
 
 impl Program {
-    pub fn name(&self, function: FunctionId) -> &'static str {
+    pub(crate) fn name(&self, function: FunctionId) -> &'static str {
         self.functions[function].name
     }
 
-    pub fn names(&self, functions: impl IntoIterator<Item = FunctionId>) -> Vec<String> {
+    pub(crate) fn names(&self, functions: impl IntoIterator<Item = FunctionId>) -> Vec<String> {
         functions.into_iter().map(|function| self.name(function).to_owned()).collect()
     }
 
-    pub fn home(&self, function: FunctionId) -> ModuleId {
+    pub(crate) fn home(&self, function: FunctionId) -> ModuleId {
         self.functions[function].module
     }
 
-    pub fn source_order(&self) -> impl Iterator<Item = FunctionId> {
+    pub(crate) fn source_order(&self) -> impl Iterator<Item = FunctionId> {
         self.modules.iter().flat_map(|module| module.functions.iter().copied())
     }
 
-    pub fn references_from(&self, from: FunctionId) -> impl Iterator<Item = Reference> {
+    pub(crate) fn references_from(&self, from: FunctionId) -> impl Iterator<Item = Reference> {
         let body = &self.functions[from].body;
         let addresses = body.addresses().into_iter().map(|to| (to, true));
         let calls = body.calls().map(|call| (call.callee, false));
         addresses.chain(calls).map(move |(to, by_address)| Reference { from, to, by_address })
     }
 
-    pub fn references(&self) -> impl Iterator<Item = Reference> {
+    pub(crate) fn references(&self) -> impl Iterator<Item = Reference> {
         self.source_order().flat_map(|function| self.references_from(function))
     }
 
     /// The references in `module`'s code to functions of other modules.
-    pub fn imports(&self, module: ModuleId) -> impl Iterator<Item = Reference> {
+    pub(crate) fn imports(&self, module: ModuleId) -> impl Iterator<Item = Reference> {
         let functions = self.modules[module].functions.iter();
         let references = functions.flat_map(|&function| self.references_from(function));
         references.filter(move |reference| self.home(reference.to) != module)
     }
 
     /// Every `declare` of `module`. They are sorted by name, so the unused ones do not stand out.
-    pub fn declarations(&self, module: ModuleId) -> Vec<FunctionId> {
+    pub(crate) fn declarations(&self, module: ModuleId) -> Vec<FunctionId> {
         let mut declared = self.modules[module].unused_declarations.clone();
         declared.extend(self.imports(module).map(|reference| reference.to));
         declared.sort_by_key(|&function| self.name(function));
@@ -163,11 +163,11 @@ impl Program {
     }
 
     /// `otter(12)`.
-    pub fn invocation(&self, function: FunctionId, argument: i64) -> String {
+    pub(crate) fn invocation(&self, function: FunctionId, argument: i64) -> String {
         format!("{}({argument})", self.name(function))
     }
 
-    pub fn listing(&self, module: ModuleId) -> Listing {
+    pub(crate) fn listing(&self, module: ModuleId) -> Listing {
         let declared = self.names(self.declarations(module)).join(", ");
         let width = self.functions.iter().map(|function| function.name.len()).max().unwrap_or(0);
         let line = |&function: &FunctionId| {

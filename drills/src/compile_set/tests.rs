@@ -2,7 +2,7 @@ use std::ops::ControlFlow::Continue;
 
 use support::style::plain;
 
-use super::model::{Run, eager_modules, reachable};
+use super::model::{CallTree, eager_modules, reachable};
 use super::program::{Body, Call, Function, Module, Sum, Test};
 use super::*;
 use crate::class_set::in_parallel;
@@ -159,7 +159,7 @@ fn example() -> Explainer {
         modules: vec![module(&[0, 1, 2], &[4]), module(&[3], &[]), module(&[4], &[])],
         host_calls: vec![(1, 5)],
     };
-    let run = Run::of(&program).unwrap();
+    let run = CallTree::of(&program).unwrap();
     Explainer::new(program, run)
 }
 

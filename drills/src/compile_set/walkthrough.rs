@@ -9,7 +9,7 @@ use super::program::{FunctionId, ModuleId, Program, module_name};
 use super::{Observed, groups, observe};
 use crate::{Block, Edge, EdgeKind, Listing, Moment, Picture, Trace};
 
-pub fn blocks(explainer: &Explainer, observed: &Observed) -> Result<Vec<Block>> {
+pub(crate) fn blocks(explainer: &Explainer, observed: &Observed) -> Result<Vec<Block>> {
     let program = &explainer.program;
     let mcjit = observe(program, Engine::Mcjit)?;
     let same_set = sorted(mcjit.compiled()) == sorted(observed.eager.compiled());
@@ -19,7 +19,9 @@ pub fn blocks(explainer: &Explainer, observed: &Observed) -> Result<Vec<Block>> 
         eager(explainer, "MCJIT", &mcjit),
     ];
     let [.., last] = &mut traces;
-    last.steps.iter_mut().for_each(|step| step.why.clear());
+    for step in &mut last.steps {
+        step.why.clear();
+    }
     last.remarks =
         vec![match same_set {
         true => "MCJIT also compiles whole modules and follows references, so its set is LLJIT's.",
@@ -28,7 +30,9 @@ pub fn blocks(explainer: &Explainer, observed: &Observed) -> Result<Vec<Block>> 
     .into()];
     if !observed.agrees_with(explainer) {
         for trace in &mut traces[..2] {
-            trace.steps.iter_mut().for_each(|step| (step.why, step.along) = Default::default());
+            for step in &mut trace.steps {
+                (step.why, step.along) = Default::default();
+            }
             trace.remarks.clear();
         }
         return Ok(traces.map(Block::Trace).into());
@@ -72,11 +76,12 @@ fn eager(explainer: &Explainer, title: &str, trace: &engines::Trace) -> Trace {
     };
     let idle = modules.clone().filter(|&module| explainer.cause(module).is_none());
     let mut remarks: Vec<String> = idle.map(|module| explainer.module(module)).collect();
-    remarks.extend((most_at_once > 2).then(|| {
+    if most_at_once > 2 {
+        remarks.push(
         "Within one lookup, LLJIT's order of modules can change from run to run, which is why the \
          answer is a set. They are listed here as the references lead to them."
-            .into()
-    }));
+            .into());
+    }
     let steps = steps(events, "", compile);
     Trace { title: title.into(), steps, remarks, picture: Some(picture(program)) }
 }

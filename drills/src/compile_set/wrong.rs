@@ -1,25 +1,25 @@
 //! Each misconception, written as a solver that holds it.
 
-use super::model::{Run, firsts, reachable};
+use super::model::{CallTree, firsts, reachable};
 use super::program::{FunctionId, ModuleId, Program, Reference};
 use crate::{Answer, Misconception};
 
-pub struct WrongSolver {
+pub(crate) struct WrongSolver {
     pub id: &'static str,
     idea: &'static str,
     truth: &'static str,
-    pub solve: fn(&Program, &Run) -> Vec<FunctionId>,
+    pub solve: fn(&Program, &CallTree) -> Vec<FunctionId>,
 }
 
 impl WrongSolver {
-    pub fn misconception(&self, answer: Answer) -> Misconception {
+    pub(crate) fn misconception(&self, answer: Answer) -> Misconception {
         let Self { id, idea, truth, .. } = *self;
         Misconception { id: id.into(), idea: idea.into(), truth: truth.into(), answer }
     }
 }
 
 /// Wrong ways to LLJIT's compile set.
-pub const EAGER: [WrongSolver; 8] = [
+pub(crate) const EAGER: [WrongSolver; 8] = [
     WrongSolver {
         id: "everything",
         idea: "LLJIT compiles everything that is added to it",
@@ -93,7 +93,7 @@ pub const EAGER: [WrongSolver; 8] = [
 ];
 
 /// Wrong ways to LLLazyJIT's compile order.
-pub const LAZY: [WrongSolver; 8] = [
+pub(crate) const LAZY: [WrongSolver; 8] = [
     WrongSolver {
         id: "source-order",
         idea: "the functions that run are compiled in source order",

@@ -14,8 +14,6 @@ use support::Result;
 pub use self::replies::{Grade, Replies, Status};
 pub use self::report::MarkSheet;
 pub use self::roster::{Roster, Student};
-#[allow(deprecated)]
-pub use crate::deprecated::{Homework, Report};
 use crate::{Paper, Series};
 
 impl Series<'_> {

@@ -7,7 +7,7 @@ use crate::{Answer, Misconception};
 
 impl Layout {
     /// The search, dylib by dylib.
-    pub fn narrate(&self, reference: Reference) -> String {
+    pub(crate) fn narrate(&self, reference: Reference) -> String {
         let (reached, symbol) = (self.resolve(reference), reference.symbol);
         let mut sentences = vec![self.state_link_order(reference.dylib)];
         for &dylib in self.link_order(reference.dylib) {
@@ -33,7 +33,7 @@ impl Layout {
     }
 
     /// Why `reference` does not reach `definition`. Empty if it does.
-    pub fn rule_out(&self, reference: Reference, definition: Definition) -> String {
+    pub(crate) fn rule_out(&self, reference: Reference, definition: Definition) -> String {
         let (home, there) = (self.name(reference.dylib), self.name(definition.dylib));
         let place = |dylib| self.link_order(reference.dylib).iter().position(|&it| it == dylib);
         let why = match self.resolve(reference) {
@@ -52,7 +52,7 @@ impl Layout {
         format!("That is the `{}` of `{there}`, but {why}.", reference.symbol)
     }
 
-    pub fn hints(&self, reference: Reference) -> Vec<String> {
+    pub(crate) fn hints(&self, reference: Reference) -> Vec<String> {
         let mut hints = vec![
             "A reference is searched for in the link order of its own dylib, and nowhere else."
                 .into(),
@@ -73,7 +73,7 @@ impl Layout {
 }
 
 impl Belief {
-    pub fn misconception(self, answer: Answer) -> Misconception {
+    pub(crate) fn misconception(self, answer: Answer) -> Misconception {
         let (id, idea, truth) = match self {
             Self::CreationOrder => (
                 "creation-order",

@@ -16,7 +16,7 @@ use self::observe::{Observed, observe};
 use self::rules::Belief;
 use crate::{Answer, Block, Choice, Drill, Exercise, IrModule, Part, Variant, toy};
 
-pub static DRILL: Drill = Drill {
+pub(crate) static DRILL: Drill = Drill {
     name: "jit-link-order",
     summary: "Which JITDylib's definition does each reference reach?",
     generators: &[|variant| {
@@ -44,7 +44,7 @@ const WAYS_TO_FAIL: [&str; 14] = [
 ];
 
 /// The parts by the model alone.
-pub fn foresee(variant: Variant) -> Vec<Part> {
+pub(crate) fn foresee(variant: Variant) -> Vec<Part> {
     let layout = v1::generate(variant);
     let foreseen = |&it| part(&layout, it, layout.resolve(it).map(Definition::number));
     layout.references.iter().map(foreseen).collect()

@@ -7,14 +7,14 @@ use super::layout::{Layout, Reached, Reference};
 use crate::toy;
 
 #[derive(Debug)]
-pub struct Observed {
+pub(crate) struct Observed {
     pub reached: Reached,
     /// The modules that the lookup compiled.
     pub compiled: Vec<String>,
 }
 
 /// What became of each of the layout's references.
-pub fn observe(layout: &Layout) -> Result<Vec<Observed>> {
+pub(crate) fn observe(layout: &Layout) -> Result<Vec<Observed>> {
     let (mut jit, compiled) = toy::lljit()?;
     let mut dylibs = vec![jit.main()];
     for dylib in &layout.dylibs[1..] {

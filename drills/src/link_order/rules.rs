@@ -5,7 +5,7 @@ use crate::toy::{Binding, Name};
 
 /// A wrong idea. Each changes one rule.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Belief {
+pub(crate) enum Belief {
     CreationOrder,
     LastWins,
     OwnLast,
@@ -23,7 +23,7 @@ pub enum Belief {
 use Belief::*;
 
 impl Belief {
-    pub const ALL: [Self; 12] = [
+    pub(crate) const ALL: [Self; 12] = [
         HiddenExported,
         HiddenInModule,
         HiddenBlocks,
@@ -40,16 +40,16 @@ impl Belief {
 }
 
 impl Layout {
-    pub fn resolve(&self, reference: Reference) -> Option<Definition> {
+    pub(crate) fn resolve(&self, reference: Reference) -> Option<Definition> {
         self.search(reference, None)
     }
 
-    pub fn resolve_believing(&self, reference: Reference, belief: Belief) -> Reached {
+    pub(crate) fn resolve_believing(&self, reference: Reference, belief: Belief) -> Reached {
         self.search(reference, Some(belief)).map(Definition::number)
     }
 
     /// What `dylib`'s symbol table holds for `symbol` once every module is added.
-    pub fn entry(&self, dylib: DylibId, symbol: Name) -> Option<Definition> {
+    pub(crate) fn entry(&self, dylib: DylibId, symbol: Name) -> Option<Definition> {
         let own = self.definitions_of(symbol).filter(|it| it.dylib == dylib);
         own.min_by_key(|it| it.function.binding == Binding::Weak)
     }

@@ -66,8 +66,8 @@ impl Level {
     }
 }
 
-pub fn generate(variant: Variant) -> Layout {
-    let (level, mut dice) = (Level::of(variant.difficulty), variant.own_dice());
+pub(crate) fn generate(variant: Variant) -> Layout {
+    let (level, mut dice) = (Level::of(variant.difficulty), variant.dice());
     let mut lessons: Vec<Belief> = level.decks.iter().map(|deck| dice.pick(deck)).collect();
     dice.shuffle(&mut lessons);
     let symbols: Vec<Name> = words::distinct(&mut dice).take(level.symbols).collect();

@@ -5,7 +5,7 @@ use super::observe::Observed;
 use crate::toy::{Binding, Toy};
 use crate::{Edge, EdgeKind, Group, Moment, Picture, Trace};
 
-pub fn trace(layout: &Layout, observed: &[Observed]) -> Trace {
+pub(crate) fn trace(layout: &Layout, observed: &[Observed]) -> Trace {
     let runs = || layout.references.iter().copied().zip(observed);
     let group = |dylib| Group {
         name: layout.name(dylib).into(),

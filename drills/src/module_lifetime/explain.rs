@@ -9,7 +9,7 @@ use crate::{Answer, Misconception};
 
 impl History {
     /// A reason for each step.
-    pub fn reasons(&self) -> Vec<String> {
+    pub(crate) fn reasons(&self) -> Vec<String> {
         let effects = self.effects(None);
         (0..effects.len()).map(|step| self.reason(&effects[..step], &effects[step])).collect()
     }
@@ -86,7 +86,7 @@ impl History {
 }
 
 impl Belief {
-    pub fn misconception(self, answer: Answer) -> Misconception {
+    pub(crate) fn misconception(self, answer: Answer) -> Misconception {
         let (id, idea, truth) = match self {
             Self::Redefines => (
                 "redefines",

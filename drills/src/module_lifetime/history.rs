@@ -3,27 +3,27 @@
 use crate::Listing;
 use crate::toy::{Name, Toy};
 
-pub type ModuleId = usize;
+pub(crate) type ModuleId = usize;
 
 /// Kaleidoscope wraps each top-level expression in a function of this name.
-pub const EXPRESSION: Name = "__anon_expr";
+pub(crate) const EXPRESSION: Name = "__anon_expr";
 
 #[derive(Debug, Clone, Default)]
-pub struct History {
+pub(crate) struct History {
     /// Each is added once, in this order, under a tracker of its own.
     pub modules: Vec<Vec<Toy>>,
     pub actions: Vec<Action>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Action {
+pub(crate) enum Action {
     Add(ModuleId),
     Call(Name),
     Remove(ModuleId),
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Response {
+pub(crate) enum Response {
     /// An add or a removal succeeded.
     Done,
     Returned(i64),
@@ -31,12 +31,12 @@ pub enum Response {
     NotFound,
 }
 
-pub fn module_name(module: ModuleId) -> String {
+pub(crate) fn module_name(module: ModuleId) -> String {
     format!("m{}", module + 1)
 }
 
 impl History {
-    pub fn spell(&self, action: Action) -> String {
+    pub(crate) fn spell(&self, action: Action) -> String {
         match action {
             Action::Add(module) => format!("add {}", module_name(module)),
             Action::Call(name) => format!("call {name}()"),
@@ -44,7 +44,7 @@ impl History {
         }
     }
 
-    pub fn listing(&self) -> Listing {
+    pub(crate) fn listing(&self) -> Listing {
         let line = |(step, &action): (usize, &Action)| {
             let line = format!("{step:>2}. {}", self.spell(action));
             let Action::Add(module) = action else { return line };
@@ -54,7 +54,7 @@ impl History {
         Listing { lines: (1..).zip(&self.actions).map(line).collect(), ..Listing::default() }
     }
 
-    pub fn defines(&self, module: ModuleId, name: Name) -> bool {
+    pub(crate) fn defines(&self, module: ModuleId, name: Name) -> bool {
         self.modules[module].iter().any(|function| function.name == name)
     }
 }

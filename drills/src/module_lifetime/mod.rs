@@ -16,7 +16,7 @@ use self::observe::{Observed, observe};
 use self::rules::Belief;
 use crate::{Answer, Block, Choice, Drill, Exercise, Moment, Part, Trace, Variant, toy};
 
-pub static DRILL: Drill = Drill {
+pub(crate) static DRILL: Drill = Drill {
     name: "jit-module-lifetime",
     summary: "Which steps of a REPL fail as modules are added and removed?",
     generators: &[|variant| {
@@ -76,7 +76,7 @@ fn steps_that_end_in(wanted: Response, outcomes: &[Response]) -> Answer {
 }
 
 /// The parts by the model alone.
-pub fn foresee(variant: Variant) -> Vec<Part> {
+pub(crate) fn foresee(variant: Variant) -> Vec<Part> {
     let history = v1::generate(variant);
     let (outcomes, reasons) = (history.outcomes(None), history.reasons());
     ASKS.iter().filter_map(|ask| part(ask, &history, &outcomes, &reasons)).collect()

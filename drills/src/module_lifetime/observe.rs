@@ -9,14 +9,14 @@ use super::history::{Action, History, Response, module_name};
 use crate::toy;
 
 #[derive(Debug)]
-pub struct Observed {
+pub(crate) struct Observed {
     pub outcome: Response,
     /// The modules that the step compiled, sorted, because LLJIT's own order varies.
     pub compiled: Vec<String>,
 }
 
 /// What came of each step. The history must make no call through a stale address.
-pub fn observe(history: &History) -> Result<Vec<Observed>> {
+pub(crate) fn observe(history: &History) -> Result<Vec<Observed>> {
     let (mut jit, units) = toy::lljit()?;
     let mut trackers = BTreeMap::new();
     let perform = |&action| {

@@ -7,7 +7,7 @@ use crate::toy::{Name, Toy};
 
 /// A wrong idea. Each changes one rule.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Belief {
+pub(crate) enum Belief {
     Redefines,
     ClashesOnceCompiled,
     AddsTheRest,
@@ -22,7 +22,7 @@ pub enum Belief {
 use Belief::*;
 
 impl Belief {
-    pub const ALL: [Self; 9] = [
+    pub(crate) const ALL: [Self; 9] = [
         Redefines,
         ClashesOnceCompiled,
         AddsTheRest,
@@ -37,14 +37,14 @@ impl Belief {
 
 /// A function, and the module that it came in.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Symbol {
+pub(crate) struct Symbol {
     pub module: ModuleId,
     pub function: Toy,
 }
 
 /// An [`Response`] with its grounds.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub enum Effect {
+pub(crate) enum Effect {
     Added,
     /// The module was refused, because this symbol has one of its names.
     Clashed(Symbol),
@@ -56,7 +56,7 @@ pub enum Effect {
 }
 
 impl Effect {
-    pub fn outcome(&self) -> Response {
+    pub(crate) fn outcome(&self) -> Response {
         match self {
             Self::Added | Self::Removed(_) => Response::Done,
             Self::Clashed(_) => Response::Duplicate,
@@ -69,19 +69,19 @@ impl Effect {
 }
 
 impl History {
-    pub fn effects(&self, belief: Option<Belief>) -> Vec<Effect> {
+    pub(crate) fn effects(&self, belief: Option<Belief>) -> Vec<Effect> {
         let mut jit = Jit { belief, ..Jit::default() };
         self.actions.iter().map(|&action| jit.perform(action, &self.modules)).collect()
     }
 
-    pub fn outcomes(&self, belief: Option<Belief>) -> Vec<Response> {
+    pub(crate) fn outcomes(&self, belief: Option<Belief>) -> Vec<Response> {
         self.effects(belief).iter().map(Effect::outcome).collect()
     }
 }
 
 /// A model of one JITDylib.
 #[derive(Debug, Clone, Default)]
-pub struct Jit {
+pub(crate) struct Jit {
     belief: Option<Belief>,
     symbols: BTreeMap<Name, Symbol>,
     ever_defined: BTreeSet<Name>,
@@ -91,7 +91,7 @@ pub struct Jit {
 }
 
 impl Jit {
-    pub fn perform(&mut self, action: Action, modules: &[Vec<Toy>]) -> Effect {
+    pub(crate) fn perform(&mut self, action: Action, modules: &[Vec<Toy>]) -> Effect {
         match action {
             Action::Add(module) => self.add(module, &modules[module]),
             Action::Call(name) => self.call(name),
@@ -100,7 +100,7 @@ impl Jit {
     }
 
     /// Whether a call has a defined outcome. This model predicts no other.
-    pub fn may_call(&self, name: Name) -> bool {
+    pub(crate) fn may_call(&self, name: Name) -> bool {
         self.needed_by(name).iter().all(|symbol| !self.spoiled.contains(&symbol.module))
     }
 

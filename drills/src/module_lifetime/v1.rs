@@ -89,8 +89,8 @@ impl Level {
     }
 }
 
-pub fn generate(variant: Variant) -> History {
-    let (level, mut dice) = (Level::of(variant.difficulty), variant.own_dice());
+pub(crate) fn generate(variant: Variant) -> History {
+    let (level, mut dice) = (Level::of(variant.difficulty), variant.dice());
     let lessons: Vec<Belief> = level.decks.iter().map(|deck| dice.pick(deck)).collect();
     let names: Vec<Name> = words::distinct(&mut dice).take(level.names).collect();
     let mut player = Player { level, names, dice };

@@ -6,13 +6,13 @@ use serde::{Deserialize, Serialize};
 use super::{DAY, Time};
 
 /// An idea is mastered after this many right answers in a row, each to another question.
-pub const STREAK: u8 = 3;
+pub(crate) const STREAK: u8 = 3;
 
 /// An idea is due once the chance of recalling it has fallen to this.
 const RETENTION: f32 = 0.9;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-pub struct Card {
+pub(crate) struct Card {
     /// The part that last gave evidence, its question's fingerprint and number, and its time.
     pub part: String,
     pub question: String,
@@ -28,7 +28,7 @@ pub struct Card {
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Standing {
+pub(crate) enum Standing {
     Weak,
     Due,
     Learning,
@@ -36,7 +36,7 @@ pub enum Standing {
 }
 
 impl Card {
-    pub fn review(&mut self, is_right: bool, now: Time) {
+    pub(crate) fn review(&mut self, is_right: bool, now: Time) {
         let days = self.days_since(now).round() as u32;
         let next = FSRS::default().next_states(self.memory(), RETENTION, days).ok();
         let memory = next.map(|it| if is_right { it.good.memory } else { it.again.memory });
@@ -47,18 +47,18 @@ impl Card {
     }
 
     /// From 0 to 1: the share of the streak, times the chance of recall.
-    pub fn mastery(&self, now: Time) -> f32 {
+    pub(crate) fn mastery(&self, now: Time) -> f32 {
         let recall = |it| current_retrievability(it, self.days_since(now), FSRS6_DEFAULT_DECAY);
         f32::from(self.streak.min(STREAK)) / f32::from(STREAK) * self.memory().map_or(0.0, recall)
     }
 
-    pub fn days_until_due(&self, now: Time) -> f32 {
+    pub(crate) fn days_until_due(&self, now: Time) -> f32 {
         let interval =
             |it: MemoryState| FSRS::default().next_interval(Some(it.stability), RETENTION, 0);
         self.memory().map_or(0.0, interval) - self.days_since(now)
     }
 
-    pub fn standing(&self, now: Time) -> Standing {
+    pub(crate) fn standing(&self, now: Time) -> Standing {
         match self {
             Self { is_held: true, .. } => Standing::Weak,
             _ if self.days_until_due(now) <= 0.0 => Standing::Due,

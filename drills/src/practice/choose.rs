@@ -93,11 +93,11 @@ impl Candidate {
 }
 
 impl<'a> Chooser<'a> {
-    pub fn new(syllabus: &'a Syllabus, state: &'a mut State, seed: u64, now: Time) -> Self {
+    pub(crate) fn new(syllabus: &'a Syllabus, state: &'a mut State, seed: u64, now: Time) -> Self {
         Self { syllabus, state, dice: Dice::new("practice", seed), now }
     }
 
-    pub fn next(&mut self, is_open: impl Fn(&Topic) -> bool) -> Result<Candidate> {
+    pub(crate) fn next(&mut self, is_open: impl Fn(&Topic) -> bool) -> Result<Candidate> {
         let mut topics: Vec<_> = self.syllabus.topics.iter().filter(|it| is_open(it)).collect();
         self.dice.shuffle(&mut topics);
         let found = self.for_the_weakest(&topics).or_else(|| self.for_the_most(&topics));

@@ -141,7 +141,9 @@ impl Topic {
 
     fn of_question(quiz: &Quiz, quiz::Topic { id, misconceptions }: quiz::Topic) -> Self {
         let mut ideas: Vec<_> = misconceptions.into_iter().map(|it| (it.id, it.idea)).collect();
-        ideas.extend(ideas.is_empty().then(|| (id.clone(), String::new())));
+        if ideas.is_empty() {
+            ideas.push((id.clone(), String::new()));
+        }
         let origin = Origin { drill: quiz::name(&quiz.chapter), question: Some(id.clone()) };
         Self { origin, source: Source::Quiz { chapter: quiz.chapter.clone(), part: id }, ideas }
     }

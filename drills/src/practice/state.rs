@@ -73,7 +73,9 @@ impl State {
         if self.last != question {
             (self.turn, self.last) = (self.turn + 1, question);
         }
-        part.exposes().into_iter().for_each(|id| self.weigh(&origin, id, part, mark, now));
+        for id in part.exposes() {
+            self.weigh(&origin, id, part, mark, now);
+        }
         self.move_level(paper, mark.right);
         true
     }

@@ -77,7 +77,9 @@ impl Status {
         for (standing, style, heading) in groups {
             let mut ideas: Vec<_> = self.that_are(standing).collect();
             ideas.sort_by_key(|idea| &idea.drill);
-            shown.extend((!ideas.is_empty()).then(|| format!("\n{style}{heading}{style:#}\n")));
+            if !ideas.is_empty() {
+                shown += &format!("\n{style}{heading}{style:#}\n");
+            }
             for alike in ideas.chunk_by(|a, b| a.drill == b.drill) {
                 let ids = Vec::from_iter(alike.iter().map(|idea| idea.id.as_str()));
                 shown += &paragraph("  ", &format!("{}:", alike[0].drill), &ids.join(", "));

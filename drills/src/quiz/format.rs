@@ -12,12 +12,12 @@ use crate::Answer;
 
 const VERSION: u32 = 1;
 
-pub fn parse<T: DeserializeOwned>(document: &str) -> Result<T> {
+pub(crate) fn parse<T: DeserializeOwned>(document: &str) -> Result<T> {
     serde_yaml::from_str(document).map_err(Problem::input)
 }
 
 /// Comes before all else, since a later format may not parse at all.
-pub fn check_version(document: &str) -> Result<()> {
+pub(crate) fn check_version(document: &str) -> Result<()> {
     #[derive(Deserialize)]
     #[serde(expecting = "a quiz, which starts with `version: 1`")]
     struct Versioned {
@@ -32,7 +32,7 @@ pub fn check_version(document: &str) -> Result<()> {
 
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Quiz {
+pub(crate) struct Quiz {
     #[serde(rename = "version")]
     _version: u32,
     pub title: String,
@@ -44,7 +44,7 @@ pub struct Quiz {
 
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Question {
+pub(crate) struct Question {
     pub id: String,
     #[serde(default)]
     pub tags: Vec<String>,
@@ -79,14 +79,14 @@ pub struct Question {
 
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Module {
+pub(crate) struct Module {
     pub name: String,
     pub ir: String,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Kind {
+pub(crate) enum Kind {
     Choice,
     Set,
     Order,
@@ -95,7 +95,7 @@ pub enum Kind {
 
 impl Kind {
     /// Any answer of this kind, which tells a part how to read the others.
-    pub fn specimen(self) -> Answer {
+    pub(crate) fn specimen(self) -> Answer {
         match self {
             Self::Choice => Answer::Choice(String::new()),
             Self::Set => Answer::Set(Default::default()),
@@ -108,7 +108,7 @@ impl Kind {
 /// Where an answer comes from.
 #[derive(Debug, Deserialize)]
 #[serde(rename_all = "kebab-case", deny_unknown_fields)]
-pub enum Source {
+pub(crate) enum Source {
     /// The author, who writes it as a student would.
     Given(String),
     /// The functions that this engine compiles for the question's calls, or their number.
@@ -126,7 +126,7 @@ pub enum Source {
 /// An option, or what is said of a function that is one.
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Offer {
+pub(crate) struct Offer {
     pub name: String,
     #[serde(default)]
     pub text: String,
@@ -139,7 +139,7 @@ pub struct Offer {
 
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct WrongIdea {
+pub(crate) struct WrongIdea {
     pub id: String,
     pub idea: String,
     pub truth: String,
@@ -152,19 +152,19 @@ pub struct WrongIdea {
 
 /// What can be read of a quiz before its values are filled in.
 #[derive(Debug, Deserialize)]
-pub struct Outline {
+pub(crate) struct Outline {
     pub questions: Vec<Topic>,
 }
 
 #[derive(Debug, Deserialize)]
-pub struct Topic {
+pub(crate) struct Topic {
     pub id: String,
     #[serde(default)]
     pub misconceptions: Vec<Named>,
 }
 
 #[derive(Debug, Deserialize)]
-pub struct Named {
+pub(crate) struct Named {
     pub id: String,
     pub idea: String,
 }

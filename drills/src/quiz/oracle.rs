@@ -2,9 +2,8 @@
 
 use std::process::Stdio;
 
-use engines::insight::Setup;
 use engines::isolated::{self, Execution, Job, Worker};
-use engines::{Call, Engine, Event};
+use engines::{Call, Engine, Event, Options};
 use support::{Context, Problem, Result, text};
 use toolchain::Llvm;
 
@@ -19,14 +18,14 @@ const EXACT: u64 = 1 << 53;
 
 /// An answer, spelled as a student would, and how it was found.
 #[derive(Debug, Default)]
-pub struct Finding {
+pub(crate) struct Finding {
     pub answer: String,
     pub steps: Vec<Moment>,
     /// The functions to choose among, by module, if it is a choice among functions.
     pub functions: Vec<Group>,
 }
 
-pub struct Oracle<'a> {
+pub(crate) struct Oracle<'a> {
     pub question: &'a Question,
     /// The IR is an instructor's, so it runs in another process.
     pub worker: &'a Worker,
@@ -35,7 +34,7 @@ pub struct Oracle<'a> {
 }
 
 impl Oracle<'_> {
-    pub fn consult(&self, source: &Source) -> Result<Finding> {
+    pub(crate) fn consult(&self, source: &Source) -> Result<Finding> {
         match *source {
             Source::Given(ref answer) => {
                 Ok(Finding { answer: answer.clone(), ..Finding::default() })
@@ -176,17 +175,17 @@ impl Oracle<'_> {
         let modules = self.question.modules.iter();
         let sources = modules.map(|it| isolated::Source::new(&it.name, it.ir.as_str())).collect();
         let passes = Some(self.passes.to_owned()).filter(|it| !it.is_empty());
-        let (job, mut setup) = (Job { sources, passes, calls, ..Job::default() }, Setup::default());
-        setup.own_dylibs = self.question.own_dylibs;
-        if setup.own_dylibs && !matches!(engine, Engine::Lljit | Engine::Lazy) {
+        let options = Options { own_dylibs: self.question.own_dylibs, ..Options::default() };
+        if options.own_dylibs && !engine.is_orc() {
             return Err(Problem::input(format!("{engine} has no dylibs")));
         }
-        Ok(self.worker.inspect(engine, &job, &setup, Stdio::null())?.0)
+        let job = Job { sources, passes, calls, options, remote: false };
+        self.worker.run(engine, &job, Stdio::null())
     }
 }
 
 /// The words that `llvm-config` prints.
-pub fn llvm_config(arguments: &[String]) -> Result<Vec<String>> {
+pub(crate) fn llvm_config(arguments: &[String]) -> Result<Vec<String>> {
     let arguments: Vec<&str> = arguments.iter().map(String::as_str).collect();
     Ok(Llvm::find()?.config(&arguments)?.split_whitespace().map(Into::into).collect())
 }
@@ -212,7 +211,9 @@ fn sort_compilations(events: &mut [Event]) {
         Event::Compiled(unit) => Some(unit.module.clone()),
         _ => None,
     };
-    events.split_mut(|event| module(event).is_none()).for_each(|run| run.sort_by_key(module));
+    for together in events.split_mut(|event| module(event).is_none()) {
+        together.sort_by_key(module);
+    }
 }
 
 fn step(event: &Event) -> Option<Moment> {

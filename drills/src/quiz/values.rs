@@ -45,7 +45,7 @@ enum Scalar {
 }
 
 /// Works on the text, so that a value fits any key and every line keeps its number.
-pub fn fill_in(document: &str, seed: u64) -> Result<String> {
+pub(crate) fn fill_in(document: &str, seed: u64) -> Result<String> {
     let Declarations { values } = format::parse(document)?;
     let mut filled = document.to_owned();
     // A row may hold other values.
@@ -71,7 +71,7 @@ pub fn fill_in(document: &str, seed: u64) -> Result<String> {
 }
 
 /// In how many ways the values can be drawn.
-pub fn combinations(document: &str) -> Result<usize> {
+pub(crate) fn combinations(document: &str) -> Result<usize> {
     let ways = |value: &Value| match value {
         Value::Drawn(all) => all.len(),
         Value::Rows(all) => all.len(),

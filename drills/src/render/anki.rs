@@ -7,7 +7,7 @@ use super::html::{Blocks, Prose};
 use super::{Frame, fill, text};
 use crate::{Cover, Paper, Part};
 
-pub fn frame(cover: &Cover) -> Frame {
+pub(crate) fn frame(cover: &Cover) -> Frame {
     let deck = printable(&cover.topic).replace(['\n', '\t'], " ");
     let opening =
         format!("#separator:tab\n#html:true\n#notetype:Basic\n#deck:{deck}\n#tags column:3\n");
@@ -27,7 +27,7 @@ struct Back<'a> {
     part: &'a Part,
 }
 
-pub fn cards(paper: &Paper) -> String {
+pub(crate) fn cards(paper: &Paper) -> String {
     let card = |part: &Part| {
         let (front, back) = (field(&Front { paper, part }), field(&Back { part }));
         format!("{front}\t{back}\t{}\n", part.tags.join(" "))

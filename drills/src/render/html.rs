@@ -18,11 +18,11 @@ struct Opening<'a> {
 /// No drill's trace is longer.
 const MOST_STEPS: usize = 40;
 
-pub fn frame(cover: &Cover) -> Frame {
+pub(crate) fn frame(cover: &Cover) -> Frame {
     titled_frame(&cover.title(), MOST_STEPS)
 }
 
-pub fn titled_frame(title: &str, most_steps: usize) -> Frame {
+pub(crate) fn titled_frame(title: &str, most_steps: usize) -> Frame {
     Frame {
         opening: fill(&Opening { title, most_steps }),
         between: "",
@@ -39,14 +39,14 @@ struct Sheets<'a> {
     solution: Option<Vec<Block>>,
 }
 
-pub fn paper(paper: &Paper, solution: bool) -> Result<String> {
+pub(crate) fn paper(paper: &Paper, solution: bool) -> Result<String> {
     let solution = solution.then(|| paper.exercise.worked_solution()).transpose()?;
     Ok(fill(&Sheets { paper, solution }))
 }
 
 #[derive(Template)]
 #[template(path = "blocks.html")]
-pub struct Blocks<'a> {
+pub(crate) struct Blocks<'a> {
     blocks: &'a [Block],
     /// With one, a trace gets its picture and its controls, which need our style sheet.
     scope: Option<String>,
@@ -57,7 +57,7 @@ impl<'a> Blocks<'a> {
         Self { blocks, scope: Some(scope) }
     }
 
-    pub fn plain(blocks: &'a [Block]) -> Self {
+    pub(crate) fn plain(blocks: &'a [Block]) -> Self {
         Self { blocks, scope: None }
     }
 }
@@ -65,7 +65,7 @@ impl<'a> Blocks<'a> {
 /// A trace that can be stepped through.
 #[derive(Template)]
 #[template(path = "stepper.html")]
-pub struct Stepper<'a> {
+pub(crate) struct Stepper<'a> {
     id: String,
     trace: &'a Trace,
     /// For each step.
@@ -74,7 +74,7 @@ pub struct Stepper<'a> {
 
 /// What is shown below a step while that is the chosen one.
 #[derive(Debug)]
-pub struct Exhibit {
+pub(crate) struct Exhibit {
     pub title: &'static str,
     /// Each may lead to another step, by its number.
     pub lines: Vec<(String, Option<usize>)>,
@@ -82,7 +82,7 @@ pub struct Exhibit {
 
 impl<'a> Stepper<'a> {
     /// No two traces of one `scope` on a page have the same title.
-    pub fn new(scope: &str, trace: &'a Trace, exhibits: &'a [Vec<Exhibit>]) -> Self {
+    pub(crate) fn new(scope: &str, trace: &'a Trace, exhibits: &'a [Vec<Exhibit>]) -> Self {
         let id = format!("t{:.10}", Key::default().with(scope).with(&trace.title).to_string());
         Self { id, trace, exhibits }
     }
@@ -94,12 +94,12 @@ impl<'a> Stepper<'a> {
 
 #[derive(Template)]
 #[template(path = "prose.html")]
-pub struct Prose<'a> {
+pub(crate) struct Prose<'a> {
     spans: Vec<(bool, &'a str)>,
 }
 
 impl<'a> Prose<'a> {
-    pub fn of(prose: &'a str) -> Self {
+    pub(crate) fn of(prose: &'a str) -> Self {
         Self { spans: support::text::spans(prose).collect() }
     }
 }

@@ -22,7 +22,7 @@ pub(crate) struct Header<'a> {
 }
 
 impl<'a> Header<'a> {
-    pub fn of(cover: &'a Cover) -> Self {
+    pub(crate) fn of(cover: &'a Cover) -> Self {
         Self { version: VERSION, facts: &cover.facts }
     }
 }
@@ -123,7 +123,7 @@ pub(crate) struct Marked<'a> {
 }
 
 impl<'a> Marked<'a> {
-    pub fn new(parts: &'a [Part], marks: &'a Marks) -> Self {
+    pub(crate) fn new(parts: &'a [Part], marks: &'a Marks) -> Self {
         let each = parts.iter().zip(&marks.0).map(|(part, mark)| PartMark::new(part, mark));
         Self { score: marks.score(), max_score: marks.max_score(), marks: each.collect() }
     }

@@ -22,7 +22,7 @@ struct Opening {
     category: String,
 }
 
-pub fn frame(cover: &Cover) -> Frame {
+pub(crate) fn frame(cover: &Cover) -> Frame {
     // A single slash would start a subcategory.
     let category = cover.topic.replace('/', "//");
     Frame { opening: fill(&Opening { category }), between: "", closing: "</quiz>\n" }
@@ -49,7 +49,7 @@ struct Keys<'a> {
 }
 
 /// With `solution`, the feedback that Moodle shows afterwards is the whole worked solution.
-pub fn question(paper: &Paper, solution: bool) -> Result<String> {
+pub(crate) fn question(paper: &Paper, solution: bool) -> Result<String> {
     let worked = if solution { paper.exercise.worked_solution()? } else { Vec::new() };
     let feedback = fill(&Keys { paper }) + &fill(&Blocks::plain(&worked));
     Ok(fill(&Question { paper, text: fill(&Cloze { paper }), feedback }))

@@ -18,7 +18,7 @@ const RIGHT: i32 = 132;
 
 #[derive(Template)]
 #[template(path = "picture.html")]
-pub struct Drawing<'a> {
+pub(crate) struct Drawing<'a> {
     /// The stepper's, whose steps the nodes lead to.
     id: &'a str,
     width: i32,
@@ -50,7 +50,7 @@ struct Arrow {
 }
 
 impl<'a> Drawing<'a> {
-    pub fn of(trace: &'a Trace, id: &'a str) -> Option<Self> {
+    pub(crate) fn of(trace: &'a Trace, id: &'a str) -> Option<Self> {
         trace.picture.as_ref().map(|picture| Self::new(id, picture, &trace.steps))
     }
 

@@ -1,10 +1,9 @@
 //! Runs of the user's own IR, side by side in the drills' stepper.
 
 use askama::Template;
-use engines::Event;
-use engines::insight::{Holder, Insight, Place, UnitView};
-use engines::isolated::{Ending, Execution};
-use engines::report::{Entry, entries};
+use engines::isolated::{Ending, Execution, Processes};
+use engines::place::{Holder, Place};
+use engines::{Event, Unit};
 use support::style::plain;
 use support::text::{self, printable};
 
@@ -23,28 +22,22 @@ struct Sheet<'a> {
     runs: Vec<(Trace, Vec<Vec<Exhibit>>)>,
 }
 
-/// One self-contained page. There is one of `insights` for each of `executions`.
-pub fn page(title: &str, executions: &[Execution], insights: &[Insight]) -> String {
-    let runs: Vec<_> = executions
-        .iter()
-        .zip(insights)
-        .map(|(it, insight)| Run::new(it, insight).trace())
-        .collect();
+/// One self-contained page.
+pub fn page(title: &str, executions: &[Execution]) -> String {
+    let runs: Vec<_> = executions.iter().map(|it| Story::new(it).trace()).collect();
     let most_steps = runs.iter().map(|(trace, _)| trace.steps.len()).max().unwrap_or(0);
     let Frame { opening, closing, .. } = titled_frame(title, most_steps);
     opening + &fill(&Sheet { title, runs }) + closing
 }
 
-struct Run<'a> {
+struct Story<'a> {
     execution: &'a Execution,
-    insight: &'a Insight,
-    entries: Vec<Entry<'a>>,
     /// The module, the name and the label of each function in the picture.
     nodes: Vec<(&'a str, &'a str, String)>,
 }
 
-impl<'a> Run<'a> {
-    fn new(execution: &'a Execution, insight: &'a Insight) -> Self {
+impl<'a> Story<'a> {
+    fn new(execution: &'a Execution) -> Self {
         let functions = execution.modules.iter().flat_map(|module| {
             module.functions.iter().map(move |function| (&*module.name, &**function))
         });
@@ -56,7 +49,7 @@ impl<'a> Run<'a> {
             }
             nodes.push((module, function, label));
         }
-        Self { execution, insight, entries: entries(execution, insight), nodes }
+        Self { execution, nodes }
     }
 
     /// The module's own function of that name, or else another's.
@@ -66,25 +59,25 @@ impl<'a> Run<'a> {
     }
 
     fn trace(&self) -> (Trace, Vec<Vec<Exhibit>>) {
-        let shown = self.entries.iter().take(MOST_STEPS);
-        let (steps, exhibits) = shown.map(|entry| (self.step(entry), self.exhibits(entry))).unzip();
+        let shown = self.execution.events.iter().take(MOST_STEPS);
+        let (steps, exhibits) = shown.map(|event| (self.step(event), self.exhibits(event))).unzip();
         let title = self.execution.engine.to_string();
         (Trace { title, steps, remarks: self.remarks(), picture: Some(self.picture()) }, exhibits)
     }
 
-    fn step(&self, entry: &Entry<'_>) -> Moment {
-        let headline = plain(&entry.headline());
+    fn step(&self, event: &Event) -> Moment {
+        let headline = plain(&event.headline());
         let mut step = Moment { event: headline.trim().into(), ..Moment::default() };
-        if !matches!(entry, Entry::Event { event: Event::Output { .. }, .. }) {
+        if !matches!(event, Event::Output { .. }) {
             step.event = headline.split_whitespace().collect::<Vec<_>>().join(" ");
         }
-        if let Entry::Event { event: Event::Compiled(unit), .. } = entry {
+        if let Event::Compiled(unit) = event {
             step.lights.extend(unit.functions.iter().filter_map(|it| self.node(&unit.module, it)));
         }
         step
     }
 
-    fn exhibits(&self, entry: &Entry<'_>) -> Vec<Exhibit> {
+    fn exhibits(&self, event: &Event) -> Vec<Exhibit> {
         let listing = |title, text: &Option<String>| Exhibit {
             title,
             lines: text
@@ -96,12 +89,12 @@ impl<'a> Run<'a> {
         let link = |symbol: &str, place: &Place| {
             (text::one_line(&format!("{symbol}: {place}")), self.step_that_made(place))
         };
-        let mut exhibits = match entry {
-            Entry::Event { view: Some(UnitView { ir, asm, links, .. }), .. } => {
+        let mut exhibits = match event {
+            Event::Compiled(Unit { ir, asm, links, .. }) => {
                 let lines = links.iter().flatten().map(|it| link(&it.symbol, &it.target)).collect();
                 vec![Exhibit { title: "Links", lines }, listing("IR", ir), listing("Assembly", asm)]
             }
-            Entry::Stub(stub) => {
+            Event::Stub(stub) => {
                 let places = [("before", stub.before.as_ref()), ("now", Some(&stub.target))];
                 let lines = places.into_iter().filter_map(|(when, it)| Some(link(when, it?)));
                 vec![Exhibit { title: "Its pointer in memory", lines: lines.collect() }]
@@ -113,12 +106,12 @@ impl<'a> Run<'a> {
     }
 
     fn step_that_made(&self, place: &Place) -> Option<usize> {
-        let mut steps = self.entries.iter().take(MOST_STEPS).zip(1..);
+        let mut steps = self.execution.events.iter().take(MOST_STEPS).zip(1..);
         let found = match place.holder {
-            Holder::Definition { unit, .. } => steps
-                .filter(|(it, _)| matches!(it, Entry::Event { event: Event::Compiled(_), .. }))
-                .nth(unit),
-            _ => steps.find(|(it, _)| matches!(it, Entry::Stub(it) if it.address == place.address)),
+            Holder::Definition { unit, .. } => {
+                steps.filter(|(it, _)| matches!(it, Event::Compiled(_))).nth(unit)
+            }
+            _ => steps.find(|(it, _)| matches!(it, Event::Stub(it) if it.address == place.address)),
         };
         found.map(|(_, number)| number)
     }
@@ -128,7 +121,7 @@ impl<'a> Run<'a> {
             name: text::one_line(nodes[0].0),
             members: nodes.iter().map(|(.., label)| label.clone()).collect(),
         });
-        let edges = self.insight.references.iter().filter_map(|it| {
+        let edges = self.execution.references.iter().filter_map(|it| {
             let kind = if it.is_call { EdgeKind::Call } else { EdgeKind::Address };
             Some(Edge {
                 from: self.node(&it.module, &it.from)?,
@@ -149,13 +142,13 @@ impl<'a> Run<'a> {
                 Ending::Failed(failure) => Some(format!("It failed: {failure}.")),
             },
             (!stderr.is_empty()).then(|| format!("On stderr: {}", text::clip(stderr))),
-            self.insight.pids.map(|(jit, executor)| {
-                format!("It was compiled in process {jit}, and ran in process {executor}.")
+            self.execution.processes.map(|Processes { jit_pid, executor_pid }| {
+                format!("It was compiled in process {jit_pid}, and ran in process {executor_pid}.")
             }),
             (functions > MOST_NODES).then(|| {
                 format!("The picture has the first {MOST_NODES} of {functions} functions.")
             }),
-            (self.entries.len() > MOST_STEPS).then(|| {
+            (self.execution.events.len() > MOST_STEPS).then(|| {
                 format!("These are the first {MOST_STEPS} steps. `--format text` has all.")
             }),
         ];

@@ -6,6 +6,7 @@ use inkwell::module::Module;
 use inkwell::values::{FunctionValue, GlobalValue};
 use serde::{Deserialize, Serialize};
 
+use crate::place::{Link, Stub};
 use crate::{Call, Error};
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -27,10 +28,13 @@ pub enum Event {
     Destructors,
     /// The program wrote to stdout. Only an [isolated](crate::isolated) run can see that.
     Output { text: String },
+    /// A stub was made or changed. The parent of a worker works that out from its details.
+    #[serde(skip_deserializing)]
+    Stub(Stub),
 }
 
 /// What went to the code generator in one piece: a module, or the lazy JIT's part of one.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Unit {
     pub module: String,
     /// In the module's order, and under the names that the module gave them.
@@ -40,6 +44,15 @@ pub struct Unit {
     /// The names that the lazy JIT gave to local functions, such as `__orc_lcl.used.0` for `used`.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub renamed: BTreeMap<String, String>,
+    /// From 1, in the order in which the threads first compile.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub thread: Option<usize>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub ir: Option<String>,
+    #[serde(skip_deserializing, skip_serializing_if = "Option::is_none")]
+    pub asm: Option<String>,
+    #[serde(skip_deserializing, skip_serializing_if = "Option::is_none")]
+    pub links: Option<Vec<Link>>,
 }
 
 impl Unit {
@@ -57,6 +70,7 @@ impl Unit {
             renamed: renamed.map(|name| (written(name), name.clone())).collect(),
             functions: functions.iter().map(written).collect(),
             data: definitions(module.get_globals()).iter().map(written).collect(),
+            ..Self::default()
         })
     }
 }

@@ -50,7 +50,7 @@ fn register_target_description() {
 }
 
 /// A target machine for position-independent code that any processor of this kind can run.
-pub fn host_machine(level: CodeGen) -> TargetMachine {
+pub(crate) fn host_machine(level: CodeGen) -> TargetMachine {
     register_target_description();
     let triple = TargetMachine::get_default_triple();
     Target::from_triple(&triple)

@@ -16,7 +16,7 @@ use crate::shim::{self, Listener, take_message};
 use crate::{Error, Trusted, Unit};
 
 /// An `ExecutionEngine` takes its modules but not their contexts, which must outlive it.
-pub struct ExecutionEngine {
+pub(crate) struct ExecutionEngine {
     raw: LLVMExecutionEngineRef,
     contexts: Vec<Context>,
 }
@@ -37,12 +37,12 @@ impl ExecutionEngine {
         Ok(Self { raw, contexts: vec![context] })
     }
 
-    pub fn run_constructors(&self) {
+    pub(crate) fn run_constructors(&self) {
         // SAFETY: the engine is live, and its code is trusted.
         unsafe { shim::engines_run_structors(self.raw, false) }
     }
 
-    pub fn run_destructors(&self) {
+    pub(crate) fn run_destructors(&self) {
         // SAFETY: the engine is live, and its code is trusted.
         unsafe { shim::engines_run_structors(self.raw, true) }
     }
@@ -69,7 +69,7 @@ fn first_of(modules: &mut impl Iterator<Item = Trusted>) -> Result<Trusted, Erro
     modules.next().ok_or_else(|| Error::other("there is no module to run"))
 }
 
-pub struct Interpreter {
+pub(crate) struct Interpreter {
     pub engine: ExecutionEngine,
     /// A declaration of C's `exit`, unless the program has its own.
     exit: Option<LLVMValueRef>,
@@ -77,7 +77,7 @@ pub struct Interpreter {
 
 impl Interpreter {
     /// The interpreter cannot call from one module into another, so they are linked into one.
-    pub fn new(modules: Vec<Trusted>) -> Result<Self, Error> {
+    pub(crate) fn new(modules: Vec<Trusted>) -> Result<Self, Error> {
         let mut modules = modules.into_iter();
         let mut whole = first_of(&mut modules)?;
         modules.try_for_each(|other| whole.0.link(&other.0))?;
@@ -90,14 +90,14 @@ impl Interpreter {
     }
 
     /// Ends the process as the program would, which alone runs an interpreted `atexit` handler.
-    pub fn exit(&self) {
+    pub(crate) fn exit(&self) {
         if let Some(exit) = self.exit {
             // SAFETY: `exit` is in the engine's module, and takes one integer.
             unsafe { self.call(exit, &[0]) };
         }
     }
 
-    pub fn find(&self, name: &str) -> Result<LLVMValueRef, Error> {
+    pub(crate) fn find(&self, name: &str) -> Result<LLVMValueRef, Error> {
         let mut function = null_mut();
         // SAFETY: the engine is live, and the name is a C string.
         match unsafe { LLVMFindFunction(self.engine.raw, c_name(name)?.as_ptr(), &mut function) } {
@@ -110,7 +110,7 @@ impl Interpreter {
     ///
     /// `function` must be in the engine's module, and `arguments` must have a value for each of its
     /// parameters, which must be integers or pointers.
-    pub unsafe fn call(&self, function: LLVMValueRef, arguments: &[i64]) -> i64 {
+    pub(crate) unsafe fn call(&self, function: LLVMValueRef, arguments: &[i64]) -> i64 {
         use llvm_sys::LLVMTypeKind::LLVMPointerTypeKind;
         // SAFETY: the caller vouches for the parameters, the code is trusted, and each generic
         // value is freed once, after its last use.
@@ -128,7 +128,9 @@ impl Interpreter {
             let count = values.len() as u32;
             let returned = LLVMRunFunction(self.engine.raw, function, count, values.as_mut_ptr());
             let result = LLVMGenericValueToInt(returned, 0).cast_signed();
-            values.into_iter().chain([returned]).for_each(|value| LLVMDisposeGenericValue(value));
+            for value in values.into_iter().chain([returned]) {
+                LLVMDisposeGenericValue(value);
+            }
             result
         }
     }
@@ -141,7 +143,7 @@ fn declare_exit(module: &Module<'_>) -> Option<LLVMValueRef> {
     (exit.as_global_value().is_declaration() && exit.get_type() == ty).then(|| exit.as_value_ref())
 }
 
-pub struct Mcjit {
+pub(crate) struct Mcjit {
     // Dropped in this order, because each refers to the next.
     pub engine: ExecutionEngine,
     _watcher: Watcher,
@@ -158,10 +160,10 @@ impl Drop for Watcher {
 }
 
 impl Mcjit {
-    pub fn new(
+    pub(crate) fn new(
         modules: Vec<Trusted>,
         codegen: CodeGen,
-        on_compile: impl FnMut(Unit) + Send + 'static,
+        on_compile: impl Fn(Unit) + Send + 'static,
     ) -> Result<Self, Error> {
         let mut modules = modules.into_iter();
         // SAFETY: the module is given up to the engine.
@@ -174,20 +176,20 @@ impl Mcjit {
             unsafe { LLVMAddModule(engine.raw, module) };
             engine.contexts.push(context);
         }
-        let listener = Listener::new(on_compile);
+        let listener = Listener::new(move |unit, _| on_compile(unit), drop);
         // SAFETY: the engine is live, and is dropped before the watcher and the listener.
         let watcher = Watcher(unsafe { shim::engines_mcjit_watch(engine.raw, listener.raw()) });
         Ok(Self { engine, _watcher: watcher, _listener: listener })
     }
 
     /// Compiles and links every module.
-    pub fn finalize(&self) {
+    pub(crate) fn finalize(&self) {
         // SAFETY: the engine is live.
         unsafe { shim::engines_mcjit_finalize(self.engine.raw) }
     }
 
     /// Gives an address even when linking fails: ask [`Self::take_link_error`].
-    pub fn address(&self, name: &str) -> Result<u64, Error> {
+    pub(crate) fn address(&self, name: &str) -> Result<u64, Error> {
         // SAFETY: the engine is live, and the name is a C string.
         match unsafe { LLVMGetFunctionAddress(self.engine.raw, c_name(name)?.as_ptr()) } {
             0 => Err(Error::NotFound(vec![name.to_owned()])),
@@ -195,7 +197,7 @@ impl Mcjit {
         }
     }
 
-    pub fn take_link_error(&self) -> Option<Error> {
+    pub(crate) fn take_link_error(&self) -> Option<Error> {
         let mut message = null_mut();
         // SAFETY: the engine is live, and gives a message exactly when it returns true.
         let message = unsafe {

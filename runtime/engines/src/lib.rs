@@ -7,15 +7,17 @@
 //! | [`isolated::Worker`] | Any file, on any [`Engine`] | A child process |
 
 mod call;
-mod deprecated;
+mod command_line;
 mod error;
 mod event;
 mod host;
-pub mod insight;
 mod ir;
 pub mod isolated;
 mod legacy;
+mod options;
 mod orc;
+pub mod place;
+mod reference;
 pub mod report;
 mod run;
 mod shim;
@@ -26,7 +28,9 @@ pub use inkwell;
 pub use call::Call;
 pub use error::Error;
 pub use event::{Event, Trace, Unit};
-pub use host::{CodeGen, fill_in_target, host_machine};
+pub use host::{CodeGen, fill_in_target};
 pub use ir::{Ir, Trusted};
+pub use options::{Engine, Options, View};
 pub use orc::{Config, Dylib, Function, Mode, Partition, Session, Tracker};
-pub use run::{Engine, Options, Times, run};
+pub use reference::Reference;
+pub use run::{Times, run};

@@ -10,8 +10,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use crate::host::{CodeGen, register_target};
-use crate::insight::Setup;
-use crate::shim::{self, Listener};
+use crate::shim::{self, Listener, Settings};
 use crate::{Error, Trusted, Unit};
 
 /// What the lazy JIT compiles when a function is first called.
@@ -39,6 +38,20 @@ pub struct Config {
     pub initializers: bool,
 }
 
+impl Config {
+    pub(crate) fn settings(self) -> Settings {
+        Settings {
+            lazy: self.mode != Mode::Eager,
+            whole_modules: self.mode == Mode::Lazy(Partition::WholeModule),
+            initializers: self.initializers,
+            codegen_level: self.codegen as u8,
+            remote: false,
+            inspects: false,
+            threads: 0,
+        }
+    }
+}
+
 /// A `JITDylib` of the session that made it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Dylib(usize);
@@ -61,27 +74,14 @@ impl Session {
     /// `on_compile` hears of each unit just before its code is generated.
     pub fn new(
         config: Config,
-        on_compile: impl FnMut(Unit) + Send + 'static,
+        mut on_compile: impl FnMut(Unit) + Send + 'static,
     ) -> Result<Self, Error> {
-        Self::set_up(config, &Setup::default(), Listener::new(on_compile))
+        Self::listening(config.settings(), Listener::new(move |unit, _| on_compile(unit), drop))
     }
 
     /// A remote session forks, so only a process with one thread may ask for it.
-    pub(crate) fn set_up(
-        config: Config,
-        setup: &Setup,
-        listener: Arc<Listener>,
-    ) -> Result<Self, Error> {
+    pub(crate) fn listening(settings: Settings, listener: Arc<Listener>) -> Result<Self, Error> {
         register_target();
-        let settings = shim::Settings {
-            lazy: config.mode != Mode::Eager,
-            whole_modules: config.mode == Mode::Lazy(Partition::WholeModule),
-            initializers: config.initializers,
-            codegen_level: config.codegen as u8,
-            remote: setup.remote,
-            inspects: setup.inspects_memory(),
-            threads: setup.threads,
-        };
         // SAFETY: the session keeps the listener until the JIT is destroyed.
         let raw = unsafe { shim::engines_orc_create(listener.raw(), settings) };
         if raw.is_null() {
@@ -139,7 +139,9 @@ impl Session {
     pub fn set_link_order(&mut self, dylib: Dylib, rest: &[Dylib]) {
         // SAFETY: the dylib is live.
         unsafe { shim::engines_orc_clear_link_order(self.dylibs[dylib.0]) };
-        rest.iter().for_each(|&next| self.add_to_link_order(dylib, next));
+        for &next in rest {
+            self.add_to_link_order(dylib, next);
+        }
     }
 
     /// Publishes a function of this process under `name`.
@@ -218,7 +220,7 @@ impl Session {
     }
 
     /// The time spent so far on partitioning, compiling and linking, within lookups or calls.
-    pub fn compile_time(&self) -> Duration {
+    pub(crate) fn compile_time(&self) -> Duration {
         // SAFETY: the JIT is live.
         Duration::from_nanos(unsafe { shim::engines_orc_compile_nanos(self.raw) })
     }

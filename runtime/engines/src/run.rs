@@ -1,8 +1,5 @@
 //! Runs a program on any of the four engines, and reports each step as it happens.
 
-use std::ffi::{CString, c_char};
-use std::fmt::{self, Display};
-use std::process::ExitStatus;
 use std::sync::{Arc, mpsc};
 use std::thread;
 use std::time::{Duration, Instant};
@@ -10,45 +7,13 @@ use std::time::{Duration, Instant};
 use inkwell::module::Module;
 use serde::{Deserialize, Serialize};
 
-use crate::insight::{Detail, Setup, View};
+use crate::command_line::CommandLine;
 use crate::legacy::{Interpreter, Mcjit};
+use crate::shim::{self, Detail, Listener, Settings};
 use crate::signature::{self, Arguments, Checked};
 use crate::{
-    Call, CodeGen, Config, Dylib, Error, Event, Mode, Partition, Session, Trace, Trusted, Unit,
-    shim,
+    Call, Config, Dylib, Engine, Error, Event, Mode, Options, Session, Trace, Trusted, Unit, View,
 };
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Engine {
-    Interpreter,
-    Mcjit,
-    Lljit,
-    Lazy,
-}
-
-impl Engine {
-    pub const ALL: [Self; 4] = [Self::Interpreter, Self::Mcjit, Self::Lljit, Self::Lazy];
-}
-
-impl Display for Engine {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
-            Self::Interpreter => "Interpreter",
-            Self::Mcjit => "MCJIT",
-            Self::Lljit => "LLJIT",
-            Self::Lazy => "LLLazyJIT",
-        })
-    }
-}
-
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
-pub struct Options {
-    pub codegen: CodeGen,
-    pub partition: Partition,
-    /// The `argv` of a `main` that takes one.
-    pub command_line: Vec<String>,
-}
 
 /// Where an engine's time went. Reading the IR is not counted.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -67,13 +32,13 @@ impl Times {
     }
 }
 
-/// Makes `calls` in order, in this process, with every module in one dylib.
+/// Makes `calls` in order, in this process.
 pub fn run(engine: Engine, options: &Options, modules: Vec<Trusted>, calls: &[Call]) -> Trace {
     let (sender, events) = mpsc::channel();
     let sink = Arc::new(move |event| sender.send(event).expect("the receiver outlives the run"));
     let error = Program::check(modules, calls)
         .map_err(|problem| Error::Other(problem.cause))
-        .and_then(|program| Run::start(engine, options, program, sink, None)?.finish())
+        .and_then(|program| Loaded::start(engine, options, program, sink, None)?.finish())
         .err();
     Trace { events: events.try_iter().collect(), error }
 }
@@ -82,7 +47,8 @@ pub(crate) type Sink = Arc<dyn Fn(Event) + Send + Sync>;
 
 /// What only a worker asks for. It runs anyone's IR, where [`run`] runs only ours.
 pub(crate) struct Hosting<'a> {
-    pub setup: &'a Setup,
+    /// Whether the code runs in yet another process.
+    pub remote: bool,
     /// Functions of this process that no search of it would find.
     pub symbols: &'a [(&'a str, usize)],
     pub on_detail: fn(Detail),
@@ -95,7 +61,7 @@ pub(crate) struct Program {
 }
 
 impl Program {
-    pub fn check(modules: Vec<Trusted>, calls: &[Call]) -> support::Result<Self> {
+    pub(crate) fn check(modules: Vec<Trusted>, calls: &[Call]) -> support::Result<Self> {
         let all: Vec<_> = modules.iter().map(|module| &module.0).collect();
         let calls = calls.iter().map(|call| signature::check(call, &all)).collect::<Result<_, _>>();
         Ok(Self { calls: calls?, modules })
@@ -109,29 +75,46 @@ impl Program {
     }
 }
 
-impl Hosting<'_> {
-    fn session(
-        &self,
-        config: Config,
-        on_compile: impl Fn(Unit) + Send + 'static,
-    ) -> Result<Session, Error> {
-        let (on_detail, shows_ir) = (self.on_detail, self.setup.views.contains(&View::Ir));
-        let on_compile = move |unit, module: &Module<'_>| {
-            on_compile(unit);
-            let ir = shows_ir.then(|| module.print_to_string().to_string_lossy().into_owned());
-            on_detail(Detail::Compiling { thread: format!("{:?}", thread::current().id()), ir });
-        };
-        let mut session =
-            Session::set_up(config, self.setup, shim::Listener::detailed(on_compile, on_detail))?;
-        if let Some(executor) = session.executor() {
-            on_detail(Detail::Processes { jit: std::process::id(), executor });
+fn orc_session(
+    config: Config,
+    options: &Options,
+    hosting: Option<&Hosting<'_>>,
+    on_compile: impl Fn(Unit) + Send + 'static,
+) -> Result<Session, Error> {
+    let Some(hosting) = hosting else { return Session::new(config, on_compile) };
+    let shows = |view| options.views.contains(&view);
+    let settings = Settings {
+        // The same platform registers what exceptions need.
+        initializers: true,
+        remote: hosting.remote,
+        inspects: shows(View::Asm) || shows(View::Stubs) || shows(View::Links),
+        threads: options.threads,
+        ..config.settings()
+    };
+    let (shows_ir, shows_thread) = (shows(View::Ir), options.threads > 0);
+    let mut threads = Vec::new();
+    let on_compile = move |mut unit: Unit, module: &Module<'_>| {
+        if shows_ir {
+            unit.ir = Some(module.print_to_string().to_string_lossy().into_owned());
         }
-        for &(name, address) in self.symbols {
-            let address = std::ptr::with_exposed_provenance(address);
-            session.define(session.process_symbols(), name, address)?;
+        if shows_thread {
+            let this = thread::current().id();
+            if !threads.contains(&this) {
+                threads.push(this);
+            }
+            unit.thread = threads.iter().position(|it| *it == this).map(|index| index + 1);
         }
-        Ok(session)
+        on_compile(unit);
+    };
+    let mut session = Session::listening(settings, Listener::new(on_compile, hosting.on_detail))?;
+    for &(name, address) in hosting.symbols {
+        session.define(
+            session.process_symbols(),
+            name,
+            std::ptr::with_exposed_provenance(address),
+        )?;
     }
+    Ok(session)
 }
 
 enum Backend {
@@ -161,7 +144,7 @@ impl Backend {
 }
 
 /// An engine that holds a program.
-pub(crate) struct Run {
+pub(crate) struct Loaded {
     backend: Backend,
     calls: Vec<Checked>,
     /// Those beside main.
@@ -173,8 +156,8 @@ pub(crate) struct Run {
     start_up: Duration,
 }
 
-impl Run {
-    pub fn start(
+impl Loaded {
+    pub(crate) fn start(
         engine: Engine,
         options: &Options,
         program: Program,
@@ -199,15 +182,11 @@ impl Run {
                 let config = Config {
                     mode: if lazy { Mode::Lazy(options.partition) } else { Mode::Eager },
                     codegen: options.codegen,
-                    // The same platform registers what exceptions need.
-                    initializers: has_constructors || has_destructors || hosting.is_some(),
+                    initializers: has_constructors || has_destructors,
                 };
-                let mut session = match hosting {
-                    Some(hosting) => hosting.session(config, on_compile)?,
-                    None => Session::new(config, on_compile)?,
-                };
+                let mut session = orc_session(config, options, hosting, on_compile)?;
                 for (number, module) in modules.into_iter().enumerate() {
-                    if number > 0 && hosting.is_some_and(|it| it.setup.own_dylibs) {
+                    if number > 0 && options.own_dylibs {
                         let dylib = session.create_dylib(&format!("run{number}"))?;
                         session.add_to_link_order(dylib, session.main());
                         dylibs.push(dylib);
@@ -231,7 +210,7 @@ impl Run {
     }
 
     /// Runs the constructors, the calls and the destructors.
-    pub fn finish(&self) -> Result<Times, Error> {
+    pub(crate) fn finish(&self) -> Result<Times, Error> {
         let mut times = Times { start_up: self.start_up, ..Times::default() };
         let mut link_error = None;
         if self.has_constructors {
@@ -268,17 +247,15 @@ impl Run {
         link_error.map_or(Ok(times), Err)
     }
 
-    pub fn has_lost_executor(&self) -> bool {
-        matches!(&self.backend, Backend::Orc(session) if session.has_lost_executor())
-    }
-
-    pub fn end_executor(&self) -> Option<ExitStatus> {
-        let Backend::Orc(session) = &self.backend else { return None };
-        session.end_executor()
+    pub(crate) fn session(&self) -> Option<&Session> {
+        match &self.backend {
+            Backend::Orc(session) => Some(session),
+            _ => None,
+        }
     }
 
     /// Ends the process while the engine is alive, for the sake of the program's `atexit` handlers.
-    pub fn exit(&self) -> ! {
+    pub(crate) fn exit(&self) -> ! {
         if let Backend::Interpreter(interpreter) = &self.backend {
             interpreter.exit();
         }
@@ -319,10 +296,7 @@ impl Run {
 
     /// Runs the program's code, and counts what ORC compiles meanwhile as compile time.
     fn timed<T>(&self, times: &mut Times, code: impl FnOnce() -> T) -> T {
-        let compile_time = || match &self.backend {
-            Backend::Orc(session) => session.compile_time(),
-            _ => Duration::ZERO,
-        };
+        let compile_time = || self.session().map_or(Duration::ZERO, Session::compile_time);
         let (compiled_before, began) = (compile_time(), Instant::now());
         let outcome = code();
         let (elapsed, compiling) = (began.elapsed(), compile_time() - compiled_before);
@@ -333,28 +307,3 @@ impl Run {
 }
 
 type Callable<'r> = Box<dyn Fn(&[i64]) -> Result<i64, Error> + 'r>;
-
-/// The `argv` of a C program.
-struct CommandLine {
-    _words: Vec<CString>,
-    pointers: Vec<*const c_char>,
-}
-
-impl CommandLine {
-    fn new(words: &[String]) -> Result<Self, Error> {
-        let words = words.iter().map(|word| CString::new(word.as_str()).map_err(Error::other));
-        let words: Vec<CString> = words.collect::<Result<_, _>>()?;
-        let pointers = words.iter().map(|word| word.as_ptr()).chain([std::ptr::null()]).collect();
-        Ok(Self { _words: words, pointers })
-    }
-
-    /// `argc`, `argv` and `envp`.
-    fn arguments(&self) -> Vec<i64> {
-        unsafe extern "C" {
-            static mut environ: *const *const c_char;
-        }
-        // SAFETY: the C library defines it so, and only its value is read.
-        let envp = unsafe { environ };
-        vec![self.pointers.len() as i64 - 1, self.pointers.as_ptr() as i64, envp as i64]
-    }
-}

@@ -8,20 +8,20 @@ use inkwell::module::Module;
 use llvm_sys::core::LLVMDisposeMessage;
 use llvm_sys::execution_engine::LLVMExecutionEngineRef;
 use llvm_sys::prelude::LLVMModuleRef;
+use serde::{Deserialize, Serialize};
 
-use crate::insight::Detail;
 use crate::{Error, Unit};
 
 /// The most arguments that [`call`] can pass.
-pub const MAX_ARGUMENTS: usize = 8;
+pub(crate) const MAX_ARGUMENTS: usize = 8;
 
-pub enum Session {}
-pub enum JitDylib {}
-pub enum ResourceTracker {}
-pub enum ObjectCache {}
+pub(crate) enum Session {}
+pub(crate) enum JitDylib {}
+pub(crate) enum ResourceTracker {}
+pub(crate) enum ObjectCache {}
 
 #[repr(C)]
-pub struct Settings {
+pub(crate) struct Settings {
     pub lazy: bool,
     pub whole_modules: bool,
     pub initializers: bool,
@@ -32,7 +32,7 @@ pub struct Settings {
 }
 
 #[repr(C)]
-pub struct RawListener {
+pub(crate) struct RawListener {
     state: *const c_void,
     compiled: unsafe extern "C" fn(*const c_void, LLVMModuleRef) -> i64,
     failed: unsafe extern "C" fn(*const c_void, Fault, *const u8, usize),
@@ -48,24 +48,24 @@ enum Fault {
 }
 
 unsafe extern "C" {
-    pub fn engines_orc_create(listener: RawListener, settings: Settings) -> *mut Session;
-    pub fn engines_orc_destroy(session: *mut Session);
-    pub fn engines_orc_compile_nanos(session: *mut Session) -> u64;
-    pub fn engines_orc_process(session: *mut Session) -> *mut JitDylib;
+    pub(crate) fn engines_orc_create(listener: RawListener, settings: Settings) -> *mut Session;
+    pub(crate) fn engines_orc_destroy(session: *mut Session);
+    pub(crate) fn engines_orc_compile_nanos(session: *mut Session) -> u64;
+    pub(crate) fn engines_orc_process(session: *mut Session) -> *mut JitDylib;
     /// Its process id, or 0 if the code runs here.
-    pub fn engines_orc_executor(session: *mut Session) -> i32;
-    pub fn engines_orc_has_lost_executor(session: *mut Session) -> bool;
+    pub(crate) fn engines_orc_executor(session: *mut Session) -> i32;
+    pub(crate) fn engines_orc_has_lost_executor(session: *mut Session) -> bool;
     /// Returns its wait status. The session must have one.
-    pub fn engines_orc_end_executor(session: *mut Session) -> i32;
-    pub fn engines_orc_main(session: *mut Session) -> *mut JitDylib;
-    pub fn engines_orc_create_dylib(
+    pub(crate) fn engines_orc_end_executor(session: *mut Session) -> i32;
+    pub(crate) fn engines_orc_main(session: *mut Session) -> *mut JitDylib;
+    pub(crate) fn engines_orc_create_dylib(
         session: *mut Session,
         name: *const u8,
         length: usize,
     ) -> *mut JitDylib;
-    pub fn engines_orc_clear_link_order(dylib: *mut JitDylib);
-    pub fn engines_orc_add_to_link_order(dylib: *mut JitDylib, next: *mut JitDylib);
-    pub fn engines_orc_define(
+    pub(crate) fn engines_orc_clear_link_order(dylib: *mut JitDylib);
+    pub(crate) fn engines_orc_add_to_link_order(dylib: *mut JitDylib, next: *mut JitDylib);
+    pub(crate) fn engines_orc_define(
         session: *mut Session,
         dylib: *mut JitDylib,
         name: *const u8,
@@ -73,51 +73,51 @@ unsafe extern "C" {
         address: *const c_void,
     ) -> bool;
     /// Takes the module and its context.
-    pub fn engines_orc_add(
+    pub(crate) fn engines_orc_add(
         session: *mut Session,
         dylib: *mut JitDylib,
         module: LLVMModuleRef,
     ) -> bool;
     /// Likewise.
-    pub fn engines_orc_add_in_pieces(
+    pub(crate) fn engines_orc_add_in_pieces(
         session: *mut Session,
         dylib: *mut JitDylib,
         module: LLVMModuleRef,
     ) -> bool;
-    pub fn engines_orc_create_tracker(
+    pub(crate) fn engines_orc_create_tracker(
         session: *mut Session,
         dylib: *mut JitDylib,
     ) -> *mut ResourceTracker;
     /// Takes the module and its context.
-    pub fn engines_orc_add_tracked(
+    pub(crate) fn engines_orc_add_tracked(
         session: *mut Session,
         tracker: *mut ResourceTracker,
         module: LLVMModuleRef,
     ) -> bool;
-    pub fn engines_orc_remove(session: *mut Session, tracker: *mut ResourceTracker) -> bool;
-    pub fn engines_orc_lookup(
+    pub(crate) fn engines_orc_remove(session: *mut Session, tracker: *mut ResourceTracker) -> bool;
+    pub(crate) fn engines_orc_lookup(
         session: *mut Session,
         dylib: *mut JitDylib,
         name: *const u8,
         length: usize,
         address: &mut u64,
     ) -> bool;
-    pub fn engines_orc_initialize(session: *mut Session, dylib: *mut JitDylib) -> bool;
-    pub fn engines_orc_deinitialize(session: *mut Session, dylib: *mut JitDylib) -> bool;
+    pub(crate) fn engines_orc_initialize(session: *mut Session, dylib: *mut JitDylib) -> bool;
+    pub(crate) fn engines_orc_deinitialize(session: *mut Session, dylib: *mut JitDylib) -> bool;
     fn engines_orc_call(
         session: *mut Session,
         address: u64,
         arguments: &[i64; MAX_ARGUMENTS],
         result: &mut i64,
     ) -> bool;
-    pub fn engines_run_structors(engine: LLVMExecutionEngineRef, destructors: bool);
-    pub fn engines_mcjit_finalize(engine: LLVMExecutionEngineRef);
-    pub fn engines_mcjit_watch(
+    pub(crate) fn engines_run_structors(engine: LLVMExecutionEngineRef, destructors: bool);
+    pub(crate) fn engines_mcjit_finalize(engine: LLVMExecutionEngineRef);
+    pub(crate) fn engines_mcjit_watch(
         engine: LLVMExecutionEngineRef,
         listener: RawListener,
     ) -> *mut ObjectCache;
-    pub fn engines_mcjit_destroy_watcher(watcher: *mut ObjectCache);
-    pub safe fn engines_unbuffer_stdout();
+    pub(crate) fn engines_mcjit_destroy_watcher(watcher: *mut ObjectCache);
+    pub(crate) safe fn engines_unbuffer_stdout();
 }
 
 /// Calls compiled code. `None` means that a function it called could not be compiled lazily.
@@ -126,7 +126,7 @@ unsafe extern "C" {
 ///
 /// `address` must be a live function that is sound to call with these integer arguments, in the
 /// executor of `session`, which is live or null.
-pub unsafe fn call(session: *mut Session, address: u64, arguments: &[i64]) -> Option<i64> {
+pub(crate) unsafe fn call(session: *mut Session, address: u64, arguments: &[i64]) -> Option<i64> {
     let mut registers = [0; MAX_ARGUMENTS];
     registers[..arguments.len()].copy_from_slice(arguments);
     let mut result = 0;
@@ -139,7 +139,7 @@ pub unsafe fn call(session: *mut Session, address: u64, arguments: &[i64]) -> Op
 /// # Safety
 ///
 /// `message` must be one that LLVM allocated for its caller.
-pub unsafe fn take_message(message: *mut c_char) -> String {
+pub(crate) unsafe fn take_message(message: *mut c_char) -> String {
     // SAFETY: the message is a C string, and it is not used after it is freed.
     unsafe {
         let text = CStr::from_ptr(message).to_string_lossy().into_owned();
@@ -148,39 +148,43 @@ pub unsafe fn take_message(message: *mut c_char) -> String {
     }
 }
 
-/// Hears from an engine, on whichever thread the compiled program is running.
-pub struct Listener {
-    /// With the number of units so far.
-    on_compile: Mutex<(Box<OnCompile>, i64)>,
-    on_detail: Box<dyn Fn(Detail) + Send + Sync>,
-    errors: Mutex<Vec<Error>>,
+/// What the shim sees in the JIT's memory. Units are numbered from 0 as they are compiled.
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) enum Detail {
+    Placed { unit: usize, symbols: Vec<(String, u64)> },
+    Linked { unit: usize, asm: String, links: Vec<Binding> },
+    Stub { function: String, address: u64, before: Option<u64>, target: u64 },
 }
 
-// A released `Session` was. `on_detail` only sends what it is given.
-impl std::panic::RefUnwindSafe for Listener {}
+/// A symbol, its address, and the library that has that address.
+pub(crate) type Binding = (String, u64, Option<String>);
+
+/// Hears from an engine, on whichever thread the compiled program is running.
+pub(crate) struct Listener {
+    /// With the number of units so far.
+    on_compile: Mutex<(Box<OnCompile>, i64)>,
+    on_detail: fn(Detail),
+    errors: Mutex<Vec<Error>>,
+}
 
 type OnCompile = dyn FnMut(Unit, &Module<'_>) + Send;
 
 impl Listener {
-    pub fn new(mut on_compile: impl FnMut(Unit) + Send + 'static) -> Arc<Self> {
-        Self::detailed(move |unit, _| on_compile(unit), drop)
-    }
-
-    pub fn detailed(
+    pub(crate) fn new(
         on_compile: impl FnMut(Unit, &Module<'_>) + Send + 'static,
-        on_detail: impl Fn(Detail) + Send + Sync + 'static,
+        on_detail: fn(Detail),
     ) -> Arc<Self> {
         let on_compile = Mutex::new((Box::new(on_compile) as Box<OnCompile>, 0));
-        Arc::new(Self { on_compile, on_detail: Box::new(on_detail), errors: Mutex::default() })
+        Arc::new(Self { on_compile, on_detail, errors: Mutex::default() })
     }
 
     /// The engine that is given this must be destroyed before the listener.
-    pub fn raw(self: &Arc<Self>) -> RawListener {
+    pub(crate) fn raw(self: &Arc<Self>) -> RawListener {
         RawListener { state: Arc::as_ptr(self).cast(), compiled, failed, noted }
     }
 
     /// The cause of everything that was reported since the last call.
-    pub fn take_error(&self) -> Error {
+    pub(crate) fn take_error(&self) -> Error {
         Error::root_cause(take(&mut lock(&self.errors)))
     }
 }

@@ -14,7 +14,7 @@ use crate::{Call, Ir};
 
 /// An integer type, and how a 64-bit register holds it.
 #[derive(Debug, Clone, Copy)]
-pub struct Integer {
+pub(crate) struct Integer {
     bits: u32,
     unsigned: bool,
 }
@@ -29,7 +29,7 @@ impl Integer {
     }
 
     /// The value in the low bits of `register`.
-    pub fn extend(self, register: i64) -> i64 {
+    pub(crate) fn extend(self, register: i64) -> i64 {
         let spare = 64 - self.bits;
         let top = register << spare;
         if self.unsigned { (top.cast_unsigned() >> spare).cast_signed() } else { top >> spare }
@@ -42,7 +42,7 @@ impl Integer {
 }
 
 #[derive(Debug)]
-pub enum Arguments {
+pub(crate) enum Arguments {
     Integers(Vec<i64>),
     /// `argc` and `argv`.
     CommandLine,
@@ -50,14 +50,14 @@ pub enum Arguments {
 
 /// A call that its function can take.
 #[derive(Debug)]
-pub struct Checked {
+pub(crate) struct Checked {
     pub call: Call,
     pub arguments: Arguments,
     /// `None` for `void`.
     pub returns: Option<Integer>,
 }
 
-pub fn check(call: &Call, modules: &[&Ir]) -> Result<Checked, Problem> {
+pub(crate) fn check(call: &Call, modules: &[&Ir]) -> Result<Checked, Problem> {
     let in_module = |ir: &&Ir| {
         ir.with(|module| {
             let function = module.get_function(&call.function)?;

@@ -13,20 +13,20 @@ use crate::tell;
 const WELCOME: &str =
     "Declarations are kept; variables last for one line. Try :help. Ctrl-D leaves.";
 
-pub enum Typed {
+pub(crate) enum Typed {
     /// One line, or several that were pasted together.
     Text(String),
     Interrupt,
     End,
 }
 
-pub enum Input {
+pub(crate) enum Input {
     Editor(Box<DefaultEditor>),
     Plain,
 }
 
 impl Input {
-    pub fn open() -> Result<Self> {
+    pub(crate) fn open() -> Result<Self> {
         // On a dumb terminal the editor would write its prompts to stdout.
         let dumb = std::env::var_os("TERM").is_some_and(|name| name == "dumb");
         if dumb || !stdin().is_terminal() || !stderr().is_terminal() {
@@ -39,7 +39,7 @@ impl Input {
         Ok(Self::Editor(editor.into()))
     }
 
-    pub fn read(&mut self, prompt: &str) -> Result<Typed> {
+    pub(crate) fn read(&mut self, prompt: &str) -> Result<Typed> {
         let Self::Editor(editor) = self else { return read_plainly(prompt) };
         match editor.readline(prompt) {
             Ok(line) => Ok(Typed::Text(line + "\n")),

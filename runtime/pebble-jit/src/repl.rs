@@ -21,7 +21,7 @@ any other line       runs, and an expression's value is printed
 :help                this list
 ";
 
-pub fn converse(session: &mut impl Session, args: &Args) -> Result<(), Failure> {
+pub(crate) fn converse(session: &mut impl Session, args: &Args) -> Result<(), Failure> {
     let (mut input, mut reader) = (Input::open()?, Reader::default());
     // An eager count or trace shows every declaration, so then none may be left out.
     let shows_all = !args.lazy && (args.jit_stats || args.jit_trace);
@@ -31,7 +31,9 @@ pub fn converse(session: &mut impl Session, args: &Args) -> Result<(), Failure> 
         let prompt = if reader.is_inside_declaration() { "   ...> " } else { "pebble> " };
         match input.read(prompt)? {
             Typed::Text(text) => {
-                text.lines().flat_map(|line| reader.read(line)).for_each(|it| repl.enter(&it));
+                for it in text.lines().flat_map(|line| reader.read(line)) {
+                    repl.enter(&it);
+                }
             }
             Typed::Interrupt => drop(reader.finish()),
             Typed::End => break,

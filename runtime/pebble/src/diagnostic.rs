@@ -21,30 +21,30 @@ pub(crate) struct Error {
 }
 
 impl Error {
-    pub fn new(span: Span, message: impl Display) -> Self {
+    pub(crate) fn new(span: Span, message: impl Display) -> Self {
         Self { span, message: message.to_string(), help: None }
     }
 
-    pub fn too_deep(span: Span) -> Self {
+    pub(crate) fn too_deep(span: Span) -> Self {
         Self::new(span, format_args!("this is nested more than {} levels deep", limits::NESTING))
             .help("split it into smaller parts")
     }
 
     #[must_use]
-    pub fn help(self, help: impl Display) -> Self {
+    pub(crate) fn help(self, help: impl Display) -> Self {
         Self { help: Some(help.to_string()), ..self }
     }
 
     /// Points to the name that `typed` may be a slip for.
     #[must_use]
-    pub fn suggest<'a>(self, typed: &str, known: impl IntoIterator<Item = &'a str>) -> Self {
+    pub(crate) fn suggest<'a>(self, typed: &str, known: impl IntoIterator<Item = &'a str>) -> Self {
         match text::closest(typed, known) {
             Some(name) => self.help(format_args!("the closest is `{name}`")),
             None => self,
         }
     }
 
-    pub fn within(self, source: &Source) -> Diagnostics {
+    pub(crate) fn within(self, source: &Source) -> Diagnostics {
         Diagnostics(vec![(source.clone(), self)])
     }
 }

@@ -4,13 +4,13 @@
 pub const SOURCE_MIB: u64 = 1;
 
 /// The length of a name.
-pub const NAME_LENGTH: usize = 255;
+pub(crate) const NAME_LENGTH: usize = 255;
 
 /// The depth of blocks, expressions and types. Each operator of `a + b + c` is a level.
 pub const NESTING: usize = 256;
 
 /// The numbers, `bool`s and `str`s in one struct or array: 1 MiB.
-pub const VALUE_WORDS: u64 = 1 << 17;
+pub(crate) const VALUE_WORDS: u64 = 1 << 17;
 
 /// The same over all the variables of a function: 4 MiB, half of the usual stack.
-pub const FRAME_WORDS: u64 = 1 << 19;
+pub(crate) const FRAME_WORDS: u64 = 1 << 19;

@@ -161,7 +161,9 @@ impl Environment {
             let place = self.kept.last_key_value().map_or(0, |(last, _)| last + 1);
             let namesakes = self.places.entry(item.name.text.clone()).or_default();
             let replaced = namesakes.extract_if(.., |old| self.kept[old].item.clashes_with(&item));
-            replaced.collect::<Vec<_>>().iter().for_each(|old| _ = self.kept.remove(old));
+            for old in replaced.collect::<Vec<_>>() {
+                self.kept.remove(&old);
+            }
             namesakes.push(place);
             self.kept.insert(place, Kept { item, mentions: names_in(source) });
         }

@@ -65,17 +65,17 @@ pub(crate) struct Span {
 }
 
 impl Span {
-    pub const START: Self = Self::at(0);
+    pub(crate) const START: Self = Self::at(0);
 
-    pub const fn at(offset: usize) -> Self {
+    pub(crate) const fn at(offset: usize) -> Self {
         Self { start: offset, end: offset }
     }
 
-    pub fn to(self, last: Self) -> Self {
+    pub(crate) fn to(self, last: Self) -> Self {
         Self { start: self.start, end: last.end }
     }
 
-    pub fn range(self) -> Range<usize> {
+    pub(crate) fn range(self) -> Range<usize> {
         self.start..self.end
     }
 }

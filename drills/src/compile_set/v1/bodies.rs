@@ -6,7 +6,7 @@ use support::dice::Dice;
 
 use crate::Difficulty;
 
-pub fn write(wiring: &Wiring, level: Difficulty, dice: &mut Dice) -> Program {
+pub(crate) fn write(wiring: &Wiring, level: Difficulty, dice: &mut Dice) -> Program {
     let first_argument = dice.between(10..=24);
     let mut writer = Writer { arguments: vec![None; wiring.nodes.len()], dice };
     writer.arguments[0] = Some(first_argument);
@@ -24,7 +24,9 @@ pub fn write(wiring: &Wiring, level: Difficulty, dice: &mut Dice) -> Program {
     for (id, function) in functions.iter().enumerate() {
         modules[function.module].functions.push(id);
     }
-    modules.iter_mut().for_each(|module| dice.shuffle(&mut module.functions));
+    for module in &mut modules {
+        dice.shuffle(&mut module.functions);
+    }
     let host_calls = [(0, first_argument)].into_iter().chain(second_call).collect();
     Program { functions, modules, host_calls }
 }

@@ -7,7 +7,7 @@
 mod bodies;
 mod wiring;
 
-use super::model::{Run, firsts};
+use super::model::{CallTree, firsts};
 use super::program::{Body, Program};
 use support::dice::Dice;
 
@@ -47,10 +47,10 @@ fn deck(level: Difficulty) -> Vec<Fates> {
     cards.iter().flat_map(|&(copies, card)| vec![card; copies]).collect()
 }
 
-pub fn generate(variant: Variant) -> (Program, Run) {
+pub(crate) fn generate(variant: Variant) -> (Program, CallTree) {
     let level = variant.difficulty;
     let fates = variant.deal(&deck(level));
-    let mut dice = variant.own_dice();
+    let mut dice = variant.dice();
     loop {
         if let Some(found) = attempt(level, fates, &mut dice) {
             return found;
@@ -58,10 +58,10 @@ pub fn generate(variant: Variant) -> (Program, Run) {
     }
 }
 
-fn attempt(level: Difficulty, fates: Fates, dice: &mut Dice) -> Option<(Program, Run)> {
+fn attempt(level: Difficulty, fates: Fates, dice: &mut Dice) -> Option<(Program, CallTree)> {
     let wiring = wiring::draw(level, fates, dice)?;
     let mut program = bodies::write(&wiring, level, dice);
-    let run = Run::of(&program)?;
+    let run = CallTree::of(&program)?;
     if !worth_solving(&program, &run, level, fates) {
         return None;
     }
@@ -74,7 +74,7 @@ fn attempt(level: Difficulty, fates: Fates, dice: &mut Dice) -> Option<(Program,
     Some((program, run))
 }
 
-fn worth_solving(program: &Program, run: &Run, level: Difficulty, fates: Fates) -> bool {
+fn worth_solving(program: &Program, run: &CallTree, level: Difficulty, fates: Fates) -> bool {
     let order = run.lazy_order();
     let modules_run = firsts(run.calls().map(|function| program.home(function)));
     let entry_module = &program.modules[modules_run[0]];
@@ -98,11 +98,11 @@ fn worth_solving(program: &Program, run: &Run, level: Difficulty, fates: Fates) 
 }
 
 /// A repeat comes before some first call, so the answer is not merely the start of the trace.
-fn repeats_early(run: &Run) -> bool {
+fn repeats_early(run: &CallTree) -> bool {
     !run.calls().zip(run.lazy_order()).all(|(called, first)| called == first)
 }
 
-fn subtle(program: &Program, run: &Run) -> bool {
+fn subtle(program: &Program, run: &CallTree) -> bool {
     let mut addresses =
         run.calls().flat_map(|function| program.functions[function].body.addresses());
     let second_call = run.frames.iter().rposition(|frame| frame.depth == 0).unwrap_or(0);

@@ -11,7 +11,7 @@ use crate::Difficulty;
 const MAX_CALLS: usize = 2;
 
 #[derive(Debug, Default)]
-pub struct Node {
+pub(crate) struct Node {
     pub module: ModuleId,
     /// What it calls when it first runs.
     pub calls: Vec<FunctionId>,
@@ -23,14 +23,14 @@ pub struct Node {
 
 /// How the host's second call reaches new code.
 #[derive(Debug, Clone, Copy)]
-pub enum SecondCall {
+pub(crate) enum SecondCall {
     /// It calls the first function again, so as to take the other branch.
     OtherBranch,
     OtherFunction(FunctionId),
 }
 
 #[derive(Debug)]
-pub struct Wiring {
+pub(crate) struct Wiring {
     /// The first is the entry. Those that are meant to run come first, callers before callees.
     pub nodes: Vec<Node>,
     pub second_call: Option<SecondCall>,
@@ -40,7 +40,7 @@ pub struct Wiring {
     live: usize,
 }
 
-pub fn draw(level: Difficulty, fates: Fates, dice: &mut Dice) -> Option<Wiring> {
+pub(crate) fn draw(level: Difficulty, fates: Fates, dice: &mut Dice) -> Option<Wiring> {
     let mut wiring = Wiring::place(level, fates, dice);
     wiring.connect_live(level, dice)?;
     wiring.pull_modules(level, dice)?;
@@ -121,7 +121,10 @@ impl Wiring {
             let target = dice.choose(self.all().filter(|&f| self.rank(f) == rank))?;
             if chained || level == Difficulty::Easy || dice.chance(55) {
                 let source = dice.choose(self.dead().filter(in_sources))?;
-                self.has_room(source).then(|| self.add_call(source, target, dice))?;
+                if !self.has_room(source) {
+                    return None;
+                }
+                self.add_call(source, target, dice);
             } else {
                 let live = (0..self.live).filter(|&function| self.has_no_aside(function));
                 let source = dice.choose(live)?;
@@ -164,7 +167,7 @@ impl Wiring {
     }
 
     /// Usually makes a compiled module declare an idle function, and sometimes any other.
-    pub fn declare_unused(&self, program: &mut Program, dice: &mut Dice) {
+    pub(crate) fn declare_unused(&self, program: &mut Program, dice: &mut Dice) {
         let compiled = self.fates.running + self.fates.pulled;
         let idle = self.all().filter(|&function| self.rank(function) >= compiled);
         let trap = (self.modules[dice.below(compiled)], dice.choose(idle));

@@ -97,7 +97,9 @@ fn name_the_unnamed(module: &Module<'_>) {
     let globals =
         module.get_globals().chain(module.get_functions().map(FunctionValue::as_global_value));
     let unnamed = globals.filter(|global| global.get_name().is_empty());
-    unnamed.enumerate().for_each(|(slot, global)| global.set_name(&slot.to_string()));
+    for (slot, global) in unnamed.enumerate() {
+        global.set_name(&slot.to_string());
+    }
 }
 
 pub(super) fn optimize(ir: &mut Ir, pipeline: &str) -> Result<()> {

@@ -5,6 +5,7 @@
 mod failure;
 mod load;
 mod parent;
+mod places;
 mod protocol;
 mod worker;
 
@@ -13,11 +14,9 @@ use serde::{Deserialize, Serialize};
 pub use failure::Failure;
 pub use load::Source;
 pub use parent::Worker;
-pub use worker::{serve_on, serve_with};
+pub use worker::serve;
 
-#[allow(deprecated)]
-pub use crate::deprecated::{Outcome, serve};
-use crate::{Call, Engine, Event, Options, Times, event};
+use crate::{Call, Engine, Event, Options, Reference, Times, event};
 
 /// The most that a program may write to its output, or to any one file.
 const OUTPUT_LIMIT_MIB: u64 = 16;
@@ -32,6 +31,8 @@ pub struct Job {
     pub passes: Option<String>,
     pub calls: Vec<Call>,
     pub options: Options,
+    /// Whether ORC runs the code in yet another process.
+    pub remote: bool,
 }
 
 /// The functions that a module defines when it reaches the engine.
@@ -61,6 +62,18 @@ pub struct Execution {
     /// What the program and LLVM wrote to stderr.
     pub stderr: String,
     pub ending: Ending,
+    /// Empty unless that view was asked for.
+    pub references: Vec<Reference>,
+    /// If the job was remote.
+    pub processes: Option<Processes>,
+    /// Whether the JIT was still there to report once the executor had ended.
+    pub outlived_executor: bool,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Processes {
+    pub jit_pid: u32,
+    pub executor_pid: u32,
 }
 
 impl Execution {

@@ -1,5 +1,6 @@
 //! Starts a worker, waits for it, and pieces together what it did.
 
+use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::fs::File;
 use std::io::{self, Read, Seek};
@@ -13,12 +14,15 @@ use contain::{End, Limit, Signal, attended};
 use rustix::io::{FdFlags, fcntl_setfd};
 use support::{Context, Problem, Result};
 
+use super::places::Places;
 use super::protocol::{self, Message};
 use super::{Ending, Execution, Failure, Job, MEMORY_LIMIT_MIB, OUTPUT_LIMIT_MIB};
-use crate::insight::{Insight, Setup};
-use crate::{Engine, Event, event};
+use crate::event::is_llvms_own;
+use crate::place::{Address, Stub};
+use crate::shim::Detail;
+use crate::{Engine, Event, View};
 
-/// How to start a process that calls [`super::serve_on`] with its last argument.
+/// How to start a process that calls [`super::serve`] with its last argument.
 #[derive(Debug, Clone)]
 pub struct Worker {
     pub program: PathBuf,
@@ -38,33 +42,15 @@ struct WorkerOutput {
 impl Worker {
     /// An engine's failure is an [`Execution`]. A job that no engine could take is a [`Problem`].
     pub fn run(&self, engine: Engine, job: &Job, stdin: Stdio) -> Result<Execution> {
-        Ok(self.inspect(engine, job, &Setup::default(), stdin)?.0)
-    }
-
-    /// The same, with a closer look. Only the ORC engines heed `setup`.
-    pub fn inspect(
-        &self,
-        engine: Engine,
-        job: &Job,
-        setup: &Setup,
-        stdin: Stdio,
-    ) -> Result<(Execution, Insight)> {
-        let output =
-            self.work(engine, job, setup, stdin).or_machine(format_args!("start {engine}"))?;
-        output.outcome(engine, setup, self.timeout)
+        let output = self.work(engine, job, stdin).or_machine(format_args!("start {engine}"))?;
+        output.execution(engine, &job.options.views, self.timeout)
     }
 
     // Files and not pipes: nothing blocks when they fill, or when a grandchild keeps them open.
-    fn work(
-        &self,
-        engine: Engine,
-        job: &Job,
-        setup: &Setup,
-        stdin: Stdio,
-    ) -> io::Result<WorkerOutput> {
+    fn work(&self, engine: Engine, job: &Job, stdin: Stdio) -> io::Result<WorkerOutput> {
         let (channel, stdout, stderr) =
             (tempfile::tempfile()?, tempfile::tempfile()?, tempfile::tempfile()?);
-        let start = protocol::write_job(&channel, engine, job, setup)?;
+        let start = protocol::write_job(&channel, engine, job)?;
         let descriptor = channel.as_raw_fd();
         let mut command = Command::new(&self.program);
         command.args(&self.arguments).arg(descriptor.to_string());
@@ -94,15 +80,16 @@ fn contents(mut file: File) -> io::Result<Vec<u8>> {
 }
 
 impl WorkerOutput {
-    fn outcome(
+    fn execution(
         mut self,
         engine: Engine,
-        setup: &Setup,
+        views: &BTreeSet<View>,
         timeout: Duration,
-    ) -> Result<(Execution, Insight)> {
+    ) -> Result<Execution> {
+        let places = Places::of(&self.messages);
         let mut timeline = Timeline { events: Vec::new(), stdout: &self.stdout, shown: 0 };
         let (mut step, mut modules, mut said) = (None, None, None);
-        let (mut details, mut executor) = (Vec::new(), None);
+        let (mut references, mut processes, mut executor) = (Vec::new(), None, None);
         for message in self.messages {
             match message {
                 Message::Loading(what) => step = Some(what),
@@ -111,7 +98,9 @@ impl WorkerOutput {
                 }
                 Message::Loaded(outlines) => modules = Some(outlines),
                 Message::Event { event, printed } => timeline.push(event, printed),
-                Message::Detail(detail) => details.push((timeline.events.len(), detail)),
+                Message::References(found) => references.extend(found),
+                Message::Processes(both) => processes = Some(both),
+                Message::Detail(detail) => timeline.note(detail, views, &places),
                 Message::ExecutorEnded(status) => executor = Some(ExitStatus::from_raw(status)),
                 Message::Fatal(reason) => said = Some(Ending::Failed(Failure::of_fatal(&reason))),
                 Message::Finished(Ok(times)) => said = Some(Ending::Returned(times)),
@@ -133,12 +122,17 @@ impl WorkerOutput {
             // Those last words were Rust's, not the program's.
             self.stderr.truncate(self.stderr.rfind("\nthread '").unwrap_or(self.stderr.len()));
         }
-        let output = String::from_utf8_lossy(&self.stdout).into_owned();
-        let events = timeline.events;
-        let of_units: Vec<_> = event::units(&events).map(|unit| &*unit.module).collect();
-        let insight = Insight::gather(setup, details, &of_units);
-        let insight = Insight { outlived_executor: executor.is_some(), ..insight };
-        Ok((Execution { engine, modules, events, output, stderr: self.stderr, ending }, insight))
+        Ok(Execution {
+            engine,
+            modules,
+            events: timeline.events,
+            output: String::from_utf8_lossy(&self.stdout).into_owned(),
+            stderr: self.stderr,
+            ending,
+            references,
+            processes,
+            outlived_executor: executor.is_some(),
+        })
     }
 }
 
@@ -166,6 +160,35 @@ impl Timeline<'_> {
     fn push(&mut self, event: Event, printed: u64) {
         self.show_output(printed);
         self.events.push(event);
+    }
+
+    fn note(&mut self, detail: Detail, views: &BTreeSet<View>, places: &Places) {
+        match detail {
+            Detail::Linked { unit, asm, links } => {
+                let mut units = self.events.iter_mut().filter_map(|event| match event {
+                    Event::Compiled(unit) => Some(unit),
+                    _ => None,
+                });
+                let Some(unit) = units.nth(unit) else { return };
+                if views.contains(&View::Asm) {
+                    unit.asm = Some(asm);
+                }
+                if views.contains(&View::Links) {
+                    unit.links = Some(links.into_iter().map(|it| places.link(it)).collect());
+                }
+            }
+            Detail::Stub { function, address, before, target }
+                if views.contains(&View::Stubs) && !is_llvms_own(&function) =>
+            {
+                self.events.push(Event::Stub(Stub {
+                    function,
+                    address: Address(address),
+                    before: before.map(|address| places.stub_target(address)),
+                    target: places.stub_target(target),
+                }));
+            }
+            Detail::Stub { .. } | Detail::Placed { .. } => {}
+        }
     }
 
     fn show_output(&mut self, printed: u64) {

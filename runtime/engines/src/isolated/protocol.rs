@@ -6,12 +6,12 @@ use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom, Write};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Job, Outline};
-use crate::insight::{Detail, Setup};
-use crate::{Engine, Error, Event, Times};
+use super::{Job, Outline, Processes};
+use crate::shim::Detail;
+use crate::{Engine, Error, Event, Reference, Times};
 
 #[derive(Debug, Serialize, Deserialize)]
-pub enum Message {
+pub(crate) enum Message {
     /// The worker starts on this step of loading, so that a crash can be laid at its door.
     Loading(String),
     /// The job cannot run on any engine.
@@ -25,6 +25,8 @@ pub enum Message {
         event: Event,
         printed: u64,
     },
+    References(Vec<Reference>),
+    Processes(Processes),
     Detail(Detail),
     /// With this wait status, while the JIT lives on.
     ExecutorEnded(i32),
@@ -34,36 +36,38 @@ pub enum Message {
 }
 
 /// The sources follow it as they are, because they may be large and binary.
-type Header<J> = (Engine, J, Setup, Vec<usize>);
+type Header<J> = (Engine, J, Vec<usize>);
 
 /// Returns where the worker's messages will start.
-pub fn write_job(mut channel: &File, engine: Engine, job: &Job, setup: &Setup) -> io::Result<u64> {
+pub(crate) fn write_job(mut channel: &File, engine: Engine, job: &Job) -> io::Result<u64> {
     let lengths = job.sources.iter().map(|source| source.bytes.len()).collect();
-    let header: Header<&Job> = (engine, job, setup.clone(), lengths);
+    let header: Header<&Job> = (engine, job, lengths);
     write_line(channel, &header)?;
-    job.sources.iter().try_for_each(|source| channel.write_all(&source.bytes))?;
+    for source in &job.sources {
+        channel.write_all(&source.bytes)?;
+    }
     channel.stream_position()
 }
 
 /// Leaves the channel at its end, ready for messages.
-pub fn read_job(mut channel: &File) -> io::Result<(Engine, Job, Setup)> {
+pub(crate) fn read_job(mut channel: &File) -> io::Result<(Engine, Job)> {
     channel.rewind()?;
     let (mut reader, mut line) = (BufReader::new(channel), String::new());
     reader.read_line(&mut line)?;
-    let (engine, mut job, setup, lengths): Header<Job> = serde_json::from_str(&line)?;
+    let (engine, mut job, lengths): Header<Job> = serde_json::from_str(&line)?;
     for (source, length) in job.sources.iter_mut().zip(lengths) {
         source.bytes.resize(length, 0);
         reader.read_exact(&mut source.bytes)?;
     }
-    Ok((engine, job, setup))
+    Ok((engine, job))
 }
 
-pub fn write_line(mut channel: &File, value: &impl Serialize) -> io::Result<()> {
+pub(crate) fn write_line(mut channel: &File, value: &impl Serialize) -> io::Result<()> {
     channel.write_all((serde_json::to_string(value)? + "\n").as_bytes())
 }
 
 /// Stops at a message that the worker did not live to finish.
-pub fn read_messages(mut channel: &File, start: u64) -> io::Result<Vec<Message>> {
+pub(crate) fn read_messages(mut channel: &File, start: u64) -> io::Result<Vec<Message>> {
     channel.seek(SeekFrom::Start(start))?;
     let messages = serde_json::Deserializer::from_reader(BufReader::new(channel)).into_iter();
     Ok(messages.map_while(Result::ok).collect())

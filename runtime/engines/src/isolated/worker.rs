@@ -11,50 +11,52 @@ use llvm_sys::support::LLVMAddSymbol;
 use support::{Problem, Result};
 
 use super::protocol::{self, Message};
-use super::{Job, load};
-use crate::insight::{self, Detail, Setup, View};
-use crate::run::{Hosting, Program, Run};
-use crate::{Event, shim};
+use super::{Job, Processes, load};
+use crate::reference::references;
+use crate::run::{Hosting, Loaded, Program};
+use crate::{Event, Session, View, shim};
 
 /// The channel, and the process that it belongs to. LLVM's fatal error handler has no other way
 /// to find it.
 static CHANNEL: OnceLock<(File, u32)> = OnceLock::new();
 
 /// Turns this process into a worker. `channel` is the descriptor that [`super::Worker`] names.
-pub fn serve_on(channel: File) -> ! {
-    serve_with(channel, &[])
-}
-
-/// The same, where a program can also call `symbols`, which are names and addresses.
-pub fn serve_with(channel: File, symbols: &[(&str, usize)]) -> ! {
+/// A program can also call `symbols`, which are names and addresses.
+pub fn serve(channel: File, symbols: &[(&str, usize)]) -> ! {
     let (channel, _) = CHANNEL.get_or_init(|| (channel, process::id()));
-    let (engine, job, setup) = protocol::read_job(channel).expect("the parent wrote a job");
+    let (engine, job) = protocol::read_job(channel).expect("the parent wrote a job");
     // SAFETY: the handler has the right type, and does not return.
     unsafe { LLVMInstallFatalErrorHandler(Some(on_fatal_error)) };
     shim::engines_unbuffer_stdout();
 
-    let program = prepare(&job, &setup).unwrap_or_else(|Problem { cause, help, .. }| {
+    let program = prepare(&job).unwrap_or_else(|Problem { cause, help, .. }| {
         send(&Message::Rejected { cause, help });
         process::exit(0)
     });
     offer_to_older_engines(symbols);
-    let hosting = Hosting { setup: &setup, symbols, on_detail: |it| send(&Message::Detail(it)) };
-    let started = Run::start(engine, &job.options, program, Arc::new(send_event), Some(&hosting));
-    let run = started.unwrap_or_else(|error| {
+    let hosting =
+        Hosting { remote: job.remote, symbols, on_detail: |it| send(&Message::Detail(it)) };
+    let started =
+        Loaded::start(engine, &job.options, program, Arc::new(send_event), Some(&hosting));
+    let loaded = started.unwrap_or_else(|error| {
         send(&Message::Finished(Err(error)));
         process::exit(0)
     });
-    let finished = run.finish();
+    let session = loaded.session();
+    if let Some(executor_pid) = session.and_then(Session::executor) {
+        send(&Message::Processes(Processes { jit_pid: process::id(), executor_pid }));
+    }
+    let finished = loaded.finish();
     // How an executor ended by itself says more than the JIT's error on losing it.
-    if !run.has_lost_executor() {
+    if !session.is_some_and(Session::has_lost_executor) {
         send(&Message::Finished(finished));
     }
-    if let Some(status) = run.end_executor() {
+    if let Some(status) = session.and_then(Session::end_executor) {
         send(&Message::ExecutorEnded(status.into_raw()));
         // SAFETY: ending the process is always sound. Exit handlers would run under ORC's threads.
         unsafe { libc::_exit(0) }
     }
-    run.exit()
+    loaded.exit()
 }
 
 /// The interpreter and MCJIT look in a table of LLVM's, and have nobody to define `__dso_handle`.
@@ -68,7 +70,7 @@ fn offer_to_older_engines(symbols: &[(&str, usize)]) {
     }
 }
 
-fn prepare(job: &Job, setup: &Setup) -> Result<Program> {
+fn prepare(job: &Job) -> Result<Program> {
     let mut modules = Vec::new();
     for source in &job.sources {
         send(&Message::Loading(format!("read {}", source.name)));
@@ -77,8 +79,8 @@ fn prepare(job: &Job, setup: &Setup) -> Result<Program> {
             send(&Message::Loading(format!("run the passes `{pipeline}` on {}", source.name)));
             load::optimize(&mut ir, pipeline)?;
         }
-        if setup.views.contains(&View::References) {
-            send(&Message::Detail(Detail::References(ir.with(insight::references))));
+        if job.options.views.contains(&View::References) {
+            send(&Message::References(ir.with(references)));
         }
         modules.push(ir);
     }

@@ -2,10 +2,9 @@
 
 use serde::Serialize;
 
-use super::{Comparison, Entry, entries};
-use crate::Engine;
-use crate::insight::Insight;
-use crate::isolated::{Ending, Execution, Outline};
+use super::Comparison;
+use crate::isolated::{Ending, Execution, Outline, Processes};
+use crate::{Engine, Event};
 
 const VERSION: u32 = 1;
 
@@ -16,17 +15,17 @@ pub struct Json<'r> {
     version: u32,
     modules: &'r [Outline],
     #[serde(flatten)]
-    main: Run<'r>,
+    main: EngineReport<'r>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    engines: Option<Vec<Run<'r>>>,
+    engines: Option<Vec<EngineReport<'r>>>,
 }
 
 #[derive(Debug, Serialize)]
-struct Run<'r> {
+struct EngineReport<'r> {
     engine: Engine,
     compiled: Vec<&'r str>,
     results: Vec<i64>,
-    events: Vec<Entry<'r>>,
+    events: &'r [Event],
     output: &'r str,
     stderr: &'r str,
     exit_status: Option<i32>,
@@ -35,12 +34,6 @@ struct Run<'r> {
     time: Option<Milliseconds>,
     #[serde(flatten)]
     processes: Option<Processes>,
-}
-
-#[derive(Debug, Serialize)]
-struct Processes {
-    jit_pid: u32,
-    executor_pid: u32,
 }
 
 #[derive(Debug, Serialize)]
@@ -59,31 +52,24 @@ struct Milliseconds {
 
 impl<'r> Comparison<'r> {
     pub fn json(&self) -> Json<'r> {
-        self.json_with(&[])
-    }
-
-    /// The same, with one of `insights` for each outcome.
-    pub fn json_with(&self, insights: &'r [Insight]) -> Json<'r> {
-        let all: Vec<_> = self.paired(insights).collect();
-        let main = *all.iter().find(|(it, _)| it.engine == Engine::Lljit).unwrap_or(&all[0]);
+        let all = self.outcomes;
+        let main = all.iter().find(|it| it.engine == Engine::Lljit).unwrap_or(&all[0]);
         Json {
             version: VERSION,
-            modules: &main.0.modules,
-            main: self.run(main),
-            engines: (all.len() > 1).then(|| all.iter().map(|&it| self.run(it)).collect()),
+            modules: &main.modules,
+            main: self.report(main),
+            engines: (all.len() > 1).then(|| all.iter().map(|it| self.report(it)).collect()),
         }
     }
 
-    fn run(&self, (outcome, insight): (&'r Execution, &'r Insight)) -> Run<'r> {
+    fn report(&self, outcome: &'r Execution) -> EngineReport<'r> {
         let ms = |time: std::time::Duration| time.as_nanos() as f64 / 1e6;
-        Run {
+        EngineReport {
             engine: outcome.engine,
             compiled: outcome.compiled(),
             results: outcome.results(),
-            events: entries(outcome, insight),
-            processes: insight
-                .pids
-                .map(|(jit_pid, executor_pid)| Processes { jit_pid, executor_pid }),
+            events: &outcome.events,
+            processes: outcome.processes,
             output: &outcome.output,
             stderr: &outcome.stderr,
             exit_status: match outcome.ending {

@@ -1,23 +1,16 @@
 //! Shows what engines did, to people and to scripts.
 
-mod entry;
 mod json;
 mod table;
 mod timeline;
-
-use std::sync::LazyLock;
 
 use support::Problem;
 use support::style::HEADING;
 use support::text::list;
 
-pub use entry::{Entry, entries};
 pub use json::Json;
 
 use crate::Call;
-#[allow(deprecated)]
-pub use crate::deprecated::Report;
-use crate::insight::Insight;
 use crate::isolated::{Execution, Failure};
 
 /// What one or more engines did with the same job.
@@ -30,27 +23,13 @@ pub struct Comparison<'r> {
     pub timed: bool,
 }
 
-impl<'r> Comparison<'r> {
-    fn paired(
-        &self,
-        insights: &'r [Insight],
-    ) -> impl Iterator<Item = (&'r Execution, &'r Insight)> {
-        static NONE: LazyLock<Insight> = LazyLock::new(Insight::default);
-        self.outcomes.iter().zip(insights.iter().chain(std::iter::repeat(&*NONE)))
-    }
-
+impl Comparison<'_> {
     /// Each engine's timeline, and then a table with a column for each. Styled for a terminal.
     pub fn text(&self) -> String {
-        self.text_with(&[])
-    }
-
-    /// The same, with one of `insights` for each outcome.
-    pub fn text_with(&self, insights: &'r [Insight]) -> String {
-        let section = |(outcome, insight): (&Execution, _)| {
-            let timeline = timeline::render(outcome, insight);
-            format!("{HEADING}{}{HEADING:#}\n{timeline}\n", outcome.engine)
+        let section = |outcome: &Execution| {
+            format!("{HEADING}{}{HEADING:#}\n{}\n", outcome.engine, timeline::render(outcome))
         };
-        self.paired(insights).map(section).collect::<String>() + &table::render(self)
+        self.outcomes.iter().map(section).collect::<String>() + &table::render(self)
     }
 
     /// Whether none of the engines could take the program.

@@ -21,7 +21,7 @@ struct Row {
     cells: Vec<Cell>,
 }
 
-pub fn render(report: &Comparison<'_>) -> String {
+pub(crate) fn render(report: &Comparison<'_>) -> String {
     let heading = |label: &str| Row { label: printable(label).into(), cells: Vec::new() };
     let row = |label: &str, cell: &dyn Fn(&Execution) -> Cell| Row {
         label: format!("  {}", printable(label)),

@@ -3,25 +3,27 @@
 use support::style::{BAD, CODE, FAINT, GOOD, WARNING};
 use support::text::{count, printable, wrap};
 
-use super::{Entry, entries};
-use crate::insight::{Insight, Link, Stub, UnitView};
-use crate::isolated::{Ending, Execution};
+use crate::isolated::{Ending, Execution, Processes};
+use crate::place::{Link, Stub};
 use crate::{Error, Event, Unit};
 
 /// The most lines that are shown of one stretch of output.
 const SHOWN_LINES: usize = 200;
 const SHOWN_COLUMNS: usize = 500;
 
-pub fn render(outcome: &Execution, insight: &Insight) -> String {
-    let processes = insight.pids.map(|(jit, executor)| {
-        format!("{FAINT}compiles in process {jit}, runs in process {executor}{FAINT:#}\n")
+pub(crate) fn render(outcome: &Execution) -> String {
+    let processes = outcome.processes.map(|Processes { jit_pid, executor_pid }| {
+        format!("{FAINT}compiles in process {jit_pid}, runs in process {executor_pid}{FAINT:#}\n")
     });
-    let events: String =
-        processes.into_iter().chain(entries(outcome, insight).iter().map(Entry::styled)).collect();
+    let events = outcome.events.iter().map(|event| match event {
+        Event::Compiled(unit) => event.headline() + &views(unit),
+        _ => event.headline(),
+    });
+    let events: String = processes.into_iter().chain(events).collect();
     let ending = match &outcome.ending {
         Ending::Returned(_) => String::new(),
         Ending::Exited(status) => format!("  the program called exit({status})\n"),
-        Ending::Failed(failure) if insight.outlived_executor && !failure.is_refusal() => {
+        Ending::Failed(failure) if outcome.outlived_executor && !failure.is_refusal() => {
             let words = format!("the executor {failure}. The JIT survived");
             line(&format!("  {BAD}failed:{BAD:#} "), &words)
         }
@@ -30,61 +32,43 @@ pub fn render(outcome: &Execution, insight: &Insight) -> String {
     events + &quoted("stderr |", &outcome.stderr) + &ending
 }
 
-impl Entry<'_> {
-    /// What happened, without what a closer look adds to a compile.
-    pub fn headline(&self) -> String {
-        match *self {
-            Self::Event {
-                event: Event::Compiled(unit),
-                view: Some(UnitView { thread: Some(n), .. }),
-            } => line(
-                &format!("  {CODE}[compile]{CODE:#} "),
-                &format!("{} (thread {n})", contents(unit)),
-            ),
-            Self::Event { event: it, .. } => event(it),
-            Self::Stub(Stub { function, address, before, target }) => {
-                let words = match before {
-                    None => format!("{function} at {address} jumps to {target}"),
-                    Some(before) => {
-                        format!("{function} now jumps to {target}, not to {}", before.address)
-                    }
-                };
-                line(&format!("  {CODE}[stub]{CODE:#} "), &words)
-            }
-        }
-    }
+fn views(unit: &Unit) -> String {
+    let listing = |label: &str, text: &Option<String>| {
+        let line = |line| format!("    {FAINT}{label} |{FAINT:#} {}\n", printable(line));
+        text.iter().flat_map(|text| text.lines()).map(line).collect::<String>()
+    };
+    let links = unit.links.iter().flatten().map(|Link { symbol, target }| {
+        line(&format!("    {CODE}[link]{CODE:#} "), &format!("{symbol} is bound to {target}"))
+    });
+    listing("ir", &unit.ir) + &listing("asm", &unit.asm) + &links.collect::<String>()
+}
 
-    fn styled(&self) -> String {
-        let Self::Event { view: Some(view), .. } = self else { return self.headline() };
-        let listing = |label: &str, text: &Option<String>| {
-            let line = |line| format!("    {FAINT}{label} |{FAINT:#} {}\n", printable(line));
-            text.iter().flat_map(|text| text.lines()).map(line).collect::<String>()
-        };
-        let links = view.links.iter().flatten().map(|Link { symbol, target }| {
-            line(&format!("    {CODE}[link]{CODE:#} "), &format!("{symbol} is bound to {target}"))
-        });
-        self.headline()
-            + &listing("ir", &view.ir)
-            + &listing("asm", &view.asm)
-            + &links.collect::<String>()
+impl Event {
+    /// What happened, without the views of a unit.
+    pub fn headline(&self) -> String {
+        match self {
+            Self::Lookup { function } => format!("lookup({})\n", printable(function)),
+            Self::Compiled(unit) => line(&format!("  {CODE}[compile]{CODE:#} "), &contents(unit)),
+            Self::Call(call) => format!("call {}\n", printable(&call.to_string())),
+            Self::Result { value: Some(value) } => format!("  {GOOD}result {value}{GOOD:#}\n"),
+            Self::Result { value: None } => format!("  {GOOD}returned{GOOD:#}\n"),
+            Self::Unresolved { symbols } => {
+                let error = Error::NotFound(symbols.clone());
+                let label = format!("  {WARNING}warning:{WARNING:#} ");
+                line(&label, &format!("{error}; MCJIT gives an address all the same"))
+            }
+            Self::Constructors => "run constructors\n".into(),
+            Self::Destructors => "run destructors\n".into(),
+            Self::Output { text } => quoted("|", text),
+            Self::Stub(stub) => line(&format!("  {CODE}[stub]{CODE:#} "), &jump(stub)),
+        }
     }
 }
 
-fn event(event: &Event) -> String {
-    match event {
-        Event::Lookup { function } => format!("lookup({})\n", printable(function)),
-        Event::Compiled(unit) => line(&format!("  {CODE}[compile]{CODE:#} "), &contents(unit)),
-        Event::Call(call) => format!("call {}\n", printable(&call.to_string())),
-        Event::Result { value: Some(value) } => format!("  {GOOD}result {value}{GOOD:#}\n"),
-        Event::Result { value: None } => format!("  {GOOD}returned{GOOD:#}\n"),
-        Event::Unresolved { symbols } => {
-            let error = Error::NotFound(symbols.clone());
-            let label = format!("  {WARNING}warning:{WARNING:#} ");
-            line(&label, &format!("{error}; MCJIT gives an address all the same"))
-        }
-        Event::Constructors => "run constructors\n".into(),
-        Event::Destructors => "run destructors\n".into(),
-        Event::Output { text } => quoted("|", text),
+fn jump(Stub { function, address, before, target }: &Stub) -> String {
+    match before {
+        None => format!("{function} at {address} jumps to {target}"),
+        Some(before) => format!("{function} now jumps to {target}, not to {}", before.address),
     }
 }
 
@@ -103,6 +87,9 @@ fn contents(unit: &Unit) -> String {
     }
     if !unit.data.is_empty() {
         words.push(format!("| data: {}", unit.data.join(" ")));
+    }
+    if let Some(thread) = unit.thread {
+        words.push(format!("(thread {thread})"));
     }
     format!("{}: {}", unit.module, words.join(" "))
 }

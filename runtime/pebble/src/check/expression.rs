@@ -11,7 +11,7 @@ use crate::syntax::ast::{self, Name, Operator};
 
 impl Checker<'_> {
     /// Any expression, even a call that gives no value.
-    pub fn expression(&self, written: &ast::Expr) -> Result<Expr> {
+    pub(crate) fn expression(&self, written: &ast::Expr) -> Result<Expr> {
         let typed = |kind, ty| Ok(Expr { kind, ty });
         let span = written.span;
         match &written.kind {
@@ -32,7 +32,7 @@ impl Checker<'_> {
         }
     }
 
-    pub fn value(&self, written: &ast::Expr) -> Result<Expr> {
+    pub(crate) fn value(&self, written: &ast::Expr) -> Result<Expr> {
         let value = self.expression(written)?;
         if value.ty == Type::Unit {
             return Err(Error::new(written.span, "this call gives no value"));
@@ -40,7 +40,7 @@ impl Checker<'_> {
         Ok(value)
     }
 
-    pub fn expect(&self, written: &ast::Expr, wanted: &Type) -> Result<Expr> {
+    pub(crate) fn expect(&self, written: &ast::Expr, wanted: &Type) -> Result<Expr> {
         if let (ast::ExprKind::Array(elements), Type::Array(_, 0)) = (&written.kind, wanted)
             && elements.is_empty()
         {
@@ -54,7 +54,7 @@ impl Checker<'_> {
         Err(suggest_cast(Error::new(written.span, message), &value.ty, wanted))
     }
 
-    pub fn print(value: Expr, span: Span) -> Result<Expr> {
+    pub(crate) fn print(value: Expr, span: Span) -> Result<Expr> {
         if value.ty.is_aggregate() {
             return Err(Error::new(span, format_args!("`{}` cannot be printed", value.ty))
                 .help("print its parts: an `int`, a `float`, a `bool` or a `str`"));
@@ -62,7 +62,7 @@ impl Checker<'_> {
         Ok(Expr { kind: ExprKind::Print(value.into()), ty: Type::Unit })
     }
 
-    pub fn require_operands(operator: Operator, left: &Type, right: &Type) -> Result<()> {
+    pub(crate) fn require_operands(operator: Operator, left: &Type, right: &Type) -> Result<()> {
         if left == right && operator.op.accepts(left) {
             return Ok(());
         }

@@ -2,7 +2,7 @@
 
 use crate::pir::{ExprKind, Statement};
 
-pub fn can_finish(block: &[Statement]) -> bool {
+pub(crate) fn can_finish(block: &[Statement]) -> bool {
     block.iter().all(|statement| match statement {
         Statement::Return(_) | Statement::Break | Statement::Continue => false,
         Statement::If { arms, otherwise } => {

@@ -9,9 +9,9 @@ use crate::diagnostic::{Diagnostics, Error, Result};
 use crate::pir::{FunctionId, Signature, Type};
 use crate::syntax::ast::{self, Item, ItemKind};
 
-pub const BUILT_IN: [&str; 2] = ["assert", "print"];
+pub(crate) const BUILT_IN: [&str; 2] = ["assert", "print"];
 
-pub struct Declared<'a> {
+pub(crate) struct Declared<'a> {
     pub id: FunctionId,
     pub item: &'a Item,
     pub syntax: &'a ast::Function,
@@ -21,7 +21,7 @@ pub struct Declared<'a> {
 impl Declared<'_> {
     /// A function keeps its name unless that would capture someone else's calls or definition:
     /// the runtime's, the linker's, or those that LLJIT puts in every dylib.
-    pub fn symbol(&self) -> String {
+    pub(crate) fn symbol(&self) -> String {
         let name = self.item.name.text.as_str();
         let taken = matches!(name, "fmod" | "main" | "atexit" | "_GLOBAL_OFFSET_TABLE_")
             || name.starts_with("pebble_")
@@ -31,13 +31,13 @@ impl Declared<'_> {
 }
 
 #[derive(Default)]
-pub struct Functions<'a> {
+pub(crate) struct Functions<'a> {
     in_order: Vec<Declared<'a>>,
     by_name: BTreeMap<&'a str, FunctionId>,
 }
 
 impl<'a> Functions<'a> {
-    pub fn declare(items: &'a [Item], types: &Types<'_>) -> Result<Self, Diagnostics> {
+    pub(crate) fn declare(items: &'a [Item], types: &Types<'_>) -> Result<Self, Diagnostics> {
         let mut functions = Self::default();
         Diagnostics::gather(items.iter().map(|item| match &item.kind {
             ItemKind::Function(syntax) => {
@@ -48,15 +48,15 @@ impl<'a> Functions<'a> {
         Ok(functions)
     }
 
-    pub fn get(&self, name: &str) -> Option<&Declared<'a>> {
+    pub(crate) fn get(&self, name: &str) -> Option<&Declared<'a>> {
         self.by_name.get(name).map(|id| &self.in_order[id.0])
     }
 
-    pub fn iter(&self) -> impl Iterator<Item = &Declared<'a>> {
+    pub(crate) fn iter(&self) -> impl Iterator<Item = &Declared<'a>> {
         self.in_order.iter()
     }
 
-    pub fn names(&self) -> impl Iterator<Item = &str> {
+    pub(crate) fn names(&self) -> impl Iterator<Item = &str> {
         self.by_name.keys().copied().chain(BUILT_IN)
     }
 

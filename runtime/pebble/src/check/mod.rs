@@ -16,7 +16,7 @@ use crate::syntax::ast::{Item, Line, Name};
 use crate::{ENTRY, pir};
 
 /// A program that starts at its `main`.
-pub fn program(source: &Source, items: &[Item]) -> Result<pir::Program, Diagnostics> {
+pub(crate) fn program(source: &Source, items: &[Item]) -> Result<pir::Program, Diagnostics> {
     let globals = Globals::declare(items)?;
     let mut program = globals.define(source)?;
     let Some(main) = globals.functions.get("main") else {
@@ -33,7 +33,11 @@ pub fn program(source: &Source, items: &[Item]) -> Result<pir::Program, Diagnost
 }
 
 /// A program that evaluates one line of a REPL. A declared `main` is a function like any other.
-pub fn line(source: &Source, items: &[Item], line: &Line) -> Result<pir::Program, Diagnostics> {
+pub(crate) fn line(
+    source: &Source,
+    items: &[Item],
+    line: &Line,
+) -> Result<pir::Program, Diagnostics> {
     let globals = Globals::declare(items)?;
     let mut program = globals.define(source)?;
     let signature = pir::Signature { parameters: Vec::new(), result: pir::Type::Int };

@@ -27,14 +27,14 @@ pub(super) struct Checker<'a> {
 }
 
 impl<'a> Checker<'a> {
-    pub fn new(globals: &'a Globals<'a>, source: &Source, signature: &'a Signature) -> Self {
+    pub(crate) fn new(globals: &'a Globals<'a>, source: &Source, signature: &'a Signature) -> Self {
         let file = source.name().to_owned();
         let body = Body { file, locals: Vec::new(), statements: Vec::new() };
         let scopes = vec![BTreeMap::new()];
         Self { globals, signature, body, scopes, frame_words: 0, open_loops: 0 }
     }
 
-    pub fn function(mut self, syntax: &'a ast::Function) -> Result<Option<Body>> {
+    pub(crate) fn function(mut self, syntax: &'a ast::Function) -> Result<Option<Body>> {
         let Some(block) = &syntax.body else { return Ok(None) };
         for (parameter, ty) in syntax.parameters.iter().zip(&self.signature.parameters) {
             self.declare(&parameter.name, ty.clone(), Origin::Parameter)?;
@@ -48,7 +48,7 @@ impl<'a> Checker<'a> {
         Ok(Some(Body { statements, ..self.body }))
     }
 
-    pub fn line(mut self, line: &'a ast::Line) -> Result<Body> {
+    pub(crate) fn line(mut self, line: &'a ast::Line) -> Result<Body> {
         let mut statements = self.statements(&line.statements)?;
         if let Some(written) = &line.value {
             let value = self.expression(written)?;
@@ -60,7 +60,7 @@ impl<'a> Checker<'a> {
         Ok(Body { statements, ..self.body })
     }
 
-    pub fn variable(&self, name: &Name) -> Result<Expr> {
+    pub(crate) fn variable(&self, name: &Name) -> Result<Expr> {
         let (id, _) = self.look_up(name)?;
         Ok(Expr { kind: ExprKind::Local(id), ty: self.body.locals[id.0].ty.clone() })
     }

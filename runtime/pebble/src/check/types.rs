@@ -13,13 +13,13 @@ use crate::syntax::ast::{self, Binding, Item, ItemKind, Name};
 const BUILT_IN: [(&str, Type); 4] =
     [("int", Type::Int), ("float", Type::Float), ("bool", Type::Bool), ("str", Type::Str)];
 
-pub struct Types<'a> {
+pub(crate) struct Types<'a> {
     written: BTreeMap<&'a str, (&'a Item, &'a [Binding])>,
     known: BTreeMap<&'a str, Type>,
 }
 
 impl<'a> Types<'a> {
-    pub fn declare(items: &'a [Item]) -> Result<Self, Diagnostics> {
+    pub(crate) fn declare(items: &'a [Item]) -> Result<Self, Diagnostics> {
         let mut types = Self { written: BTreeMap::new(), known: BUILT_IN.into() };
         for item in items {
             let ItemKind::Struct(fields) = &item.kind else { continue };
@@ -36,7 +36,7 @@ impl<'a> Types<'a> {
         Ok(types)
     }
 
-    pub fn structs(&self) -> Vec<Arc<Struct>> {
+    pub(crate) fn structs(&self) -> Vec<Arc<Struct>> {
         let definition = |ty: &Type| match ty {
             Type::Struct(definition) => Some(Arc::clone(definition)),
             _ => None,
@@ -44,7 +44,7 @@ impl<'a> Types<'a> {
         self.known.values().filter_map(definition).collect()
     }
 
-    pub fn resolve(&self, written: &ast::Type) -> Result<Type> {
+    pub(crate) fn resolve(&self, written: &ast::Type) -> Result<Type> {
         match written {
             ast::Type::Named(name) => self.named(name),
             ast::Type::Array { element, length, span } => {
@@ -53,7 +53,7 @@ impl<'a> Types<'a> {
         }
     }
 
-    pub fn named(&self, name: &Name) -> Result<Type> {
+    pub(crate) fn named(&self, name: &Name) -> Result<Type> {
         self.known.get(name.text.as_str()).cloned().ok_or_else(|| {
             Error::new(name.span, format_args!("there is no type `{}`", name.text))
                 .help("the types are `int`, `float`, `bool`, `str`, structs and arrays")
@@ -91,7 +91,7 @@ impl<'a> Types<'a> {
     }
 }
 
-pub fn array(element: Type, length: u64, span: Span) -> Result<Type> {
+pub(crate) fn array(element: Type, length: u64, span: Span) -> Result<Type> {
     // Elements of no size would otherwise allow any length.
     if length > limits::VALUE_WORDS {
         return Err(too_large(span));

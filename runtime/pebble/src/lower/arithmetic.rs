@@ -13,7 +13,7 @@ use crate::pir::BinaryOp::{self, *};
 use crate::pir::{Position, Type, UnaryOp};
 
 #[derive(Clone, Copy)]
-pub enum Trap {
+pub(crate) enum Trap {
     DivisionByZero,
     Overflow,
     Bounds,
@@ -32,7 +32,7 @@ impl Trap {
 }
 
 impl<'ctx> Emitter<'_, 'ctx> {
-    pub fn trap_if(&self, failed: IntValue<'ctx>, trap: Trap, at: Position) -> Result<()> {
+    pub(crate) fn trap_if(&self, failed: IntValue<'ctx>, trap: Trap, at: Position) -> Result<()> {
         if failed.get_zero_extended_constant() == Some(0) {
             return Ok(());
         }
@@ -49,7 +49,7 @@ impl<'ctx> Emitter<'_, 'ctx> {
         Ok(())
     }
 
-    pub fn unary(
+    pub(crate) fn unary(
         &self,
         op: UnaryOp,
         operand: BasicValueEnum<'ctx>,
@@ -67,7 +67,7 @@ impl<'ctx> Emitter<'_, 'ctx> {
     }
 
     /// Any operator but `&&` and `||`, on two values of type `ty`.
-    pub fn binary(
+    pub(crate) fn binary(
         &self,
         op: BinaryOp,
         ty: &Type,
@@ -86,7 +86,7 @@ impl<'ctx> Emitter<'_, 'ctx> {
         self.on_integers(op, a, b, at).map(Into::into)
     }
 
-    pub fn convert(
+    pub(crate) fn convert(
         &self,
         value: BasicValueEnum<'ctx>,
         from: &Type,

@@ -14,7 +14,7 @@ const STORED_ELEMENTS: usize = 16;
 
 impl<'ctx> Emitter<'_, 'ctx> {
     /// Runs an expression for its effects.
-    pub fn evaluate(&mut self, expr: &Expr) -> Result<()> {
+    pub(crate) fn evaluate(&mut self, expr: &Expr) -> Result<()> {
         match &expr.kind {
             ExprKind::Print(value) => self.print(value),
             ExprKind::Assert(condition, at) => {
@@ -29,11 +29,11 @@ impl<'ctx> Emitter<'_, 'ctx> {
     }
 
     /// An `int` or a `bool`.
-    pub fn integer(&mut self, expr: &Expr) -> Result<IntValue<'ctx>> {
+    pub(crate) fn integer(&mut self, expr: &Expr) -> Result<IntValue<'ctx>> {
         self.value(expr).map(BasicValueEnum::into_int_value)
     }
 
-    pub fn value(&mut self, expr: &Expr) -> Result<BasicValueEnum<'ctx>> {
+    pub(crate) fn value(&mut self, expr: &Expr) -> Result<BasicValueEnum<'ctx>> {
         let context = self.unit.context;
         match &expr.kind {
             ExprKind::Int(value) => Ok(self.word(value.cast_unsigned()).into()),
@@ -61,7 +61,7 @@ impl<'ctx> Emitter<'_, 'ctx> {
     }
 
     /// Where a variable, a part of one, or a newly made struct or array lies.
-    pub fn address(&mut self, expr: &Expr) -> Result<PointerValue<'ctx>> {
+    pub(crate) fn address(&mut self, expr: &Expr) -> Result<PointerValue<'ctx>> {
         match &expr.kind {
             ExprKind::Local(local) => Ok(self.locals[local.0]),
             ExprKind::Field(owner, field) => {
@@ -76,7 +76,7 @@ impl<'ctx> Emitter<'_, 'ctx> {
     }
 
     /// Builds a value directly in `slot`, which `expr` must not read.
-    pub fn initialize(&mut self, slot: PointerValue<'ctx>, expr: &Expr) -> Result<()> {
+    pub(crate) fn initialize(&mut self, slot: PointerValue<'ctx>, expr: &Expr) -> Result<()> {
         match (&expr.kind, &expr.ty) {
             (ExprKind::Call(callee, arguments), ty) if ty.is_aggregate() => {
                 self.call(*callee, Some(slot), arguments).map(drop)
@@ -98,7 +98,7 @@ impl<'ctx> Emitter<'_, 'ctx> {
         }
     }
 
-    pub fn invoke(
+    pub(crate) fn invoke(
         &self,
         function: FunctionValue<'ctx>,
         arguments: &[BasicValueEnum<'ctx>],

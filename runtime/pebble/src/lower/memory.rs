@@ -14,27 +14,27 @@ const UNROLLED_WORDS: u64 = 8;
 /// Slots for structs and arrays that have no name. Each statement reuses those of the last, or a
 /// function's frame would grow with its length.
 #[derive(Default)]
-pub struct Temporaries<'ctx> {
+pub(crate) struct Temporaries<'ctx> {
     free: Vec<(u64, PointerValue<'ctx>)>,
     taken: Vec<(u64, PointerValue<'ctx>)>,
 }
 
 impl Temporaries<'_> {
-    pub fn release(&mut self) {
+    pub(crate) fn release(&mut self) {
         self.free.append(&mut self.taken);
     }
 }
 
 impl<'ctx> Emitter<'_, 'ctx> {
-    pub fn word(&self, value: u64) -> IntValue<'ctx> {
+    pub(crate) fn word(&self, value: u64) -> IntValue<'ctx> {
         self.unit.context.i64_type().const_int(value, false)
     }
 
-    pub fn allocate(&self, ty: &Type, name: &str) -> Result<PointerValue<'ctx>> {
+    pub(crate) fn allocate(&self, ty: &Type, name: &str) -> Result<PointerValue<'ctx>> {
         self.frame.build_alloca(self.stored(ty), name)
     }
 
-    pub fn temporary(&mut self, ty: &Type) -> Result<PointerValue<'ctx>> {
+    pub(crate) fn temporary(&mut self, ty: &Type) -> Result<PointerValue<'ctx>> {
         let words = ty.words();
         let slot = match self.temporaries.free.iter().rposition(|(size, _)| *size == words) {
             Some(index) => self.temporaries.free.swap_remove(index).1,
@@ -46,7 +46,7 @@ impl<'ctx> Emitter<'_, 'ctx> {
 
     /// The address `index` values of type `ty` past `base`.
     #[expect(unsafe_code, reason = "inkwell has no safe way to index")]
-    pub fn element(
+    pub(crate) fn element(
         &self,
         base: PointerValue<'ctx>,
         ty: &Type,
@@ -57,11 +57,19 @@ impl<'ctx> Emitter<'_, 'ctx> {
         unsafe { self.builder.build_in_bounds_gep(self.stored(ty), base, &[index], "") }
     }
 
-    pub fn offset(&self, base: PointerValue<'ctx>, words: u64) -> Result<PointerValue<'ctx>> {
+    pub(crate) fn offset(
+        &self,
+        base: PointerValue<'ctx>,
+        words: u64,
+    ) -> Result<PointerValue<'ctx>> {
         if words == 0 { Ok(base) } else { self.element(base, &Type::Int, self.word(words)) }
     }
 
-    pub fn load(&self, address: PointerValue<'ctx>, ty: &Type) -> Result<BasicValueEnum<'ctx>> {
+    pub(crate) fn load(
+        &self,
+        address: PointerValue<'ctx>,
+        ty: &Type,
+    ) -> Result<BasicValueEnum<'ctx>> {
         if ty.is_aggregate() {
             return Ok(address.into());
         }
@@ -73,7 +81,7 @@ impl<'ctx> Emitter<'_, 'ctx> {
         Ok(self.builder.build_int_truncate(value.into_int_value(), bool, "")?.into())
     }
 
-    pub fn store(
+    pub(crate) fn store(
         &self,
         to: PointerValue<'ctx>,
         value: BasicValueEnum<'ctx>,
@@ -87,12 +95,16 @@ impl<'ctx> Emitter<'_, 'ctx> {
         self.builder.build_store(to, value).map(drop)
     }
 
-    pub fn widen(&self, truth: IntValue<'ctx>) -> Result<IntValue<'ctx>> {
+    pub(crate) fn widen(&self, truth: IntValue<'ctx>) -> Result<IntValue<'ctx>> {
         self.builder.build_int_z_extend(truth, self.unit.context.i64_type(), "")
     }
 
     /// Emits `step` for each index below `count`.
-    pub fn repeat(&self, count: u64, step: impl Fn(IntValue<'ctx>) -> Result<()>) -> Result<()> {
+    pub(crate) fn repeat(
+        &self,
+        count: u64,
+        step: impl Fn(IntValue<'ctx>) -> Result<()>,
+    ) -> Result<()> {
         if count == 0 {
             return Ok(());
         }

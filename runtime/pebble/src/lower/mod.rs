@@ -23,7 +23,7 @@ use crate::pir::Program;
 
 type Result<T> = std::result::Result<T, BuilderError>;
 
-pub fn lower<'ctx>(
+pub(crate) fn lower<'ctx>(
     program: &Program,
     linking: Linking,
     context: &'ctx Context,

@@ -17,7 +17,7 @@ struct Loop<'ctx> {
     done: BasicBlock<'ctx>,
 }
 
-pub struct Emitter<'a, 'ctx> {
+pub(crate) struct Emitter<'a, 'ctx> {
     pub unit: &'a Unit<'a, 'ctx>,
     pub body: &'a Body,
     pub builder: Builder<'ctx>,
@@ -31,7 +31,11 @@ pub struct Emitter<'a, 'ctx> {
 }
 
 impl<'a, 'ctx> Emitter<'a, 'ctx> {
-    pub fn define(unit: &'a Unit<'a, 'ctx>, function: &'a Function, body: &'a Body) -> Result<()> {
+    pub(crate) fn define(
+        unit: &'a Unit<'a, 'ctx>,
+        function: &'a Function,
+        body: &'a Body,
+    ) -> Result<()> {
         let mut emitter = Self {
             unit,
             body,
@@ -52,16 +56,16 @@ impl<'a, 'ctx> Emitter<'a, 'ctx> {
         emitter.frame.build_unconditional_branch(start).map(drop)
     }
 
-    pub fn blocks<const N: usize>(&self, names: [&str; N]) -> [BasicBlock<'ctx>; N] {
+    pub(crate) fn blocks<const N: usize>(&self, names: [&str; N]) -> [BasicBlock<'ctx>; N] {
         names.map(|name| self.unit.context.append_basic_block(self.value, name))
     }
 
-    pub fn current_block(&self) -> BasicBlock<'ctx> {
+    pub(crate) fn current_block(&self) -> BasicBlock<'ctx> {
         self.builder.get_insert_block().expect("the builder is always in a block")
     }
 
     /// Goes on in `block`, and puts it next so that the IR reads in the program's order.
-    pub fn enter(&self, block: BasicBlock<'ctx>) {
+    pub(crate) fn enter(&self, block: BasicBlock<'ctx>) {
         if let Some(current) = self.builder.get_insert_block() {
             block.move_after(current).expect("both blocks are in this function");
         }
@@ -69,7 +73,7 @@ impl<'a, 'ctx> Emitter<'a, 'ctx> {
     }
 
     /// Ends the current block with a jump, unless a `return`, `break` or `continue` has ended it.
-    pub fn jump(&self, target: BasicBlock<'ctx>) -> Result<()> {
+    pub(crate) fn jump(&self, target: BasicBlock<'ctx>) -> Result<()> {
         if self.is_open() {
             self.builder.build_unconditional_branch(target)?;
         }
@@ -77,7 +81,7 @@ impl<'a, 'ctx> Emitter<'a, 'ctx> {
     }
 
     /// Branches, and goes on in `then`.
-    pub fn branch(
+    pub(crate) fn branch(
         &self,
         condition: IntValue<'ctx>,
         then: BasicBlock<'ctx>,

@@ -16,7 +16,7 @@ use crate::backend::Linking;
 use crate::pir::{Function, Program, Type};
 
 #[derive(Clone, Copy)]
-pub enum Runtime {
+pub(crate) enum Runtime {
     PrintInt,
     PrintFloat,
     PrintBool,
@@ -26,7 +26,7 @@ pub enum Runtime {
     Fmod,
 }
 
-pub struct Unit<'a, 'ctx> {
+pub(crate) struct Unit<'a, 'ctx> {
     pub program: &'a Program,
     pub context: &'ctx Context,
     pub module: Module<'ctx>,
@@ -34,7 +34,7 @@ pub struct Unit<'a, 'ctx> {
 }
 
 impl<'a, 'ctx> Unit<'a, 'ctx> {
-    pub fn declare(program: &'a Program, linking: Linking, context: &'ctx Context) -> Self {
+    pub(crate) fn declare(program: &'a Program, linking: Linking, context: &'ctx Context) -> Self {
         let module = context.create_module(&program.name);
         // The builder takes alignments from the layout, so it cannot be left for later.
         engines::fill_in_target(&module);
@@ -53,12 +53,12 @@ impl<'a, 'ctx> Unit<'a, 'ctx> {
         unit
     }
 
-    pub fn function(&self, symbol: &str) -> FunctionValue<'ctx> {
+    pub(crate) fn function(&self, symbol: &str) -> FunctionValue<'ctx> {
         self.module.get_function(symbol).expect("every function is declared before any is defined")
     }
 
     /// Declares a runtime function at its first use.
-    pub fn runtime(&self, function: Runtime) -> FunctionValue<'ctx> {
+    pub(crate) fn runtime(&self, function: Runtime) -> FunctionValue<'ctx> {
         let [int, float, bool, pointer] =
             [Type::Int, Type::Float, Type::Bool, Type::Str].map(|ty| self.register(&ty).into());
         let (void, i32) = (self.context.void_type(), self.context.i32_type().into());
@@ -77,7 +77,7 @@ impl<'a, 'ctx> Unit<'a, 'ctx> {
     }
 
     /// How a value is passed, and held between operations.
-    pub fn register(&self, ty: &Type) -> BasicTypeEnum<'ctx> {
+    pub(crate) fn register(&self, ty: &Type) -> BasicTypeEnum<'ctx> {
         match ty {
             Type::Int => self.context.i64_type().into(),
             Type::Float => self.context.f64_type().into(),
@@ -86,7 +86,7 @@ impl<'a, 'ctx> Unit<'a, 'ctx> {
         }
     }
 
-    pub fn constant(&self, name: &str, value: &dyn BasicValue<'ctx>) -> PointerValue<'ctx> {
+    pub(crate) fn constant(&self, name: &str, value: &dyn BasicValue<'ctx>) -> PointerValue<'ctx> {
         let global = self.module.add_global(value.as_basic_value_enum().get_type(), None, name);
         global.set_initializer(value);
         global.set_constant(true);
@@ -95,22 +95,22 @@ impl<'a, 'ctx> Unit<'a, 'ctx> {
         global.as_pointer_value()
     }
 
-    pub fn c_string(&self, text: &str) -> PointerValue<'ctx> {
+    pub(crate) fn c_string(&self, text: &str) -> PointerValue<'ctx> {
         let define = || self.constant(".text", &self.context.const_string(text.as_bytes(), true));
         *self.c_strings.borrow_mut().entry(text.to_owned()).or_insert_with(define)
     }
 
-    pub fn string(&self, text: &str) -> PointerValue<'ctx> {
+    pub(crate) fn string(&self, text: &str) -> PointerValue<'ctx> {
         let length = self.context.i64_type().const_int(text.len() as u64, false);
         let bytes = self.context.const_string(text.as_bytes(), true);
         self.constant(".str", &self.context.const_struct(&[length.into(), bytes.into()], false))
     }
 
-    pub fn flag(&self, name: &str) -> Attribute {
+    pub(crate) fn flag(&self, name: &str) -> Attribute {
         self.context.create_enum_attribute(Attribute::get_named_enum_kind_id(name), 0)
     }
 
-    pub fn define_c_main(&self) -> Result<()> {
+    pub(crate) fn define_c_main(&self) -> Result<()> {
         let status = self.context.i32_type();
         let main = self.add_function("main", status.fn_type(&[], false));
         let builder = self.context.create_builder();

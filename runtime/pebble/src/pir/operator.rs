@@ -70,7 +70,7 @@ const SPELLINGS: [(BinaryOp, &str); 18] = [
 ];
 
 impl BinaryOp {
-    pub fn from_symbol(symbol: &str) -> Option<Self> {
+    pub(crate) fn from_symbol(symbol: &str) -> Option<Self> {
         SPELLINGS.iter().find(|(_, spelling)| *spelling == symbol).map(|(op, _)| *op)
     }
 
@@ -78,7 +78,7 @@ impl BinaryOp {
         SPELLINGS.iter().find(|(op, _)| *op == self).expect("every operator has a spelling").1
     }
 
-    pub fn compares(self) -> bool {
+    pub(crate) fn compares(self) -> bool {
         matches!(self, Equal | NotEqual | Less | LessOrEqual | Greater | GreaterOrEqual)
     }
 

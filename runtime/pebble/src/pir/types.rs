@@ -34,7 +34,7 @@ impl Type {
         }
     }
 
-    pub fn is_aggregate(&self) -> bool {
+    pub(crate) fn is_aggregate(&self) -> bool {
         matches!(self, Self::Struct(_) | Self::Array(..))
     }
 }

@@ -4,14 +4,14 @@ use crate::pir::{BinaryOp, UnaryOp};
 use crate::source::{Position, Source, Span};
 
 #[derive(Debug, Clone)]
-pub struct Name {
+pub(crate) struct Name {
     pub text: String,
     pub span: Span,
 }
 
 /// A declaration. It carries its source, since a REPL's program comes from many.
 #[derive(Debug, Clone)]
-pub struct Item {
+pub(crate) struct Item {
     pub source: Source,
     pub name: Name,
     pub kind: ItemKind,
@@ -19,20 +19,20 @@ pub struct Item {
 
 impl Item {
     /// Whether the two claim one name. Structs and functions are named apart.
-    pub fn clashes_with(&self, other: &Self) -> bool {
+    pub(crate) fn clashes_with(&self, other: &Self) -> bool {
         let is_struct = |item: &Self| matches!(item.kind, ItemKind::Struct(_));
         self.name.text == other.name.text && is_struct(self) == is_struct(other)
     }
 }
 
 #[derive(Debug, Clone)]
-pub enum ItemKind {
+pub(crate) enum ItemKind {
     Struct(Vec<Binding>),
     Function(Function),
 }
 
 #[derive(Debug, Clone)]
-pub struct Function {
+pub(crate) struct Function {
     pub parameters: Vec<Binding>,
     pub result: Option<Type>,
     /// `None` for an `extern` function.
@@ -41,19 +41,19 @@ pub struct Function {
 
 /// A field or a parameter.
 #[derive(Debug, Clone)]
-pub struct Binding {
+pub(crate) struct Binding {
     pub name: Name,
     pub ty: Type,
 }
 
 #[derive(Debug, Clone)]
-pub enum Type {
+pub(crate) enum Type {
     Named(Name),
     Array { element: Box<Type>, length: u64, span: Span },
 }
 
 impl Type {
-    pub fn span(&self) -> Span {
+    pub(crate) fn span(&self) -> Span {
         match self {
             Self::Named(Name { span, .. }) | Self::Array { span, .. } => *span,
         }
@@ -61,20 +61,20 @@ impl Type {
 }
 
 #[derive(Debug, Clone)]
-pub struct Block {
+pub(crate) struct Block {
     pub statements: Vec<Statement>,
     pub closing_brace: Span,
 }
 
 /// What the REPL evaluates: statements, and then perhaps a value to print.
 #[derive(Debug, Default)]
-pub struct Line {
+pub(crate) struct Line {
     pub statements: Vec<Statement>,
     pub value: Option<Expr>,
 }
 
 #[derive(Debug, Clone)]
-pub enum Statement {
+pub(crate) enum Statement {
     Let { name: Name, mutable: bool, ty: Option<Type>, value: Expr },
     Assign { place: Expr, operator: Option<Operator>, value: Expr },
     If { arms: Vec<(Expr, Block)>, otherwise: Option<Block> },
@@ -88,14 +88,14 @@ pub enum Statement {
 }
 
 #[derive(Debug, Clone, Copy)]
-pub struct Operator {
+pub(crate) struct Operator {
     pub op: BinaryOp,
     pub span: Span,
     pub at: Position,
 }
 
 #[derive(Debug, Clone)]
-pub struct Expr {
+pub(crate) struct Expr {
     pub kind: ExprKind,
     pub span: Span,
     /// The longest path to a leaf, which bounds the recursion of every later pass.
@@ -103,7 +103,7 @@ pub struct Expr {
 }
 
 #[derive(Debug, Clone)]
-pub enum ExprKind {
+pub(crate) enum ExprKind {
     Int(i64),
     Float(f64),
     Bool(bool),
@@ -121,7 +121,7 @@ pub enum ExprKind {
 }
 
 impl ExprKind {
-    pub fn height(&self) -> usize {
+    pub(crate) fn height(&self) -> usize {
         1 + match self {
             Self::Int(_) | Self::Float(_) | Self::Bool(_) | Self::Str(_) | Self::Variable(_) => 0,
             Self::Field(inner, _)

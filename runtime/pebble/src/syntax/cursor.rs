@@ -6,7 +6,7 @@ use crate::diagnostic::{Error, Result};
 use crate::limits;
 use crate::source::{Source, Span};
 
-pub struct Parser<'a> {
+pub(crate) struct Parser<'a> {
     pub source: &'a Source,
     tokens: Vec<Token>,
     next: usize,
@@ -14,7 +14,7 @@ pub struct Parser<'a> {
 }
 
 impl<'a> Parser<'a> {
-    pub fn new(source: &'a Source) -> Result<Self> {
+    pub(crate) fn new(source: &'a Source) -> Result<Self> {
         if source.text().len() as u64 > limits::SOURCE_MIB << 20 {
             let message = format!("this source is over the limit of {} MiB", limits::SOURCE_MIB);
             return Err(Error::new(Span::START, message));
@@ -22,36 +22,36 @@ impl<'a> Parser<'a> {
         Ok(Self { source, tokens: lexer::tokens(source.text()), next: 0, depth: 0 })
     }
 
-    pub fn peek(&self) -> &Token {
+    pub(crate) fn peek(&self) -> &Token {
         self.peek_at(0)
     }
 
-    pub fn peek_at(&self, ahead: usize) -> &Token {
+    pub(crate) fn peek_at(&self, ahead: usize) -> &Token {
         &self.tokens[(self.next + ahead).min(self.tokens.len() - 1)]
     }
 
-    pub fn at_end(&self) -> bool {
+    pub(crate) fn at_end(&self) -> bool {
         self.peek().kind == Kind::End
     }
 
-    pub fn advance(&mut self) -> Span {
+    pub(crate) fn advance(&mut self) -> Span {
         let span = self.peek().span;
         self.next += usize::from(!self.at_end());
         span
     }
 
     /// The span of the last token taken.
-    pub fn previous(&self) -> Span {
+    pub(crate) fn previous(&self) -> Span {
         self.tokens[self.next.saturating_sub(1)].span
     }
 
-    pub fn eat(&mut self, fixed: &str) -> bool {
+    pub(crate) fn eat(&mut self, fixed: &str) -> bool {
         let found = self.peek().is(fixed);
         self.next += usize::from(found);
         found
     }
 
-    pub fn expect(&mut self, fixed: &str) -> Result<Span> {
+    pub(crate) fn expect(&mut self, fixed: &str) -> Result<Span> {
         if self.eat(fixed) {
             return Ok(self.previous());
         }
@@ -60,7 +60,7 @@ impl<'a> Parser<'a> {
         Err(self.expected_at(span, &format!("`{fixed}`")))
     }
 
-    pub fn name(&mut self) -> Result<Name> {
+    pub(crate) fn name(&mut self) -> Result<Name> {
         if self.peek().kind != Kind::Name {
             return Err(self.expected("a name"));
         }
@@ -69,7 +69,7 @@ impl<'a> Parser<'a> {
     }
 
     /// Elements with commas between them, and perhaps after, up to and including `closer`.
-    pub fn list<T>(
+    pub(crate) fn list<T>(
         &mut self,
         closer: &str,
         mut element: impl FnMut(&mut Self) -> Result<T>,
@@ -85,7 +85,7 @@ impl<'a> Parser<'a> {
     }
 
     /// Every cycle of rules passes through here, which bounds the parser's own recursion.
-    pub fn nested<T>(&mut self, rule: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+    pub(crate) fn nested<T>(&mut self, rule: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         if self.depth == limits::NESTING {
             return Err(Error::too_deep(self.peek().span));
         }
@@ -95,7 +95,7 @@ impl<'a> Parser<'a> {
         parsed
     }
 
-    pub fn expected(&self, wanted: &str) -> Error {
+    pub(crate) fn expected(&self, wanted: &str) -> Error {
         self.expected_at(self.peek().span, wanted)
     }
 

@@ -18,7 +18,7 @@ const PUNCTUATION: [&str; 43] = [
 ];
 
 #[derive(Debug, Clone, PartialEq)]
-pub enum Kind {
+pub(crate) enum Kind {
     /// A keyword or punctuation.
     Fixed(&'static str),
     Name,
@@ -30,20 +30,20 @@ pub enum Kind {
 }
 
 #[derive(Debug, Clone)]
-pub struct Token {
+pub(crate) struct Token {
     pub kind: Kind,
     pub span: Span,
     pub position: Position,
 }
 
 impl Token {
-    pub fn is(&self, fixed: &str) -> bool {
+    pub(crate) fn is(&self, fixed: &str) -> bool {
         matches!(self.kind, Kind::Fixed(text) if text == fixed)
     }
 }
 
 /// The tokens of `text`, of which the last is always [`Kind::End`].
-pub fn tokens(text: &str) -> Vec<Token> {
+pub(crate) fn tokens(text: &str) -> Vec<Token> {
     let mut tokens: Vec<Token> = Vec::new();
     let (mut start, mut position) = (0, Position::START);
     while start < text.len() {

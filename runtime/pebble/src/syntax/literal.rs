@@ -7,7 +7,7 @@ use crate::diagnostic::{Error, Result};
 use crate::source::Span;
 
 /// Takes any letters that follow too, so that `12ab` is one bad number.
-pub fn number_length(rest: &str) -> usize {
+pub(crate) fn number_length(rest: &str) -> usize {
     let digit_at = |index| rest.as_bytes().get(index).is_some_and(u8::is_ascii_digit);
     let mut length = word_length(rest);
     if radix(rest).is_some() {
@@ -26,7 +26,7 @@ pub fn number_length(rest: &str) -> usize {
     length
 }
 
-pub fn number(text: &str, span: Span) -> Result<Kind> {
+pub(crate) fn number(text: &str, span: Span) -> Result<Kind> {
     let text = text.replace('_', "");
     let malformed = || Error::new(span, "this is not a number");
     let (digits, radix) = radix(&text).map_or((&text[..], 10), |radix| (&text[2..], radix));
@@ -39,7 +39,7 @@ pub fn number(text: &str, span: Span) -> Result<Kind> {
     }
 }
 
-pub fn int_too_large(span: Span) -> Error {
+pub(crate) fn int_too_large(span: Span) -> Error {
     Error::new(span, "this number does not fit in an `int`").help(format_args!(
         "an `int` is from {} to {}",
         i64::MIN,
@@ -57,7 +57,7 @@ fn radix(text: &str) -> Option<u32> {
 }
 
 /// The length with both quotes, if the string ends on its line.
-pub fn string_length(rest: &str) -> Option<usize> {
+pub(crate) fn string_length(rest: &str) -> Option<usize> {
     let mut escaped = false;
     for (index, byte) in rest.bytes().enumerate().skip(1) {
         match byte {
@@ -69,7 +69,7 @@ pub fn string_length(rest: &str) -> Option<usize> {
     None
 }
 
-pub fn string(quoted: &str, span: Span) -> Result<Kind> {
+pub(crate) fn string(quoted: &str, span: Span) -> Result<Kind> {
     let mut characters = quoted[1..quoted.len() - 1].chars();
     let mut value = String::new();
     while let Some(character) = characters.next() {

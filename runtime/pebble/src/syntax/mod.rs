@@ -1,10 +1,10 @@
 //! From text to a syntax tree. The parser stops at the first error.
 
-pub mod ast;
+pub(crate) mod ast;
 mod cursor;
 mod expression;
-pub mod lexer;
+pub(crate) mod lexer;
 mod literal;
 mod parser;
 
-pub use parser::{parse_items, parse_line};
+pub(crate) use parser::{parse_items, parse_line};

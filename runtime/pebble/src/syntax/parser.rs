@@ -7,11 +7,11 @@ use crate::diagnostic::{Diagnostics, Error, Result};
 use crate::pir::BinaryOp;
 use crate::source::Source;
 
-pub fn parse_items(source: &Source) -> Result<Vec<Item>, Diagnostics> {
+pub(crate) fn parse_items(source: &Source) -> Result<Vec<Item>, Diagnostics> {
     Parser::new(source).and_then(Parser::items).map_err(|error| error.within(source))
 }
 
-pub fn parse_line(source: &Source) -> Result<Line, Diagnostics> {
+pub(crate) fn parse_line(source: &Source) -> Result<Line, Diagnostics> {
     Parser::new(source).and_then(Parser::line).map_err(|error| error.within(source))
 }
 
