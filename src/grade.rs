@@ -155,7 +155,9 @@ impl Args {
         course: Option<&Path>,
     ) -> Result<Download> {
         let mut download = Download::read(&self.submissions, &self.out, lab.layout(), gradebook)?;
-        download.know_of(&labs::others(course, lab));
+        let mut others = labs::readable(course);
+        others.retain(|other| other.folder_name() != lab.folder_name());
+        download.know_of(&others);
         self.git_ref.iter().try_for_each(|name| download.take_ref(name))?;
         Ok(download)
     }

@@ -14,8 +14,8 @@ use crate::{grading, output};
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
-    /// The lab, such as 24
-    lab: String,
+    /// The lab, such as 24 [default: that of the working copy around here]
+    lab: Option<String>,
 
     /// The folder that holds src/ [default: the one around here, else the one in work/]
     dir: Option<PathBuf>,
@@ -27,7 +27,7 @@ pub struct Args {
 
 impl Args {
     pub fn run(&self, course: Option<&Path>) -> Result<Exit> {
-        let lab = labs::find(course, &self.lab)?;
+        let lab = labs::find_here(course, self.lab.as_deref())?;
         let folder = self.folder(&lab)?;
         let zip = self
             .output

@@ -47,7 +47,7 @@ impl Screen {
             Event::FirstFailure { cause, case } if self.is_text => {
                 let (cause, case) = (printable(&cause), printable(&case));
                 self.tell(&format!(
-                    "{ERROR}first failure:{ERROR:#} {cause} {FAINT}({case}){FAINT:#}\n"
+                    "{ERROR}first failure so far:{ERROR:#} {cause} {FAINT}({case}){FAINT:#}\n"
                 ));
             }
             Event::Compiling | Event::FirstFailure { .. } => {}

@@ -19,8 +19,8 @@ use crate::screen::Screen;
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
-    /// The lab, such as 24
-    lab: String,
+    /// The lab, such as 24 [default: that of the working copy around here]
+    lab: Option<String>,
 
     /// The folder that holds src/, or a zip of it [default: the one around here, else the one in work/]
     dir: Option<PathBuf>,
@@ -77,7 +77,7 @@ enum Subject {
 
 impl Args {
     pub fn run(&self, course: Option<&Path>) -> Result<Exit> {
-        let lab = labs::find(course, &self.lab)?;
+        let lab = labs::find_here(course, self.lab.as_deref())?;
         let subject = self.subject(&lab)?;
         let defaults = grading::settings(&lab)?;
         let settings = Settings {

@@ -14,6 +14,8 @@ pub struct Code {
     pub programs: &'static [&'static str],
     /// Sources and their names, to build beside those in the lab's `harness/`.
     pub harness: &'static [(&'static str, &'static str)],
+    /// Flags of its programs, each with the variable that it sets to 1 before the submission loads.
+    pub switches: &'static [(&'static str, &'static str)],
     pub generators: &'static [(&'static str, Generator)],
     /// With one, a generated case that fails is cut to the steps that matter.
     pub model: Option<Model>,

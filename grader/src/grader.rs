@@ -83,6 +83,7 @@ impl<'a> Grader<'a> {
             Err(rejection) => return Ok(Err(rejection)),
         };
         let launch = self.lab.format.launch(builder.compiler(), &path)?;
+        let launch = self.lab.format.try_out(launch, builder, &self.settings().exe)?;
         Ok(Ok(Artifact { path, launch, sources, warnings }))
     }
 

@@ -15,6 +15,7 @@ mod explain;
 mod files;
 mod format;
 mod grader;
+pub mod hosting;
 pub mod import;
 pub mod lab;
 mod layout;

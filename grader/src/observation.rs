@@ -48,7 +48,10 @@ impl Observation {
             record(STDOUT, line);
         }
         let stderr = String::from_utf8_lossy(&outcome.stderr);
-        let (stderr, findings) = Finding::take_all(&stderr, outcome.end, LIBRARY);
+        let (stderr, mut findings) = Finding::take_all(&stderr, outcome.end, LIBRARY);
+        for message in findings.iter_mut().flat_map(|finding| &mut finding.message) {
+            *message = steady(message);
+        }
         let stderr = steady(&portable(&stderr));
         for line in stderr.lines() {
             let found =
@@ -71,7 +74,7 @@ impl Observation {
 
     /// How the process ended, as the rest of a sentence that starts "it".
     pub fn ending(&self) -> String {
-        match self.fatal_finding().filter(|finding| finding.signal().is_none()) {
+        match self.fatal_finding().filter(|it| it.signal().is_none() && it.message.is_none()) {
             Some(_) => "was stopped by a sanitizer".to_owned(),
             None => self.end.to_string(),
         }

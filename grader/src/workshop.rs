@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use contain::{MachineFault, Pool, Protections, Runner};
+use contain::{Job, MachineFault, Pool, Protections, Runner};
 use cxx::sanitizer::Detail;
 use cxx::{Builder, Manner};
 use support::cache::Cache;
@@ -54,10 +54,16 @@ impl Workshop {
         self.pool.protections()
     }
 
-    /// One whose sanitizers record whole stacks, if the lab has any.
-    pub(crate) fn detailed_runner(&self) -> Result<Option<Arc<dyn Runner>>, MachineFault> {
+    /// A runner whose sanitizers record whole stacks, if the lab has any. So will those of a
+    /// process that `launch` starts anew.
+    pub(crate) fn in_full_detail(
+        &self,
+        launch: &mut Job,
+    ) -> Result<Option<Arc<dyn Runner>>, MachineFault> {
         let Some(sanitizers) = self.builder.compiler().active_sanitizers() else { return Ok(None) };
-        let pool = Pool::start(&self.settings.exe, 1, sanitizers.environment(Detail::Full, None))?;
+        let environment = sanitizers.environment(Detail::Full, None);
+        launch.env.extend_from_slice(&environment);
+        let pool = Pool::start(&self.settings.exe, 1, environment)?;
         Ok(Some(remembering(self.memory.as_ref(), Arc::new(pool))))
     }
 }

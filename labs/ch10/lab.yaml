@@ -187,6 +187,52 @@ tests:
     cases:
       - { run: steps, modes: [lazy], steps: [run unlinkable.ll sound 5 => result 5] }
 
+  - name: ch10.Shapes.Load
+    about: Any module that parses is loaded, and a mistake anywhere in a file is an error.
+    requirements: [R1]
+    generate: loading
+
+  - name: ch10.Shapes.Verify
+    about: The whole module is verified, with its variables, aliases and declarations.
+    requirements: [R2]
+    generate: verifying
+
+  - name: ch10.Shapes.Refusals
+    about: Every local linkage, every other type and every other number of arguments is an error.
+    requirements: [R3]
+    generate: refused-calls
+
+  - name: ch10.Shapes.Interpreter
+    about: A function of any other linkage or name runs, and each run starts afresh.
+    requirements: [R4]
+    generate: interpreted-shapes
+
+  - name: ch10.Shapes.Intrinsics
+    about: Any intrinsic is refused, wherever it is declared, and nothing else is.
+    requirements: [R5]
+    generate: intrinsics
+
+  - name: ch10.Shapes.LLJIT
+    about: A function of any other linkage or name runs, and each run starts afresh.
+    requirements: [R6]
+    generate: eager-shapes
+
+  - name: ch10.Shapes.LinkErrors
+    about: A missing function or variable is an error, whatever refers to it.
+    requirements: [R7]
+    generate: link-errors
+
+  - name: ch10.Shapes.Lifetimes
+    about: Each kind of error frees the program too.
+    requirements: [R8]
+    generate: lifetimes
+
+  - name: ch10.Shapes.Lazy
+    about: runLazyJIT does all this too, and links no function that is not called.
+    requirements: [R9]
+    labels: [star]
+    generate: lazy-shapes
+
 hints:
   - cause: not started
     when: [{ said: 'TODO\(ch10\): implement ch10::loadModule' }]
@@ -258,17 +304,23 @@ hints:
       modules only when it is destroyed itself. Make a new engine for each run, and release nothing.
 
   - cause: a link error ended the process
-    when: [{ mode: lljit, step: unlinkable, ending: exited|SIGABRT }]
+    when: [{ mode: lljit, expected: ^error$, step: link|watched-jit1, ending: exited|SIGABRT }]
     help: >-
-      lookup returns an Expected, which fails when the module cannot be linked. Return its
-      takeError(), and use neither cantFail nor ExitOnError.
+      lookup returns an Expected, which fails when the module cannot be linked (R7). Test it before
+      you use * or ->, return its takeError(), and use neither cantFail nor ExitOnError.
+
+  - cause: an error ends the process
+    when: [{ expected: ^error$, ending: exited|SIGABRT }]
+    help: >-
+      This step must fail by returning an error. Test each Expected before you use * or ->, and use
+      neither cantFail nor ExitOnError.
 
   - cause: the lazy JIT was eager
-    when: [{ test: CompilesOnlyWhatIsCalled, said: Symbols not found }]
+    when: [{ mode: lazy, step: unlinkable|idle|watched-jit1, said: Symbols not found }]
     help: LLLazyJIT inherits addIRModule, which stays eager. Call addLazyIRModule.
 
   - cause: a module was not verified
-    when: [{ step: unverifiable }]
+    when: [{ step: unverifiable|verify\d, actual: ^functions }]
     help: The parser checks only syntax and types. verifyModule returns true for a broken module.
 
   - cause: a failure to load is not an error
@@ -278,13 +330,13 @@ hints:
       an error.
 
   - cause: a call that R3 forbids was made
-    when: [{ step: signatures, expected: error, actual: ^result }]
+    when: [{ step: signatures|refused, expected: error, actual: ^result }]
     help: >-
-      getFunction also finds declarations and internal functions. Types are unique in a context, so
-      you can build the FunctionType that the call needs, and compare the pointers.
+      getFunction also finds declarations, and internal and private functions. Types are unique in
+      a context, so you can build the FunctionType that the call needs, and compare the pointers.
 
   - cause: an intrinsic was let through
-    when: [{ test: RefusesIntrinsics, expected: error, actual: ^result }]
+    when: [{ test: Intrinsics, expected: error, actual: ^result }]
     help: Look at every function of the module, and not only at those that the call would reach.
 
   - cause: a sound call is refused
@@ -315,9 +367,3 @@ hints:
     when: []
     help: >-
       It may be what getFunction gives for a missing name (R3), or P.M once an engine has it.
-
-  - cause: the process crashes
-    when: []
-    help: >-
-      If this step must fail, the call may have been made unchecked (R3), or an Expected that holds
-      an error may have been used as a value, as cantFail does (R7).

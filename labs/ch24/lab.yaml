@@ -377,6 +377,42 @@ tests:
     milestone: 3
     generate: history-of-everything
 
+  - name: ch24.History.ReusedMemory
+    about: Runs still work once the memory of earlier ones is handed out again.
+    requirements: [R2]
+    milestone: 3
+    generate: reused-memory
+
+  - name: ch24.Shapes.Results
+    about: A module may have any linkage, aliases and unnamed globals, and keeps its own weak names.
+    requirements: [R2]
+    milestone: 1
+    generate: shapes-of-results
+
+  - name: ch24.Shapes.Linking
+    about: An eager run links even what nothing mentions. A lazy one links nothing before its call.
+    requirements: [R3]
+    milestone: 1
+    generate: shapes-of-linking
+
+  - name: ch24.Shapes.Counts
+    about: An unnamed function counts, and no other kind of global does.
+    requirements: [R4]
+    milestone: 2
+    generate: shapes-of-counts
+
+  - name: ch24.Shapes.Traces
+    about: A body is counted and traced whatever its linkage, and an alias is not.
+    requirements: [R4]
+    milestone: 2
+    generate: shapes-of-traces
+
+  - name: ch24.Shapes.Errors
+    about: An entry that is only declared, or is an earlier module's weak function, is an error.
+    requirements: [R5]
+    milestone: 1
+    generate: shapes-of-errors
+
 # The first hint that fits a failure names its cause. A label says only what its clues prove, and
 # the help offers what may lie behind that.
 hints:
@@ -487,22 +523,21 @@ hints:
   - cause: the entry is not found
     when:
       - { expected: ^result, actual: '^error.*Symbols not found' }
+      - { actual: '^error.*Symbols not found: \[ _?pebble_main', test: pbl$|repl }
       - { said: 'pebble-jit: error: .*Symbols not found: \[ _?pebble_main' }
     help: >-
       Compare the name in the message with the step's (R2). If it differs, Entry has been cut or
       changed. If not, the module may be missing from the dylib that is searched: lookup(Name)
       searches only main, and lookup(Dylib, Name) only Dylib.
   - cause: an error ends the process
-    when:
-      - { expected: ^error$, ending: exited|SIGABRT }
-      - { said: 'cantFail|Cannot get value when an error exists' }
+    when: [{ expected: ^error$, ending: exited|SIGABRT }]
     help: >-
-      This run must fail by returning std::unexpected(pebble::Error{...}) (R5). Look for abort,
-      exit, report_fatal_error, ExitOnError, or value() on a failed result.
+      This run must fail by returning std::unexpected(pebble::Error{...}) (R5). Test an Expected
+      before you use * or -> on it. cantFail, ExitOnError, abort and exit all end the process.
 
   - cause: the lazy JIT links what is not called
     when:
-      - { test: OnlyEagerLinks|LazyCompiles|Laziness, mode: lazy, said: defined_nowhere }
+      - { test: OnlyEagerLinks|LazyCompiles|Laziness|Linking, mode: lazy, said: defined_nowhere }
     help: >-
       Only a function that never runs mentions defined_nowhere (R3). The module may have been added
       with addIRModule, which is eager on an LLLazyJIT too. A partition of several functions, and
@@ -531,7 +566,9 @@ hints:
       - the eager JIT leaves functions out
       - a run that must fail gives a result
   - cause: the eager JIT leaves functions out
-    when: [{ mode: eager, step: unlinkable, expected: ^error$, actual: ^result 7$ }]
+    when:
+      - { mode: eager, step: unlinkable, expected: ^error$, actual: ^result 7$ }
+      - { mode: eager, test: Linking, expected: ^error$, actual: ^result }
     help: >-
       This module has a function that cannot be linked, and it ran. Without Options::Lazy, add all
       of it with addIRModule, so that the lookup compiles and links every function (R3).
@@ -579,7 +616,8 @@ hints:
     when: [{ step: ^count, amount: fewer }, { stream: count, amount: fewer }]
     help: >-
       It must be the number of bodies that have passed this session's transform layer (R4). Yours
-      may leave out internal functions, names seen before, or all but one body of a unit. It may be
+      may leave out local, weak or unnamed functions,
+      names seen before, or all but one body of a unit. It may be
       reset, or too narrow. Or the session may be lazy when it should be eager.
     explains: [the trace is wrong]
   - cause: the trace is wrong
@@ -598,13 +636,17 @@ hints:
     follows_others: true
     help: >-
       Each run must call the function that Entry names in its own module, once, as int64_t (*)(),
-      and return what that returns (R2). Another function of that name, a second call or a narrower
-      type may be behind this.
+      and return what that returns (R2). Another function or variable of that name, even a weak one,
+      a second call or a narrower type may be behind this.
   - cause: the output is wrong
     when: [{ stream: stdout }]
     help: >-
       A runtime function may be published under another's name (R1), the entry may be called twice,
       or a message of yours may have gone to stdout.
+
+  - cause: an object is used after it was destroyed
+    when: [{ said: pure virtual method called }]
+    help: LLVM only borrows a cache, a layer or a memory manager. Each must outlive the JIT.
 
   # These add to what the sanitizers say.
   - cause: a context is destroyed while it is in use
@@ -617,15 +659,11 @@ hints:
   - cause: memory is used after it was freed
     when: []
     help: >-
-      Something still points to an object that its owner has destroyed. If it is a member, mind
-      that members die in the reverse order of their declarations, and that the JIT must die first.
+      Something still points to an object that its owner has destroyed. The JIT must die before
+      whatever it borrows, and after its resource trackers and symbols. Members die in the reverse
+      order of their declarations.
   - cause: a null pointer is followed
     when: []
     help: >-
       It may be M or the JIT after std::move, what getFunction gives for a missing name, or an
-      address that was never looked up. Inside LLVM, an LLJIT may have been taken for an LLLazyJIT.
-  - cause: the process crashes
-    when: []
-    help: >-
-      If this step must fail, an Expected that holds an error may have been used as a value, as
-      cantFail does. Otherwise the JIT or a context may have been destroyed too early.
+      address that was never looked up.

@@ -3,10 +3,72 @@
 //! From then on the process is the student's, and Rust's guarantees are void. That is why it is a
 //! contained one that holds nothing of value, or else the student's own run of their own program.
 
-use std::ffi::{CString, c_char, c_int};
+use std::env;
+use std::ffi::{CStr, CString, OsString, c_char, c_int, c_void};
+use std::os::unix::process::CommandExt;
 use std::path::Path;
+use std::process::Command;
 
+use grader::Code;
+use grader::hosting::{CANNOT_LOAD, PROBE, RESTART, host_arguments};
 use support::{Context, Problem, Result};
+
+/// What a program may replace, for LLVM too. A library that is loaded late cannot.
+const ALLOCATORS: [&str; 15] = [
+    "malloc",
+    "calloc",
+    "realloc",
+    "free",
+    "_Znwm",
+    "_Znam",
+    "_ZdlPv",
+    "_ZdaPv",
+    "_ZdlPvm",
+    "_ZdaPvm",
+    "_ZnwmRKSt9nothrow_t",
+    "_ZnwmSt11align_val_t",
+    "_ZnwmSt11align_val_tRKSt9nothrow_t",
+    "_ZdlPvSt11align_val_t",
+    "_ZdlPvmSt11align_val_t",
+];
+
+/// Runs `command` on `library`, through a lab's `code` if it has any.
+pub fn run(code: Option<&Code>, library: &Path, command: &[String]) -> Result<u8> {
+    let switches = code.iter().flat_map(|code| code.switches);
+    for (_, variable) in switches.filter(|(flag, _)| command.iter().any(|word| word == flag)) {
+        if env::var_os(variable).is_none_or(|value| value != "1") {
+            // SAFETY: the submission is not loaded yet, so there is no other thread.
+            unsafe { env::set_var(variable, "1") };
+        }
+    }
+    if let Some(course) = env::var_os(RESTART) {
+        let mut restart = preloading(Command::new(course), library)?;
+        restart.args(host_arguments(code.map(|code| code.name))).arg(library).args(command);
+        return Err(Problem::machine(format!("{CANNOT_LOAD}: {}", restart.exec())));
+    }
+    if command == [PROBE] {
+        let replaces_an_allocator = Loaded::open(library)?.defines_any(library, &ALLOCATORS);
+        // SAFETY: `_exit` has no preconditions. It spares the probe every destructor.
+        unsafe { libc::_exit(replaces_an_allocator.into()) }
+    }
+    code.map_or(call_main as fn(&Path, &[String]) -> _, |code| code.host)(library, command)
+}
+
+/// Puts `library` where an executable would be: first in every search, and set up before `main`.
+fn preloading(mut command: Command, library: &Path) -> Result<Command> {
+    let before = |first: OsString, variable| {
+        [first].into_iter().chain(env::var_os(variable)).collect::<Vec<_>>().join(":".as_ref())
+    };
+    // LD_PRELOAD cannot hold a path with a space in it.
+    let (folder, name) =
+        library.parent().zip(library.file_name()).ok_or_else(|| Problem::machine(CANNOT_LOAD))?;
+    let mut preloaded = name.to_owned();
+    // The forms of `new` that it leaves alone must call those that it replaces, as these do.
+    preloaded.push(":libstdc++.so.6");
+    command.env("LD_LIBRARY_PATH", before(folder.into(), "LD_LIBRARY_PATH"));
+    command.env("LD_PRELOAD", before(preloaded, "LD_PRELOAD")).env_remove(RESTART);
+    Ok(command)
+}
 
 #[derive(Debug)]
 pub struct Loaded(&'static libloading::Library);
@@ -17,10 +79,21 @@ impl Loaded {
         // SAFETY: this runs the student's initializers, which is this process's whole purpose.
         let opened = unsafe { libloading::Library::new(library) }.map_err(|error| {
             let why = std::error::Error::source(&error).map(ToString::to_string);
-            Problem::machine(format!("cannot load the submission: {}", why.unwrap_or_default()))
+            Problem::machine(format!("{CANNOT_LOAD}: {}", why.unwrap_or_default()))
                 .help("run `course test` to build it again")
         });
         Ok(Self(Box::leak(Box::new(opened?))))
+    }
+
+    /// Whether any of `names` is defined by this library, which is at `path`, and by none below it.
+    fn defines_any(&self, path: &Path, names: &[&str]) -> bool {
+        // SAFETY: the address is only looked up, and `dladdr` fills `found` if it succeeds.
+        names.iter().any(|name| unsafe {
+            let mut found: libc::Dl_info = std::mem::zeroed();
+            self.function::<*const c_void>(name)
+                .is_ok_and(|it| libc::dladdr(it, &raw mut found) != 0)
+                && CStr::from_ptr(found.dli_fname).to_bytes() == path.as_os_str().as_encoded_bytes()
+        })
     }
 
     /// # Safety

@@ -12,11 +12,13 @@ mod ch24;
 mod host;
 mod sources;
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use grader::lab::Source;
+use grader::working_copy::is_working_copy;
 use grader::{Code, Lab};
-use support::{Problem, Result, text};
+use support::{Context, Problem, Result, text};
 
 /// The labs that have code of their own. One that is only data needs no line here.
 const CODES: &[&Code] = &[
@@ -51,18 +53,31 @@ pub fn find(course: Option<&Path>, name: &str) -> Result<Lab> {
     Err(unreadable.unwrap_or_else(|| unknown.help(format!("the labs are {}", text::list(ids)))))
 }
 
+/// That lab, or with no name the one whose working copy this process is in.
+pub fn find_here(course: Option<&Path>, name: Option<&str>) -> Result<Lab> {
+    if let Some(name) = name {
+        return find(course, name);
+    }
+    let here = std::env::current_dir().or_machine("find the current directory")?;
+    let known = readable(course);
+    let lab_in = |folder| known.iter().find(|lab| is_working_copy(lab, folder));
+    here.ancestors().find_map(lab_in).cloned().ok_or_else(|| {
+        let ids: BTreeSet<_> = known.iter().map(|lab| &lab.manifest.id).collect();
+        Problem::input("this is not inside a working copy, so the lab must be named")
+            .help(format!("the labs are {}", text::list(ids)))
+    })
+}
+
 /// Every lab of the course folder, or with none every built-in lab.
 pub fn all(course: Option<&Path>) -> Result<Vec<Lab>> {
     let sources = course.map_or_else(|| Ok(sources::built_in()), sources::in_course)?;
     sources.into_iter().map(load).collect()
 }
 
-/// Every other lab that can be read, of the course folder or built in.
-pub fn others(course: Option<&Path>, lab: &Lab) -> Vec<Lab> {
+/// Every lab that can be read, of the course folder and then built in.
+pub fn readable(course: Option<&Path>) -> Vec<Lab> {
     let own = course.and_then(|it| sources::in_course(it).ok()).unwrap_or_default();
-    let sources =
-        own.into_iter().chain(sources::built_in()).filter(|it| it.name != lab.folder_name());
-    sources.filter_map(|source| load(source).ok()).collect()
+    own.into_iter().chain(sources::built_in()).filter_map(|source| load(source).ok()).collect()
 }
 
 fn load(source: Source) -> Result<Lab> {
@@ -72,9 +87,11 @@ fn load(source: Source) -> Result<Lab> {
 
 /// Runs `command` on a built submission, in this process, and returns its exit status.
 pub fn host(code: Option<&str>, library: &Path, command: &[String]) -> Result<u8> {
-    let Some(name) = code else { return host::call_main(library, command) };
-    let unknown = || Problem::input(format!("this `course` has no built-in code `{name}`"));
-    (CODES.iter().find(|code| code.name == name).ok_or_else(unknown)?.host)(library, command)
+    let find = |name| {
+        let unknown = || Problem::input(format!("this `course` has no built-in code `{name}`"));
+        CODES.iter().copied().find(|code| code.name == name).ok_or_else(unknown)
+    };
+    host::run(code.map(find).transpose()?, library, command)
 }
 
 #[cfg(test)]

@@ -26,17 +26,14 @@ impl<'a> Folder<'a> {
     /// Writes nothing yet.
     pub fn open(path: &'a Path, drill: &'a str) -> Result<Self> {
         let (state, shown) = (path.join(STATE), path.display());
-        let unfit = |why: String| Err(Problem::input(why).help("name another folder with --out"));
         if state.exists() {
-            let read = serde_json::from_str::<State>(&text::read(&state, 1)?);
-            match read.or_input(format_args!("read {}", state.display()))? {
-                it if it.version > VERSION => {
-                    return unfit(format!("{shown} is from a later release"));
-                }
-                it if it.drill != drill => {
-                    return unfit(format!("{shown} holds homework of {}", it.drill));
-                }
-                _ => {}
+            let document = text::read(&state, 1)?;
+            support::version::check(&document, VERSION, &shown)?;
+            let read = serde_json::from_str::<State>(&document);
+            let other = read.or_input(format_args!("read {}", state.display()))?.drill;
+            if other != drill {
+                return Err(Problem::input(format!("{shown} holds homework of {other}"))
+                    .help("name another folder with --out"));
             }
         }
         Ok(Self { path, drill })

@@ -6,7 +6,6 @@ use std::path::PathBuf;
 use std::time::SystemTime;
 
 use drills::practice::{State, Time, VERSION};
-use serde_json::Value;
 use support::{Context, Problem, Result, file};
 
 use crate::output;
@@ -58,12 +57,8 @@ impl Store {
                 support::text::decode(&read.or_machine(format_args!("read {}", path.display()))?)
             }
         };
-        let version =
-            serde_json::from_str::<Value>(&text).ok().and_then(|it| it["version"].as_u64());
-        if version > Some(VERSION.into()) {
-            return Err(Problem::input(format!("{} is from a later release", path.display()))
-                .help("upgrade `course`, or set COURSE_STATE to another folder"));
-        }
+        support::version::check(&text, VERSION, path.display())
+            .map_err(|it| it.help("upgrade `course`, or set COURSE_STATE to another folder"))?;
         serde_json::from_str(&text).or_else(|error| {
             let names = (1..).map(|number| self.folder.join(format!("{FILE}.damaged-{number}")));
             let kept = names.into_iter().find(|it| !it.exists()).expect("the names do not end");

@@ -241,15 +241,16 @@ fn a_mistake_is_charged_to_its_own_requirement() {
 
 /// The lazy layer keeps what it knows of a dylib under its address, which a later one may get.
 #[test]
-fn a_long_history_lasts_until_freed_addresses_are_used_again() {
+fn a_history_lasts_until_freed_addresses_are_used_again() {
     let removes_its_dylib = "int64_t Result = Address->toPtr<int64_t (*)()>()();
         consumeError(JIT->getExecutionSession().removeJITDylib(*Dylib));
         return Result;";
     let student =
         Student::solves(&[("return Address->toPtr<int64_t (*)()>()();", removes_its_dylib)]);
     for seed in ["6", "7"] {
-        let finished = student.tests(&["--filter", "Long", "--seed", seed, "--format=json"]);
-        assert_eq!(with_status(&finished.exits(1).json(), "failed"), ["ch24.History.Long"]);
+        let finished =
+            student.tests(&["--filter", "ReusedMemory", "--seed", seed, "--format=json"]);
+        assert_eq!(with_status(&finished.exits(1).json(), "failed"), ["ch24.History.ReusedMemory"]);
     }
 }
 
@@ -290,4 +291,26 @@ fn a_generated_goal_runs_in_a_mode_that_no_written_case_uses() {
     folder.write("labs/ch24/stretch.yaml", goals);
     let mut command = folder.course(["test", "24", "--label", "stretch", "--format=json"]);
     assert_eq!(command.run().json()["modes"], serde_json::json!(["eager -O0", "lazy -O0"]));
+}
+
+#[test]
+fn gdb_prints_an_expected_and_no_frame_is_rusts() {
+    let student = Student::solves(&[]);
+    course(["test"]).args(ONE_TEST).current_dir(student.folder.join("src")).run().exits(0);
+    let line = reference().lines().position(|it| it.contains("if (!Address)")).unwrap() + 1;
+    let commands = format!(
+        "-ex 'set breakpoint pending on' -ex 'break Session.cpp:{line}' -ex run -ex 'print Address' -ex bt"
+    );
+    let case = "ch24.JIT.MissingEntryIsAnError/1/eager-O0";
+    let seen = student.shell(&format!("gdb -batch -nx {commands} --args build/replay {case} 2>&1"));
+    let said = seen.prints("HasError = true").stdout;
+    assert!(!said.to_lowercase().contains("rust") && !said.contains("core::"), "{said}");
+}
+
+#[test]
+fn a_long_name_is_printed_once() {
+    let student =
+        Student::solves(&[("lookup(*Dylib, Entry)", "lookup(*Dylib, Entry.substr(0, 999))")]);
+    let told = student.tests(&["--filter", "History.Results"]).exits(1).stdout;
+    assert!(told.lines().filter(|line| line.contains(&"long_".repeat(20))).count() <= 1, "{told}");
 }

@@ -2,6 +2,7 @@
 
 mod harness;
 
+mod beginners;
 mod contain;
 mod docs;
 mod doctor;
@@ -16,6 +17,7 @@ mod jit;
 mod lab10;
 mod lab24;
 mod launcher;
+mod loading;
 mod misbehaving;
 mod packaging;
 mod pages;

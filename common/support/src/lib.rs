@@ -12,6 +12,7 @@ pub mod progress;
 pub mod style;
 pub mod table;
 pub mod text;
+pub mod typed;
 pub mod version;
 
 pub use problem::{Blame, Context, Problem, Result};

@@ -8,8 +8,8 @@ mod tests;
 
 use std::collections::BTreeSet;
 
+pub(crate) use support::typed::fold;
 use support::{Problem, Result, text};
-use unicode_normalization::UnicodeNormalization;
 
 pub use self::sheet::Sheet;
 use crate::Part;
@@ -79,25 +79,6 @@ impl Part {
                 .help(format!("choose among {}", text::list(self.option_names())))),
         }
     }
-}
-
-/// `text` in lower case and plain letters, without the invisible characters that pasting brings.
-pub(crate) fn fold(text: &str) -> String {
-    let invisible = |c: &char| {
-        matches!(c, '\u{ad}' | '\u{34f}' | '\u{61c}' | '\u{180e}' | '\u{feff}')
-            || matches!(c, '\u{200b}'..='\u{200f}' | '\u{202a}'..='\u{202e}')
-            || matches!(c, '\u{2060}'..='\u{206f}' | '\u{fe00}'..='\u{fe0f}')
-    };
-    let visible = text.chars().filter(|c| !invisible(c));
-    // Folding would turn 10⁵ into 105.
-    let mut spelled = String::new();
-    let mut raised = false;
-    for c in visible {
-        let was_raised = std::mem::replace(&mut raised, "⁰¹²³⁴⁵⁶⁷⁸⁹⁻".contains(c));
-        spelled.extend((raised && !was_raised).then_some('^'));
-        spelled.push(c);
-    }
-    spelled.nfkc().collect::<String>().trim().to_lowercase()
 }
 
 /// An error for a `typed` name that is none of `known`, with the likeliest one suggested.

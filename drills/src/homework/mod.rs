@@ -27,6 +27,6 @@ impl Series<'_> {
 /// Like a generator, this may never change: homework is marked after it is handed out.
 fn seed(secret: &str, student: &Student) -> u64 {
     let key = blake3::derive_key("course homework 1", secret.trim().as_bytes());
-    let hash = blake3::keyed_hash(&key, roster::key(&student.id).as_bytes());
+    let hash = blake3::keyed_hash(&key, support::typed::id_key(&student.id).as_bytes());
     u64::from_le_bytes(*hash.as_bytes().first_chunk().expect("a hash has 32 bytes"))
 }

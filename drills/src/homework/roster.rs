@@ -4,9 +4,8 @@ use std::collections::BTreeMap;
 use std::fmt::{self, Display};
 
 use support::table::{Row, Table};
+use support::typed::{fold, id_key};
 use support::{Problem, Result};
-
-use crate::answer::fold;
 
 /// Headings of the columns that identify a student, the best first.
 const IDS: [&str; 14] = [
@@ -88,7 +87,7 @@ impl Roster {
         let mut first_lines = BTreeMap::new();
         for row in &rows {
             let Some(student) = student(row, &identifying, &names)? else { continue };
-            match first_lines.insert(key(&student.id), row.line) {
+            match first_lines.insert(id_key(&student.id), row.line) {
                 None => students.push(student),
                 // An export has a row for each section that a student is in.
                 Some(_) if students.contains(&student) => {}
@@ -109,7 +108,7 @@ impl Roster {
 
     /// The place of the one student whom `cell` identifies.
     pub(super) fn find(&self, cell: &str) -> Option<usize> {
-        let wanted = Some(key(cell)).filter(|wanted| !wanted.is_empty())?;
+        let wanted = Some(id_key(cell)).filter(|wanted| !wanted.is_empty())?;
         let by_alias = || {
             let places = 0..self.students.len();
             let mut known = places.filter(|&place| self.students[place].aliases.contains(&wanted));
@@ -125,8 +124,8 @@ fn student(row: &Row, identifying: &[usize], names: &[usize]) -> Result<Option<S
     let name = names.iter().map(|&column| row.cell(column)).collect::<Vec<_>>().join(" ");
     let id = identifying.first().map_or("", |&column| row.cell(column));
     let mut aliases: Vec<String> =
-        identifying.iter().map(|&column| key(row.cell(column))).collect();
-    aliases.push(key(&name));
+        identifying.iter().map(|&column| id_key(row.cell(column))).collect();
+    aliases.push(id_key(&name));
     if aliases.iter().all(|alias| alias.is_empty() || alias == NOT_A_STUDENT) {
         return Ok(None);
     }
@@ -155,13 +154,4 @@ fn columns(header: &[String], headings: &[&str]) -> Vec<usize> {
     let bare = |heading: &String| fold(heading).replace(|c: char| !c.is_alphanumeric(), "");
     let header: Vec<String> = header.iter().map(bare).collect();
     headings.iter().filter_map(|heading| header.iter().position(|known| known == heading)).collect()
-}
-
-/// What stays of an id through retyping, or through a spreadsheet that takes it for a number.
-pub(super) fn key(id: &str) -> String {
-    let id = fold(id).trim_start_matches('\'').split_whitespace().collect::<Vec<_>>().join(" ");
-    id.strip_suffix(".0")
-        .unwrap_or(&id)
-        .parse::<u128>()
-        .map_or(id.clone(), |number| number.to_string())
 }

@@ -10,28 +10,14 @@ use support::{Problem, Result};
 
 use crate::Answer;
 
-const VERSION: u32 = 1;
+pub(crate) const VERSION: u32 = 1;
 
 pub(crate) fn parse<T: DeserializeOwned>(document: &str) -> Result<T> {
     serde_yaml::from_str(document).map_err(Problem::input)
 }
 
-/// Comes before all else, since a later format may not parse at all.
-pub(crate) fn check_version(document: &str) -> Result<()> {
-    #[derive(Deserialize)]
-    #[serde(expecting = "a quiz, which starts with `version: 1`")]
-    struct Versioned {
-        version: u32,
-    }
-    match parse(document)? {
-        Versioned { version: VERSION } => Ok(()),
-        Versioned { version } => Err(Problem::input(format!("it has format version {version}"))
-            .help(format!("this `course` reads version {VERSION}; upgrade it"))),
-    }
-}
-
 #[derive(Debug, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[serde(deny_unknown_fields, expecting = "a quiz, which starts with `version: 1`")]
 pub(crate) struct Quiz {
     #[serde(rename = "version")]
     _version: u32,

@@ -66,10 +66,13 @@ impl Quiz {
     }
 
     fn located<T>(&self, read: impl FnOnce() -> Result<T>) -> Result<T> {
-        format::check_version(&self.document).and_then(|()| read()).map_err(|problem| {
-            let help = problem.help.clone().unwrap_or("docs/quiz.md describes the format".into());
-            within(&self.origin, problem).help(help)
-        })
+        support::version::check(&self.document, format::VERSION, "it")
+            .and_then(|()| read())
+            .map_err(|problem| {
+                let help =
+                    problem.help.clone().unwrap_or("docs/quiz.md describes the format".into());
+                within(&self.origin, problem).help(help)
+            })
     }
 
     fn cover(&self, title: String) -> Cover {

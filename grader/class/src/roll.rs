@@ -2,6 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use support::typed::id_key;
+
 #[derive(Debug)]
 pub struct Roll<'a>(BTreeMap<String, BTreeSet<&'a str>>);
 
@@ -9,14 +11,14 @@ impl<'a> Roll<'a> {
     pub fn new(ids: impl IntoIterator<Item = &'a str>) -> Self {
         let mut alike = BTreeMap::<_, BTreeSet<_>>::new();
         for id in ids.into_iter().filter(|id| !id.is_empty()) {
-            alike.entry(loosely(id)).or_default().insert(id);
+            alike.entry(id_key(id)).or_default().insert(id);
         }
         Self(alike)
     }
 
     /// `id` itself, or else the only one that is like it.
     pub fn find(&self, id: &str) -> Option<&'a str> {
-        let alike = self.0.get(&loosely(id)).filter(|_| !id.is_empty())?;
+        let alike = self.0.get(&id_key(id)).filter(|_| !id.is_empty())?;
         alike.get(id).or(alike.first().filter(|_| alike.len() == 1)).copied()
     }
 
@@ -24,8 +26,4 @@ impl<'a> Roll<'a> {
     pub fn partner<'b>(&self, id: &str, others: &Roll<'b>) -> Option<&'b str> {
         others.find(id).filter(|other| self.find(other) == Some(id))
     }
-}
-
-fn loosely(id: &str) -> String {
-    id.trim_start_matches(['\'', '0']).trim_end_matches(".0").to_lowercase()
 }

@@ -83,14 +83,17 @@ impl Builder {
         let mut ours = self.harness.clone();
         let mut link_flags = self.compiler().library_flags();
         if self.compiler().active_sanitizers().is_some() {
-            ours.insert(sanitizer::CHECKS.0.into(), sanitizer::CHECKS.1.into());
+            ours.extend(sanitizer::CHECKS.map(|(name, source)| (name.into(), source.into())));
             link_flags.push(sanitizer::CHECKS_LINK_FLAG.into());
         }
         let library =
             self.link(&self.shortcuts, submission, &ours, link_flags.clone(), observer)?;
-        if library.is_err() && ours.contains_key(sanitizer::CHECKS.0) {
-            let checks = self.our_object(sanitizer::CHECKS.0, &ours)?;
-            self.invoker.links_alone(sanitizer::CHECKS.0, checks, link_flags)?;
+        if library.is_err() && self.compiler().active_sanitizers().is_some() {
+            let checks = ours.keys().filter(|name| name.starts_with("checks/") && is_source(name));
+            let checks = checks.map(|name| Ok((name.clone(), self.our_object(name, &ours)?)));
+            let link = Invocation::link(checks.collect::<Result<_, MachineFault>>()?, link_flags);
+            // Otherwise the linker would refuse every submission for them.
+            self.invoker.make_ours("the checks", &link)?;
         }
         let names_entry =
             |source: &Vec<u8>| memmem::find(source, ENTRY_PREFIX.as_bytes()).is_some();

@@ -134,8 +134,18 @@ impl Compiler {
         let checks = self.active_sanitizers().into_iter().flat_map(Sanitizers::flags);
         // Describing them all would be a seventh of a quick compile. An older clang lacks the flag.
         let is_llvms = self.is_clang && self.path.starts_with(&self.llvm.bin_dir);
-        let lean = is_llvms.then_some("-gomit-unreferenced-methods");
-        let ours = ours.into_iter().chain(lean).chain(checks).chain(SEARCH_PATH).map(Into::into);
+        // A type that only LLVM constructs, as most Expecteds are, would have no description at all.
+        let lean: &[_] = if is_llvms {
+            &["-gomit-unreferenced-methods", "-Xclang", "-fno-use-ctor-homing"]
+        } else {
+            &[]
+        };
+        let ours = ours
+            .into_iter()
+            .chain(lean.iter().copied())
+            .chain(checks)
+            .chain(SEARCH_PATH)
+            .map(Into::into);
         self.flags.iter().cloned().chain(ours).chain(own).collect()
     }
 

@@ -18,6 +18,7 @@ use crate::workshop::Workshop;
 
 /// Only the first causes are worth more runs.
 const MOST_REFINED: usize = 2;
+const MOST_RESOLVED: usize = 4;
 const MOST_NOTES: usize = 8;
 
 /// Recording whole stacks takes a case this many times as long.
@@ -42,12 +43,21 @@ impl<'a> Explainer<'a> {
         let indices: BTreeMap<String, usize> = ids.zip(0..).collect();
         let example_of = |cause: &Cause| cause.example.as_ref().map(|id| indices[id]);
 
+        for cause in diagnose::causes(self.plan, attempts).iter().take(MOST_RESOLVED) {
+            let mut unresolved: Vec<_> = cause.cases.iter().map(|id| indices[id]).collect();
+            unresolved.retain(|at| attempts[*at].finding().is_some_and(|it| it.is_unresolved));
+            self.resolve(attempts, &unresolved);
+        }
         let mut cuts = BTreeMap::new();
-        for at in
-            diagnose::causes(self.plan, attempts).iter().take(MOST_REFINED).filter_map(example_of)
-        {
+        let first = diagnose::causes(self.plan, attempts).into_iter().take(MOST_REFINED);
+        for at in first.filter_map(|cause| example_of(&cause)) {
             cuts.extend(self.shorten(&mut attempts[at]).map(|cut| (at, cut)));
-            self.or_warn(self.look_closer(&mut attempts[at]));
+            let headline = attempts[at].finding().map(Finding::headline);
+            if let Some(closer) = self.look_closer(&attempts[at])
+                && closer.last().map(Finding::headline) == headline
+            {
+                attempts[at].seen.findings = closer;
+            }
         }
 
         let Artifact { path, sources, .. } = self.artifact;
@@ -100,22 +110,29 @@ impl<'a> Explainer<'a> {
             && attempt.finding().is_some_and(Finding::has_history)
     }
 
-    /// Runs `attempt` again, to learn who freed the memory even if that was inside LLVM.
-    fn look_closer(&self, attempt: &mut Attempt<'_>) -> Result<(), MachineFault> {
-        if !self.could_say_more(attempt) {
-            return Ok(());
+    /// The attempts at `places` crashed alike, beside freed memory. The first stands for them all.
+    fn resolve(&self, attempts: &mut [Attempt<'a>], places: &[usize]) {
+        let closer = places.first().and_then(|at| self.look_closer(&attempts[*at]));
+        let Some(closer) = closer.filter(|it| it.last().is_some_and(Finding::is_fatal)) else {
+            return;
+        };
+        for &at in places {
+            attempts[at].seen.findings.clone_from(&closer);
         }
-        let Some(runner) = self.workshop.detailed_runner()? else { return Ok(()) };
+    }
+
+    /// Runs `attempt` again, to learn who freed the memory even if that was inside LLVM.
+    fn look_closer(&self, attempt: &Attempt<'_>) -> Option<Vec<Finding>> {
+        if !self.could_say_more(attempt) {
+            return None;
+        }
+        let mut launch = self.artifact.launch.clone();
+        let runner = self.or_warn(self.workshop.in_full_detail(&mut launch))??;
         let mut case = Case::clone(&attempt.case);
         case.limits.cpu *= FULL_DETAIL_SLOWDOWN;
         case.limits.wall *= FULL_DETAIL_SLOWDOWN;
         let rig = Rig { lab: self.plan.lab, runner: &*runner, threads: 1 };
-        let closer = rig.attempt(&self.artifact.launch, &[Arc::new(case)])?.remove(0).seen;
-        if closer.fatal_finding().map(Finding::headline) == attempt.finding().map(Finding::headline)
-        {
-            attempt.seen.findings = closer.findings;
-        }
-        Ok(())
+        Some(self.or_warn(rig.attempt(&launch, &[Arc::new(case)]))?.pop()?.seen.findings)
     }
 
     /// What was seen at run time comes first, and then results that were ignored.

@@ -9,6 +9,9 @@ use crate::report::Difference;
 /// Hints are matched against no more than this of each end of stderr.
 const SAID_BYTES: usize = 4000;
 
+/// The answer of a step that fails as it should.
+const ERROR: &str = "error";
+
 pub(super) type Clues = BTreeMap<Clue, String>;
 
 pub(super) fn clues(failure: &Attempt<'_>) -> Clues {
@@ -18,11 +21,16 @@ pub(super) fn clues(failure: &Attempt<'_>) -> Clues {
     if !middle.is_empty() {
         said.replace_range(middle, "\n");
     }
+    if let Some(message) = failure.finding().and_then(|finding| finding.message.as_ref()) {
+        said += message;
+    }
     let mut clues = Clues::from([
         (Clue::Test, failure.case.test.name.clone()),
         (Clue::Mode, failure.case.mode.name.clone()),
         (Clue::Said, said),
     ]);
+    let unchecked = unchecked_error(failure);
+    clues.extend(unchecked.map(|message| (Clue::Actual, format!("{ERROR}: {message}"))));
     let mut note = |clue, fact: &str| {
         clues.entry(clue).or_insert_with(|| fact.to_owned());
     };
@@ -35,6 +43,7 @@ pub(super) fn clues(failure: &Attempt<'_>) -> Clues {
                 note(Clue::Actual, actual);
                 note(Clue::Amount, amount(expected.parse().ok(), actual.parse().ok()));
             }
+            Difference::Ending { .. } if unchecked.is_some() => {}
             Difference::Ending { actual, .. } => note(Clue::Ending, actual),
             Difference::Lines { stream, expected, actual } => {
                 note(Clue::Stream, stream);
@@ -45,6 +54,14 @@ pub(super) fn clues(failure: &Attempt<'_>) -> Clues {
         }
     }
     clues
+}
+
+/// The message of an error that ended the process where none was expected. Its clues are those that
+/// it would leave if it were checked and returned.
+pub(super) fn unchecked_error<'a>(failure: &'a Attempt<'_>) -> Option<&'a str> {
+    let must_fail =
+        |it: &Difference| matches!(it, Difference::Step { expected, .. } if expected == ERROR);
+    failure.finding()?.message.as_deref().filter(|_| !failure.differences().iter().any(must_fail))
 }
 
 /// The label of a failure that no hint knows.
@@ -70,7 +87,8 @@ pub(super) fn symptom(failure: &Attempt<'_>) -> String {
 
 /// The message of a step that should have succeeded.
 pub(super) fn unexpected_error(failure: &Attempt<'_>) -> Option<String> {
-    let (_, message) = explained_step(failure)?.1.split_once(':')?;
+    let returned = || Some(explained_step(failure)?.1.split_once(':')?.1);
+    let message = unchecked_error(failure).or_else(returned)?;
     Some(without_numbers(message.trim())).filter(|message| !message.is_empty())
 }
 

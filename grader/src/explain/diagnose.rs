@@ -6,7 +6,7 @@ use cxx::Rejection;
 use cxx::sanitizer::Finding;
 use support::text;
 
-use super::clues::{Clues, clues, shows_error, symptom, unexpected_error};
+use super::clues::{Clues, clues, shows_error, symptom, unchecked_error, unexpected_error};
 use crate::case::Attempt;
 use crate::manifest::{Channel, Clue, Hint, Pattern, Wording};
 use crate::plan::Plan;
@@ -61,6 +61,7 @@ pub(super) fn name<'a>(hints: &'a [Hint], failure: &Attempt<'_>) -> (String, Opt
     // What a sanitizer saw outweighs a guess from the test or the step that it saw it in.
     let is_admitted = |patterns: &BTreeMap<Clue, Pattern>| {
         failure.finding().is_none()
+            || unchecked_error(failure).is_some()
             || patterns.contains_key(&Clue::Said)
             || patterns.contains_key(&Clue::Ending)
     };

@@ -9,9 +9,10 @@ use cxx::{Builder, Built, Compiler, Made, Observer};
 use suite::{Cmake, Project, Tools, Verdict};
 use support::{Result, text};
 
-use super::seam::{Format, Product, host_arguments};
+use super::seam::{Format, Product};
 use crate::case::Case;
 use crate::check::RunnersVerdict;
+use crate::hosting::host_arguments;
 use crate::manifest::{Expect, Manifest, Mistakes, Recipe, Test};
 use crate::{Files, Layout};
 

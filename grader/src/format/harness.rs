@@ -1,15 +1,24 @@
 //! The submission and the lab's harness become one library, which a fork of `course` loads.
 
 use std::path::Path;
+use std::time::Duration;
 
-use contain::{Input, Job, Program};
+use contain::{End, Input, Job, MachineFault, Program};
+use cxx::sanitizer::Detail;
 use cxx::{Builder, Built, Compiler, Made, Observer};
-use support::Result;
+use support::{Problem, Result};
 
-use super::seam::{Format, Product, host_arguments};
+use super::seam::{Format, Product};
+use crate::hosting::{CANNOT_LOAD, PROBE, RESTART, host_arguments};
 use crate::manifest::{Limits, Manifest, Mistakes, Recipe};
 use crate::observation::LIBRARY;
 use crate::{Code, Files, Layout};
+
+/// A load that takes longer may be waiting for the loader's own lock.
+const PATIENCE: Duration = Duration::from_secs(1);
+
+/// What a job calls its copy of `course`.
+const HOST: &str = ".host";
 
 #[derive(Debug)]
 pub(super) struct Harness {
@@ -59,5 +68,34 @@ impl Format for Harness {
             inputs: vec![Input::lent(LIBRARY, path)],
             ..Job::new(Program::Course, Limits::default().into())
         })
+    }
+
+    fn try_out(&self, mut launch: Job, builder: &Builder, exe: &Path) -> Result<Job, MachineFault> {
+        let probe = |launch: &Job| {
+            let mut job = launch.clone();
+            job.args.push(PROBE.into());
+            (job.limits.cpu, job.limits.wall) = (PATIENCE, PATIENCE);
+            builder.runner().run_or_retry(&job, &|_| true)
+        };
+        if probe(&launch)?.end == End::Exited(0) {
+            return Ok(launch);
+        }
+        launch.inputs.push(Input::lent(HOST, exe));
+        launch.env.push((RESTART.into(), format!("./{HOST}")));
+        launch.readable.push(builder.compiler().llvm.prefix.clone());
+        if let Some(sanitizers) = builder.compiler().active_sanitizers() {
+            launch.env.extend(sanitizers.environment(Detail::Quick, None));
+            // They read their own process's maps.
+            launch.readable.push("/proc".into());
+        }
+        let said = String::from_utf8_lossy(&probe(&launch)?.stderr).into_owned();
+        let is_the_loaders =
+            |it: &&str| it.contains(CANNOT_LOAD) || it.contains("error while loading");
+        match said.lines().find(is_the_loaders) {
+            Some(why) => Err(Problem::machine(why.trim_start_matches("error: "))
+                .help("run `course doctor`")
+                .into()),
+            None => Ok(launch),
+        }
     }
 }

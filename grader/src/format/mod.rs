@@ -10,7 +10,7 @@ use std::sync::Arc;
 pub(crate) use self::cmake::{CmakeProject, PROJECT};
 use self::harness::Harness;
 use self::program::Executable;
-pub(crate) use self::seam::{Format, host_arguments};
+pub(crate) use self::seam::Format;
 use crate::manifest::Manifest;
 use crate::{Code, Files};
 

@@ -48,6 +48,11 @@ pub(crate) trait Format: Debug + Send + Sync {
     /// What the job of each case starts as, for the product at `path`.
     fn launch(&self, compiler: &Compiler, path: &Path) -> Result<Job>;
 
+    /// Tries `launch` out, and returns what is to take its place. `course` is at `exe`.
+    fn try_out(&self, launch: Job, _builder: &Builder, _exe: &Path) -> Result<Job, MachineFault> {
+        Ok(launch)
+    }
+
     fn job(&self, launch: &Job, case: &Case<'_>) -> Job {
         let mut job = case.job_from(launch);
         job.args.extend(case.words());
@@ -69,10 +74,4 @@ pub(crate) struct Product<'a> {
     pub is_hosted: bool,
     /// Whether a debugger that starts `replay` arrives in the student's code.
     pub is_debuggable: bool,
-}
-
-/// The arguments with which `course` runs a product, through the built-in `code` if there is any.
-pub(crate) fn host_arguments(code: Option<&str>) -> Vec<String> {
-    let code = code.map(|name| format!("--code={name}"));
-    ["lab".into(), "host".into()].into_iter().chain(code).chain(["--".into()]).collect()
 }

@@ -12,8 +12,9 @@ use super::progress::{goals, progress};
 use crate::manifest::Part;
 use crate::report::{CaseResult, Cause, Report, TestResult};
 
-/// A student fixes one thing at a time, so at a terminal later causes are only named.
+/// A student fixes one thing at a time, so at a terminal later causes get only a name and a case.
 const CAUSES_IN_FULL: usize = 2;
+const LONG_NAME: usize = 100;
 const EARLIER_STEPS: usize = 8;
 
 /// Who reads a report, which decides how much it says and how a case can be run again.
@@ -44,11 +45,48 @@ pub fn terminal(report: &Report, audience: &Audience) -> String {
     }
     let in_full = if *audience == Audience::Feedback { usize::MAX } else { CAUSES_IN_FULL };
     sections.extend(report.causes.iter().take(in_full).map(|it| cause(report, it, audience)));
-    sections.push(report.causes.iter().skip(in_full).map(|it| headline(report, it)).collect());
+    sections
+        .push(report.causes.iter().skip(in_full).map(|it| mention(report, it, audience)).collect());
     let score = if report.part == Part::Score { progress(report) } else { String::new() };
     sections.extend([notes(&report.notes), uncounted(report), score + &goals(&report.goals)]);
     sections.retain(|section| !section.is_empty());
-    sections.join("\n")
+    long_names_once(&sections.join("\n"))
+}
+
+/// After its first appearance, only the start of a long name is left.
+fn long_names_once(text: &str) -> String {
+    let mut seen = BTreeSet::new();
+    let is_in_name = |c: char| c.is_ascii_alphanumeric() || c == '_';
+    let shorten = |piece: &str| {
+        let name = piece.trim_end_matches(|c| !is_in_name(c));
+        match name.get(..LONG_NAME) {
+            Some(start) if !seen.insert(start.to_owned()) => {
+                format!("{}…{}", &name[..LONG_NAME / 4], &piece[name.len()..])
+            }
+            _ => piece.to_owned(),
+        }
+    };
+    text.split_inclusive(|c| !is_in_name(c)).map(shorten).collect()
+}
+
+/// A cause that is not told in full, with the case that shows it.
+fn mention(report: &Index<'_>, cause: &Cause, audience: &Audience) -> String {
+    let example = cause.example.iter().map(|id| match audience {
+        Audience::Student { replay: Some(replayer) } => replay_line(replayer, cause, id),
+        _ => prose("case", id),
+    });
+    headline(report, cause) + &example.collect::<String>()
+}
+
+fn replay_line(replayer: &Replayer, cause: &Cause, id: &String) -> String {
+    command_line(
+        "replay",
+        &text::command(replayer.command.iter().chain(&cause.replay_flags).chain([id])),
+    )
+}
+
+fn command_line(label: &str, command: &str) -> String {
+    field(label, [format!("{CODE}{}{CODE:#}", printable(command))])
 }
 
 pub fn notes(notes: &[String]) -> String {
@@ -124,13 +162,10 @@ fn reproduction(
     case: &CaseResult,
     audience: &Audience,
 ) -> String {
-    let line =
-        |label, command: String| field(label, [format!("{CODE}{}{CODE:#}", printable(&command))]);
     match audience {
-        Audience::Student { replay: Some(Replayer { command, is_debuggable }) } => {
-            let words = command.iter().chain(&cause.replay_flags).chain([&case.id]);
-            let mut lines = line("replay", text::command(words));
-            if *is_debuggable {
+        Audience::Student { replay: Some(replayer) } => {
+            let mut lines = replay_line(replayer, cause, &case.id);
+            if replayer.is_debuggable {
                 lines += &field(
                     "",
                     [format!("{FAINT}(to debug it, put `gdb --args` in front){FAINT:#}")],
@@ -142,7 +177,7 @@ fn reproduction(
         Audience::Feedback => {
             let seed = report.seed.to_string();
             let words = ["course", "test", &report.lab, "--seed", &seed, "--filter", &test.name];
-            line("rerun", text::command(words))
+            command_line("rerun", &text::command(words))
         }
     }
 }

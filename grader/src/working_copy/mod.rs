@@ -31,11 +31,12 @@ pub fn find(lab: &Lab, here: &Path) -> Option<PathBuf> {
 }
 
 /// Many a folder has a `src/`. This one's must include one of the lab's headers.
-fn is_working_copy(lab: &Lab, folder: &Path) -> bool {
+pub fn is_working_copy(lab: &Lab, folder: &Path) -> bool {
     let headers = lab.headers();
     if headers.is_empty() {
         let is_ours = |it: Record| it.labs() == [lab.folder_name()];
         return lab.layout().has_work_in(folder)
+            && !folder.join("labs").is_dir()
             && Record::read(folder).ok().flatten().is_some_and(is_ours);
     }
     let includes_ours = |text: &Vec<u8>| {

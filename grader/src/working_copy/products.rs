@@ -10,7 +10,7 @@ use std::{fs, io};
 use cxx::sanitizer::Detail;
 use support::{Context, Result};
 
-use crate::format::host_arguments;
+use crate::hosting::{RESTART, host_arguments};
 use crate::render::Replayer;
 use crate::{Artifact, Files, Grader, Lab};
 
@@ -50,8 +50,13 @@ pub fn leave_programs(
     cxx::point_at_sources(&mut content, &sources);
     install(&content, &whole_path).or_input(action)?;
 
+    let restart = artifact.launch.env.iter().filter(|(name, _)| name == RESTART);
+    let exe = grader.settings().exe.display();
+    let restart: Vec<_> = restart.map(|(name, _)| (name.clone(), exe.to_string())).collect();
     if product.is_hosted {
-        let environment = grader.workshop.builder.compiler().environment_in_the_open(Detail::Quick);
+        let mut environment =
+            grader.workshop.builder.compiler().environment_in_the_open(Detail::Quick);
+        environment.extend_from_slice(&restart);
         for program in &lab.manifest.build.programs {
             let host = host_arguments(lab.manifest.code.as_deref()).into_iter().map(Into::into);
             let words = host.chain([whole_path.clone().into(), program.into()]).collect();
@@ -60,7 +65,7 @@ pub fn leave_programs(
     }
     let words = [replay_arguments(lab)?, vec![whole_path.into()]].concat();
     let replay: PathBuf = folder.join(REPLAY).components().collect();
-    install(&stub(grader, words, &[])?, &replay).or_input(action)?;
+    install(&stub(grader, words, &restart)?, &replay).or_input(action)?;
     Ok(Replayer {
         command: vec![replay.display().to_string()],
         is_debuggable: product.is_debuggable,

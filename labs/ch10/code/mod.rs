@@ -1,5 +1,7 @@
 //! Lab 10.3: the cases that a seed gives. Regrade requests quote seeds, so these never change.
 
+mod shapes;
+
 use grader::manifest::{Recipe, Step};
 use grader::{Code, Generated};
 use support::dice::LabDiceV1;
@@ -8,10 +10,20 @@ pub const CODE: Code = Code {
     name: "engines",
     programs: &[PROGRAM],
     harness: &[],
+    switches: &[],
     generators: &[
         ("interpreted-calls", |seed| calls(seed, "interpreter")),
         ("eager-calls", |seed| calls(seed, "lljit")),
         ("lazy-calls", |seed| calls(seed, "lazy")),
+        ("loading", shapes::loading),
+        ("verifying", shapes::verifying),
+        ("refused-calls", |seed| shapes::refused_calls(seed, &["interpreter", "lljit"])),
+        ("interpreted-shapes", |seed| shapes::sound_calls(seed, "interpreter")),
+        ("intrinsics", shapes::intrinsics),
+        ("eager-shapes", |seed| shapes::sound_calls(seed, "lljit")),
+        ("link-errors", shapes::link_errors),
+        ("lifetimes", |seed| shapes::lifetimes(seed, &["interpreter", "lljit"])),
+        ("lazy-shapes", shapes::lazy),
     ],
     model: None,
     host: crate::host::call_main,

@@ -2,7 +2,7 @@
 
 use grader::Generated;
 use grader::manifest::{Expect, Recipe, Step};
-use support::dice::LabDiceV1;
+use support::dice::{Dice, LabDiceV1};
 
 use super::program::Program;
 
@@ -53,6 +53,24 @@ pub fn many_runs(seed: u64) -> Generated {
     let runs = results.map(|n| Step::new(format!("run-constant {n}"), format!("result {n}")));
     let steps = [Step::new("create", "ok")].into_iter().chain(runs).collect();
     Generated { cases: vec![session(&["-O0"], steps, Expect::default())], ..Generated::default() }
+}
+
+/// The sanitizer keeps freed memory out of use, which would hide what the lazy layer remembers of a
+/// removed dylib under its address.
+pub fn reused_memory(seed: u64) -> Generated {
+    let mut dice = Dice::new("ch24/reused-memory/v1", seed);
+    let mut steps = vec![Step::new("create", "ok")];
+    for run in 1..=2 * RUNS {
+        let result = dice.between(1..=999);
+        steps.push(Step::new(format!("run-constant {result}"), format!("result {result}")));
+        if run == RUNS {
+            steps.push(Step::new("reuse-memory", "ok"));
+        }
+    }
+    Generated {
+        cases: vec![session(&["lazy -O0"], steps, Expect::default())],
+        ..Generated::default()
+    }
 }
 
 fn session(modes: &[&str], steps: Vec<Step>, expect: Expect) -> Recipe {

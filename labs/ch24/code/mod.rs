@@ -14,6 +14,7 @@ use clap::Parser;
 use grader::Code;
 use support::Result;
 
+use self::history::{COUNTED_SHAPES, FAILING_SHAPES, LINKING, SHAPES, TRACED_SHAPES};
 use self::history::{COUNTS, ERRORS, EVERYTHING, LAZINESS, LONG, RESULTS, RUNTIME};
 use self::session::{Adapter, Lifetime};
 use self::stretch::{Switches, under};
@@ -22,6 +23,11 @@ pub const CODE: Code = Code {
     name: "pebble-jit",
     programs: &["session"],
     harness: &[("runtime.cpp", pebble_runtime::SOURCE)],
+    switches: &[
+        ("--reopt", "PEBBLE_REOPT"),
+        ("--forget", "PEBBLE_FORGET"),
+        ("--speculate", "PEBBLE_SPECULATE"),
+    ],
     generators: &[
         ("programs", generate::programs),
         ("many-runs", generate::many_runs),
@@ -32,6 +38,12 @@ pub const CODE: Code = Code {
         (COUNTS.name, |seed| COUNTS.generate(seed)),
         (ERRORS.name, |seed| ERRORS.generate(seed)),
         (EVERYTHING.name, |seed| EVERYTHING.generate(seed)),
+        (SHAPES.name, |seed| SHAPES.generate(seed)),
+        (LINKING.name, |seed| LINKING.generate(seed)),
+        (COUNTED_SHAPES.name, |seed| COUNTED_SHAPES.generate(seed)),
+        (TRACED_SHAPES.name, |seed| TRACED_SHAPES.generate(seed)),
+        (FAILING_SHAPES.name, |seed| FAILING_SHAPES.generate(seed)),
+        ("reused-memory", generate::reused_memory),
         ("errors-under-reopt", |seed| under("--reopt", ERRORS.generate(seed))),
         ("errors-under-speculate", |seed| under("--speculate", ERRORS.generate(seed))),
         ("everything-under-forget", |seed| under("--forget", EVERYTHING.generate(seed))),
@@ -62,9 +74,6 @@ enum Program {
 
 fn host(library: &Path, command: &[String]) -> Result<u8> {
     let program = Program::parse_from(command);
-    let (Program::PebbleJit { switches, .. } | Program::Session { switches, .. }) = &program;
-    // SAFETY: a host starts no thread, and the submission is not loaded yet.
-    unsafe { switches.export() };
     let adapter = Adapter::load(library)?;
     match program {
         Program::PebbleJit { args, .. } => {

@@ -130,7 +130,9 @@ pub fn holds_code(address: i64) -> Result<bool> {
 pub fn release_freed_memory() {
     const TOTAL: usize = 48 << 20;
     const EACH: usize = 128 << 10;
-    (0..TOTAL / EACH).for_each(|_| drop(std::hint::black_box(Vec::<u8>::with_capacity(EACH))));
+    for _ in 0..TOTAL / EACH {
+        drop(std::hint::black_box(Vec::<u8>::with_capacity(EACH)));
+    }
 }
 
 /// From which call on optimized code ran, given a bit for each of up to 40 calls.

@@ -224,7 +224,9 @@ fn quick_to_compile(module: Ir) -> Ir {
             let attribute = module.get_context().create_enum_attribute(kind, 0);
             let bodies =
                 module.get_functions().filter(|function| function.count_basic_blocks() > 0);
-            bodies.for_each(|function| function.add_attribute(AttributeLoc::Function, attribute));
+            for function in bodies {
+                function.add_attribute(AttributeLoc::Function, attribute);
+            }
         }
     });
     module

@@ -70,8 +70,10 @@ impl Adapter {
 
     /// Ends the process with its sessions alive, so that only a step `destroy` tests destruction.
     pub fn leave(self, status: u8) {
-        // SAFETY: the function takes only a value.
-        self.leave.inspect(|leave| unsafe { leave(status.into()) });
+        if let Some(leave) = self.leave {
+            // SAFETY: the function takes only a value.
+            unsafe { leave(status.into()) }
+        }
     }
 
     fn last_error(self) -> String {

@@ -22,19 +22,6 @@ pub struct Switches {
     speculate: bool,
 }
 
-impl Switches {
-    /// # Safety
-    ///
-    /// The process must have no other thread.
-    pub unsafe fn export(&self) {
-        let all = [("REOPT", self.reopt), ("FORGET", self.forget), ("SPECULATE", self.speculate)];
-        for (name, _) in all.into_iter().filter(|(_, is_on)| *is_on) {
-            // SAFETY: no other thread can be reading the environment.
-            unsafe { std::env::set_var(format!("PEBBLE_{name}"), "1") };
-        }
-    }
-}
-
 pub fn under(flag: &str, mut generated: Generated) -> Generated {
     for case in &mut generated.cases {
         case.run.arguments.push(flag.into());

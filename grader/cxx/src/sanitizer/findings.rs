@@ -2,12 +2,11 @@
 
 use contain::{End, Signal};
 
+use super::stacks::{Frame, Role, Stack, stacks};
 use crate::errors::has_place;
 
 const BLOCK: &str = "==course== ";
 const BLOCK_END: &str = "==course== end\n";
-const FREED_REGISTER: &str = "a register points to freed memory";
-const DEAD_CONTEXT: &str = "a register points into a dead context";
 
 /// What a register holds once it is loaded from freed memory, and from fresh memory.
 const FREED_FILLING: &str = "= 0x55555555555";
@@ -24,6 +23,10 @@ pub struct Finding {
     pub(super) stacks: Vec<Stack>,
     /// The variable on the stack that was misused, and the line that declares it.
     pub(super) variable: Option<(String, u32)>,
+    /// Of the `llvm::Error` that ended the process.
+    pub message: Option<String>,
+    /// Whether a register pointed to freed memory, and only more detail can tell who freed it.
+    pub is_unresolved: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -39,41 +42,9 @@ pub(super) enum Kind {
     Undefined,
     Abort,
     Crash,
+    FailedError,
     Leak,
     DroppedError,
-}
-
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub(super) struct Stack {
-    pub role: Role,
-    /// The innermost first.
-    pub frames: Vec<Frame>,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Role {
-    Event,
-    Freed,
-    Allocated,
-    /// The function whose variable it was.
-    Scope,
-}
-
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub(super) struct Place {
-    pub file: String,
-    pub line: u32,
-    pub function: String,
-}
-
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub(super) enum Frame {
-    /// As a sanitizer that has a symbolizer gives it.
-    Named(Place),
-    /// At this offset of the built library.
-    Submission(u64),
-    Llvm,
-    Other,
 }
 
 impl Finding {
@@ -90,40 +61,60 @@ impl Finding {
         }
         rest += unread;
 
-        let note = |&(what, text): &(&str, &str)| {
-            let (kind, event) = match what {
-                "leak" => (Kind::Leak, "never frees a block"),
-                "dropped error" => (Kind::DroppedError, "drops an llvm::Error"),
-                _ => return None,
-            };
-            let stacks = stacks(text, library);
-            Some(Self { kind, signal: None, event: event.into(), stacks, variable: None })
+        let note = |&(what, text): &(&str, &str)| match what {
+            "leak" => Some(Self::new(Kind::Leak, "never frees a block", stacks(text, library))),
+            "dropped error" => {
+                Some(Self::new(Kind::DroppedError, "drops an llvm::Error", stacks(text, library)))
+            }
+            _ => None,
         };
         let mut findings: Vec<_> = blocks.iter().filter_map(note).collect();
+        let block =
+            |wanted: &str| blocks.iter().find(|(what, _)| *what == wanted).map(|(_, it)| *it);
         // A report ends in an abort, so other text that looks like one is the student's own.
         if let Some(start) = report_start(&rest).filter(|_| end == End::Signalled(Signal::ABRT)) {
-            let mut finding = Self::of_report(&rest.split_off(start), library);
-            let history = |wanted| {
-                blocks.iter().find(|(what, _)| *what == wanted).map(|(_, it)| stacks(it, library))
-            };
-            let innermost = finding.stacks.first().and_then(|stack| stack.frames.first());
-            match (finding.signal, history(DEAD_CONTEXT)) {
-                (Some(signal), Some(history)) if innermost == Some(&Frame::Llvm) => {
-                    finding.kind = Kind::DeadContext;
-                    finding.event =
-                        format!("crashes with {signal}, on what a destroyed LLVMContext owned");
-                    finding.stacks.extend(history);
-                }
-                (Some(_), of_context) if finding.kind == Kind::UseAfterFree => {
-                    finding
-                        .stacks
-                        .extend(of_context.or(history(FREED_REGISTER)).unwrap_or_default());
-                }
-                _ => {}
-            }
-            findings.push(finding);
+            let finding = Self::of_report(&rest.split_off(start), library);
+            findings.push(match block("failed expected").or_else(|| failed_call(&rest)) {
+                Some(message) => finding.caused_by(message),
+                None => finding.with_registers(|what| Some(stacks(block(what)?, library))),
+            });
+        } else if let Some(stack) = block("exit on error") {
+            let finding = Self::new(Kind::FailedError, "exits", stacks(stack, library));
+            findings.push(finding.caused_by(rest.trim_end().lines().last().unwrap_or_default()));
         }
         (rest, findings)
+    }
+
+    fn new(kind: Kind, event: &str, stacks: Vec<Stack>) -> Self {
+        let (signal, variable, message) = Default::default();
+        Self { kind, signal, event: event.into(), stacks, variable, message, is_unresolved: false }
+    }
+
+    fn caused_by(self, message: &str) -> Self {
+        Self { kind: Kind::FailedError, message: Some(message.trim().replace('\n', " ")), ..self }
+    }
+
+    /// `history` is that of a block that a register pointed into, by who freed it.
+    fn with_registers(mut self, history: impl Fn(&str) -> Option<Vec<Stack>>) -> Self {
+        let Some(signal) = self.signal else { return self };
+        let innermost = self.stacks.first().and_then(|stack| stack.frames.first());
+        // The sanitizer itself would have seen the submission's own code use freed memory.
+        if matches!(innermost, Some(Frame::Submission(_))) && self.kind != Kind::UseAfterFree {
+            return self;
+        }
+        if self.kind == Kind::NullPointer && innermost == Some(&Frame::Llvm) {
+            (self.kind, self.event) = (Kind::Crash, format!("crashes with {signal}"));
+        }
+        if let Some(history) = history("freed with a context") {
+            self.kind = Kind::DeadContext;
+            self.event = format!("crashes with {signal}, on what a destroyed LLVMContext owned");
+            self.stacks.extend(history);
+        } else if let Some(history) = history("freed by the submission") {
+            self.kind = Kind::UseAfterFree;
+            self.event = format!("crashes with {signal}, on an object that has been freed");
+            self.stacks.extend(history);
+        }
+        Self { is_unresolved: history("freed by somebody").is_some(), ..self }
     }
 
     fn of_report(report: &str, library: &str) -> Self {
@@ -155,7 +146,11 @@ impl Finding {
             }
             (Some(name), _) => (Kind::Undefined, format!("is stopped for {name}")),
         };
-        Self { kind, signal, event, stacks: stacks(report, library), variable: variable(report) }
+        Self {
+            signal,
+            variable: variable(report),
+            ..Self::new(kind, &event, stacks(report, library))
+        }
     }
 
     /// Whether it ended the process. Any other costs nothing.
@@ -170,7 +165,9 @@ impl Finding {
     /// Whether [`Detail::Full`](super::Detail::Full) could say more of it.
     pub fn has_history(&self) -> bool {
         let is_heap = self.stacks.iter().any(|stack| stack.role == Role::Allocated);
-        is_heap || matches!(self.kind, Kind::UseAfterFree | Kind::DeadContext | Kind::BadFree)
+        is_heap
+            || self.is_unresolved
+            || matches!(self.kind, Kind::UseAfterFree | Kind::DeadContext | Kind::BadFree)
     }
 
     /// The same for every submission with such a finding.
@@ -187,6 +184,7 @@ impl Finding {
             Kind::Undefined => "the behaviour is undefined",
             Kind::Abort => "the process aborts",
             Kind::Crash => "the process crashes",
+            Kind::FailedError => "an error from LLVM ends the process",
             Kind::Leak => "memory is leaked",
             Kind::DroppedError => "an llvm::Error is dropped",
         }
@@ -214,10 +212,19 @@ impl Finding {
             }
             Kind::Uninitialized => "Give each member and each local an initial value.",
             Kind::StackExhausted => "Look for a recursion that never ends.",
+            Kind::FailedError => {
+                "Test each Expected and each Error, and return the failure to your caller."
+            }
             Kind::Abort => "Its last words on stderr may say why.",
             Kind::Undefined | Kind::Crash | Kind::Leak | Kind::DroppedError => "",
         }
     }
+}
+
+/// The message of the error that `cantFail` was given, which it prints last.
+fn failed_call(stderr: &str) -> Option<&str> {
+    let (said, place) = stderr.rsplit_once("\nUNREACHABLE executed at ")?;
+    said.trim_end().lines().last().filter(|_| place.contains("llvm/Support/Error.h:"))
 }
 
 fn report_start(stderr: &str) -> Option<usize> {
@@ -268,45 +275,4 @@ fn variable(report: &str) -> Option<(String, u32)> {
     let number =
         line.split_once("(line ").and_then(|(_, rest)| rest.split_once(')')?.0.parse().ok());
     Some((line.split('\'').nth(1)?.to_owned(), number.unwrap_or(0)))
-}
-
-fn stacks(report: &str, library: &str) -> Vec<Stack> {
-    let mut stacks: Vec<Stack> = Vec::new();
-    let mut role = Some(Role::Event);
-    for line in report.lines().map(str::trim) {
-        if line.starts_with("#0 ") {
-            stacks.extend(role.take().map(|role| Stack { role, frames: Vec::new() }));
-        }
-        match (line, stacks.last_mut()) {
-            (_, Some(stack)) if line.starts_with('#') => stack.frames.push(frame(line, library)),
-            _ if line.starts_with("Thread T") => break,
-            _ if line.starts_with("freed by") => role = Some(Role::Freed),
-            _ if line.contains("allocated by") => role = Some(Role::Allocated),
-            _ if line.ends_with(" in frame") => role = Some(Role::Scope),
-            _ => {}
-        }
-    }
-    stacks
-}
-
-/// From a line such as `#1 0x7f3a  (./submission.so+0x1c2f) (BuildId: 77)`.
-fn frame(line: &str, library: &str) -> Frame {
-    let offset = || {
-        let (_, rest) = line.split_once(&format!("{library}+0x"))?;
-        u64::from_str_radix(rest.split_once(')')?.0, 16).ok()
-    };
-    let foreign = if line.contains("/libLLVM") { Frame::Llvm } else { Frame::Other };
-    offset().map(Frame::Submission).or_else(|| named(line).map(Frame::Named)).unwrap_or(foreign)
-}
-
-/// From a line such as `#1 0x7f3a in run(int) /sources___/src/a.cpp:12:3`.
-fn named(line: &str) -> Option<Place> {
-    let (function, place) = line.split_once(" in ")?.1.rsplit_once(" /")?;
-    // Both a compile's folder and a CMake project's are padded so.
-    let mut parts = place.rsplit("__/").next()?.split(':');
-    let file = crate::sources::join("", parts.next()?);
-    let file = file.trim_start_matches("src/project/").trim_start_matches("project/").to_owned();
-    let function =
-        function.trim_start_matches("(anonymous namespace)::").split(['(', '<']).next()?;
-    Some(Place { file, line: parts.next()?.parse().ok()?, function: function.to_owned() })
 }

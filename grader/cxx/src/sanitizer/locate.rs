@@ -7,7 +7,8 @@ use contain::{End, Input, Job, MachineFault, Program};
 use serde_json::Value;
 use support::{Problem, text};
 
-use super::findings::{Finding, Frame, Kind, Place, Role, Stack};
+use super::findings::{Finding, Kind};
+use super::stacks::{Frame, Place, Role, Stack};
 use crate::compiler::{LIMITS, SOURCE_FOLDER};
 use crate::{Builder, Tree};
 
@@ -65,7 +66,12 @@ impl<'a> Places<'a> {
     pub fn tell(&self, finding: &Finding) -> String {
         let stack = |role| finding.stacks.iter().find(|stack| stack.role == role);
         let at_event = stack(Role::Event).map(|stack| self.trail(stack, MOST_OWN_FRAMES));
-        let mut lines = vec![format!("It {}:", finding.event)];
+        let mut lines = vec![match &finding.message {
+            Some(message) => {
+                format!("LLVM says: {}\nThat error ends the process:", text::clip(message))
+            }
+            None => format!("It {}:", finding.event),
+        }];
         lines.extend(at_event.filter(|trail| !trail.is_empty()).unwrap_or_else(|| {
             vec!["  in code that is not the submission's, or that has no lines".into()]
         }));

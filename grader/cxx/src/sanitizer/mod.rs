@@ -3,6 +3,7 @@
 mod findings;
 mod locate;
 mod runtime;
+mod stacks;
 
 pub use self::findings::Finding;
 pub use self::locate::Places;

@@ -12,9 +12,13 @@ pub const SWITCHED_OFF: &str = "COURSE_NO_SANITIZERS";
 /// A lab asks for both with this among its flags.
 pub const FLAG: &str = "-fsanitize=address,undefined";
 
-pub(crate) const CHECKS: (&str, &str) = ("checks/Checks.cpp", include_str!("Checks.cpp"));
+pub(crate) const CHECKS: [(&str, &str); 3] = [
+    ("checks/Checks.h", include_str!("Checks.h")),
+    ("checks/Checks.cpp", include_str!("Checks.cpp")),
+    ("checks/Errors.cpp", include_str!("Errors.cpp")),
+];
 pub(crate) const CHECKS_LINK_FLAG: &str =
-    "-Wl,--wrap=malloc,--wrap=_Znwm,--wrap=_Znam,--wrap=_ZN4llvm11LLVMContextD1Ev";
+    "-Wl,--wrap=malloc,--wrap=_Znwm,--wrap=_Znam,--wrap=__assert_fail,--wrap=exit";
 
 /// LLVM has no type information for `vptr`, and compiled code no signature for `function`.
 const CLANG: [&str; 2] = ["-fno-sanitize=vptr,function", "-shared-libasan"];
@@ -24,7 +28,7 @@ const COMPILING: [&str; 3] =
     ["-fno-sanitize-recover=all", "-ftrivial-auto-var-init=pattern", "-fno-omit-frame-pointer"];
 
 const OPTIONS: [&str; 6] = [
-    "abort_on_error=1:print_legend=0:allocator_may_return_null=1",
+    "abort_on_error=1:print_legend=0:allocator_may_return_null=1:verify_asan_link_order=0",
     // With 2, a fork keeps these handlers when its signals are reset.
     "handle_segv=2:handle_sigbus=2:handle_sigfpe=2:handle_sigill=2:handle_sigtrap=2:handle_abort=2",
     // So that what is read from fresh or freed memory is the same every time, and never plausible.

@@ -97,7 +97,9 @@ impl Session {
     fn compile<'a>(&mut self, bodies: impl IntoIterator<Item = &'a str>, seen: &mut Expectations) {
         for name in bodies {
             self.count += 1;
-            seen.trace.extend(self.is_traced.then(|| name.to_owned()));
+            if self.is_traced {
+                seen.trace.push(name.to_owned());
+            }
         }
     }
 }

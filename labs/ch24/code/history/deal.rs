@@ -13,6 +13,21 @@ const FOREIGN_NAMES: [&str; 6] =
 const ODD_NAMES: [&str; 6] = ["two words", "%s%n%s", "größe", "Pebble_Main", "_lead$ing-", "7"];
 const DOTTED_NAMES: [&str; 3] = ["list.push", "step.1", "a.b.2"];
 
+const WEAK: [&str; 4] = ["weak ", "linkonce ", "weak_odr ", "linkonce_odr "];
+const STRONG: [&str; 4] = ["dso_local ", "hidden ", "protected ", "weak hidden "];
+const VARIABLES: [&str; 4] = ["internal ", "private ", "hidden ", "dso_local local_unnamed_addr "];
+const BYSTANDERS: [&str; 9] = [
+    "@zero = common global i64 0",
+    "@table = constant [3 x i16] [i16 1, i16 2, i16 3], align 64",
+    "@empty = global [0 x i8] zeroinitializer",
+    "@0 = private unnamed_addr constant { double, ptr } { double 1.5, ptr @.never }",
+    "@other.name = alias i1, ptr @.never",
+    "@unused.variable = external global i64",
+    "declare extern_weak void @optional()",
+    "declare i64 @llvm.abs.i64(i64, i1)",
+    "@llvm.compiler.used = appending global [1 x ptr] [ptr @.value], section \"llvm.metadata\"",
+];
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Move {
     NewSession,
@@ -40,6 +55,27 @@ pub enum Move {
     MissRuntimeEntry,
     MissLibraryEntry,
     Trap,
+    /// Every definition may be replaced, and has a name that other modules have too.
+    RunWeak,
+    /// Its functions have every other linkage and visibility.
+    RunLinkages,
+    RunPrivate,
+    RunUnnamed,
+    RunAlias,
+    /// Beside globals of every kind that is not a function's body.
+    RunAmongData,
+    /// What cannot be linked is weak, and nothing mentions it.
+    RunWithOrphan,
+    MissDeclaredEntry,
+    TrapInTime,
+}
+
+/// What a history looks at. Each takes in the one before.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Watch {
+    Results,
+    Counts,
+    Traces,
 }
 
 #[derive(Debug)]
@@ -48,25 +84,27 @@ pub struct History {
     pub modules: Modules,
     dice: Dice,
     file_prefix: &'static str,
-    is_counted: bool,
+    watch: Watch,
     live: Vec<usize>,
     created: usize,
     current: usize,
 }
 
 impl History {
-    /// It starts with one session. With `is_counted`, sessions are traced and counts are asked for.
-    pub fn new(dice: Dice, file_prefix: &'static str, is_counted: bool) -> Self {
+    /// It starts with one session.
+    pub fn new(dice: Dice, file_prefix: &'static str, watch: Watch) -> Self {
         let (actions, modules, live) = Default::default();
         let mut history =
-            Self { actions, modules, dice, file_prefix, is_counted, live, created: 0, current: 0 };
+            Self { actions, modules, dice, file_prefix, watch, live, created: 0, current: 0 };
         history.play(Move::NewSession);
         history
     }
 
     pub fn play_shuffled(&mut self, mut deck: Vec<Move>) {
         self.dice.shuffle(&mut deck);
-        deck.into_iter().for_each(|next| self.play(next));
+        for next in deck {
+            self.play(next);
+        }
     }
 
     pub fn destroy_all(&mut self) {
@@ -76,7 +114,7 @@ impl History {
     }
 
     pub fn play(&mut self, next: Move) {
-        let traced = if self.is_counted { " traced" } else { "" };
+        let traced = if self.watch == Watch::Traces { " traced" } else { "" };
         let action = match next {
             Move::NewSession => return self.create(traced),
             Move::NewUnlikeSession => {
@@ -92,10 +130,12 @@ impl History {
                 self.live.retain(|session| *session != self.current);
                 return self.actions.push("destroy".into());
             }
-            Move::Trap => {
+            Move::Trap | Move::TrapInTime => {
                 // A new session, so that it is a traced one.
                 self.create(traced);
-                let module = self.module(2).trapping();
+                let module = self.module(2);
+                let module =
+                    if next == Move::Trap { module.trapping() } else { module.trapping_in_time() };
                 let action = format!("trap {} {}", self.file(module), pebble::ENTRY);
                 return self.actions.push(action);
             }
@@ -109,7 +149,9 @@ impl History {
         };
         self.turn_to_any();
         self.actions.push(action);
-        self.actions.extend(self.is_counted.then(|| "count".into()));
+        if self.watch != Watch::Results {
+            self.actions.push("count".into());
+        }
     }
 
     fn run(&mut self, kind: Move) -> String {
@@ -136,7 +178,8 @@ impl History {
                 self.dice.shuffle(&mut names);
                 let [entry, other, local] = names;
                 (
-                    Module::random(&mut self.dice, vec![entry.clone(), other]).with_local(&local),
+                    Module::random(&mut self.dice, vec![entry.clone(), other])
+                        .with_local(&local, "internal "),
                     entry,
                 )
             }
@@ -148,13 +191,35 @@ impl History {
             }
             Move::MissRuntimeEntry => (self.module(0), FOREIGN_NAMES[0].into()),
             Move::MissLibraryEntry => (self.module(0), self.dice.pick(&FOREIGN_NAMES[2..5]).into()),
-            _ => (self.module(4), usual()),
+            Move::MissDeclaredEntry => (
+                self.module(0).beside(&["declare void @pebble_print_newline()"]),
+                FOREIGN_NAMES[0].into(),
+            ),
+            _ => (self.shaped(kind), usual()),
         };
         let module = module.shuffled(&mut self.dice);
         let is_plain = entry.len() < 30 && !entry.contains(' ');
         let place = module.functions.iter().position(|function| function.name == entry);
         let entry = place.filter(|_| !is_plain).map_or(entry, |place| format!("#{}", place + 1));
         format!("run {} {entry}", self.file(module))
+    }
+
+    fn shaped(&mut self, kind: Move) -> Module {
+        let module = self.module(4);
+        match kind {
+            Move::RunWeak | Move::RunLinkages => {
+                let (mut prefixes, variables) =
+                    if kind == Move::RunWeak { (WEAK, WEAK) } else { (STRONG, VARIABLES) };
+                self.dice.shuffle(&mut prefixes);
+                module.calling_all().linked_as(&prefixes, self.dice.pick(&variables))
+            }
+            Move::RunPrivate => module.with_local("inner", "private "),
+            Move::RunUnnamed => module.with_local("", self.dice.pick(&VARIABLES[..2])),
+            Move::RunAlias => module.with_alias(),
+            Move::RunAmongData => module.beside(&BYSTANDERS),
+            Move::RunWithOrphan => module.with_orphan(self.dice.pick(&WEAK)),
+            _ => module,
+        }
     }
 
     fn module(&mut self, others: usize) -> Module {
@@ -178,7 +243,7 @@ impl History {
         self.live.push(self.created);
         self.turn_to(self.created);
         // Only counts and traces show a session that has kept a reference to its options.
-        let is_temporary = self.is_counted && self.dice.chance(50);
+        let is_temporary = self.watch == Watch::Traces && self.dice.chance(50);
         self.actions
             .push(format!("create{flags}{}", if is_temporary { " from-temporary" } else { "" }));
     }

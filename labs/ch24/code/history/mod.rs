@@ -5,14 +5,15 @@
 
 mod contract;
 mod deal;
+mod ir;
 mod module;
 
 use grader::Generated;
 use grader::manifest::{Expect, Recipe};
 use support::dice::Dice;
 
-use self::deal::History;
 use self::deal::Move::{self, *};
+use self::deal::{History, Watch};
 
 const TRAP_STATUS: u8 = 101;
 
@@ -23,7 +24,7 @@ pub struct Theme {
     /// How often each move is made, in the eager mode and in the lazy one. Every seed has them all.
     deck: &'static [(Move, [usize; 2])],
     checks_stdout: bool,
-    checks_counts: bool,
+    watch: Watch,
     finale: Finale,
 }
 
@@ -32,13 +33,15 @@ enum Finale {
     Leave,
     DestroyAll,
     Trap,
+    /// Only a lazy session gets as far.
+    TrapInTime,
 }
 
 const PLAIN: Theme = Theme {
     name: "",
     deck: &[],
     checks_stdout: false,
-    checks_counts: false,
+    watch: Watch::Results,
     finale: Finale::Leave,
 };
 
@@ -81,7 +84,7 @@ pub const COUNTS: Theme = Theme {
         (RunDotted, [1, 2]),
         (RunLongName, [1, 1]),
     ],
-    checks_counts: true,
+    watch: Watch::Traces,
     finale: Finale::Trap,
     ..PLAIN
 };
@@ -117,11 +120,70 @@ pub const EVERYTHING: Theme = Theme {
         (MissEarlierEntry, [1, 1]),
     ],
     checks_stdout: true,
-    checks_counts: true,
+    watch: Watch::Traces,
     finale: Finale::DestroyAll,
 };
 
-const THEMES: [&Theme; 7] = [&RUNTIME, &RESULTS, &LONG, &LAZINESS, &COUNTS, &ERRORS, &EVERYTHING];
+pub const SHAPES: Theme = Theme {
+    name: "shapes-of-results",
+    deck: &[
+        (RunWeak, [3, 3]),
+        (RunLinkages, [1, 1]),
+        (RunUnnamed, [1, 1]),
+        (RunAlias, [1, 1]),
+        (RunAmongData, [2, 2]),
+    ],
+    ..PLAIN
+};
+
+pub const LINKING: Theme = Theme {
+    name: "shapes-of-linking",
+    deck: &[(RunWithOrphan, [3, 2])],
+    finale: Finale::TrapInTime,
+    ..PLAIN
+};
+
+/// The handout gives an unnamed function no line in the trace.
+pub const COUNTED_SHAPES: Theme = Theme {
+    name: "shapes-of-counts",
+    deck: &[(RunUnnamed, [2, 2]), (RunAmongData, [1, 1])],
+    watch: Watch::Counts,
+    ..PLAIN
+};
+
+pub const TRACED_SHAPES: Theme = Theme {
+    name: "shapes-of-traces",
+    deck: &[(RunWeak, [2, 2]), (RunLinkages, [1, 1]), (RunPrivate, [1, 1]), (RunAlias, [1, 1])],
+    watch: Watch::Traces,
+    ..PLAIN
+};
+
+pub const FAILING_SHAPES: Theme = Theme {
+    name: "shapes-of-errors",
+    deck: &[
+        (RunWeak, [1, 1]),
+        (RunWithOrphan, [1, 0]),
+        (MissEarlierEntry, [1, 1]),
+        (MissDeclaredEntry, [1, 1]),
+    ],
+    finale: Finale::DestroyAll,
+    ..PLAIN
+};
+
+const THEMES: [&Theme; 12] = [
+    &RUNTIME,
+    &RESULTS,
+    &LONG,
+    &LAZINESS,
+    &COUNTS,
+    &ERRORS,
+    &EVERYTHING,
+    &SHAPES,
+    &LINKING,
+    &COUNTED_SHAPES,
+    &TRACED_SHAPES,
+    &FAILING_SHAPES,
+];
 
 /// The lab's model.
 pub fn expect(generator: &str, seed: u64, mode: &str, actions: &[&str]) -> Option<Recipe> {
@@ -152,10 +214,11 @@ impl Theme {
             .filter(|it| !it.is_empty())?;
         let engine = if lazy { "lazy" } else { "eager" };
         let dice = Dice::new(&format!("ch24/{}/v1/{engine}", self.name), seed);
-        let mut history = History::new(dice, engine, self.checks_counts);
+        let mut history = History::new(dice, engine, self.watch);
         history.play_shuffled(deck);
         match self.finale {
-            Finale::Leave => {}
+            Finale::TrapInTime if lazy => history.play(TrapInTime),
+            Finale::Leave | Finale::TrapInTime => {}
             Finale::DestroyAll => history.destroy_all(),
             Finale::Trap => history.play(Trap),
         }
@@ -166,13 +229,16 @@ impl Theme {
         let seen = contract::follow(&history.modules, lazy, actions)?;
         let mut recipe =
             Recipe::of_steps("session", &[if lazy { "lazy -O0" } else { "eager -O0" }], seen.steps);
-        if self.checks_stdout || self.checks_counts {
+        if self.checks_stdout || self.watch == Watch::Traces {
             recipe.run.arguments.push("--marked".into());
         }
         recipe.expect = Some(Expect {
             status: seen.traps.then_some(TRAP_STATUS),
             stdout: self.checks_stdout.then_some(seen.stdout),
-            stderr: self.checks_counts.then(|| ("trace".into(), seen.trace)).into_iter().collect(),
+            stderr: (self.watch == Watch::Traces)
+                .then(|| ("trace".into(), seen.trace))
+                .into_iter()
+                .collect(),
             ..Expect::default()
         });
         Some(recipe)
