@@ -28,7 +28,7 @@ impl Screen {
         match event {
             Event::Compiling if spinner.message() == "Testing" => spinner.set_message("Compiling"),
             Event::Precompiling => {
-                spinner.set_message("Precompiling LLVM's headers, which happens once")
+                spinner.set_message("Precompiling LLVM's headers, which happens once");
             }
             Event::FirstErrors(errors) => {
                 // Only where the report will follow on the same screen, and can then leave them out.

@@ -367,3 +367,8 @@ hints:
     when: []
     help: >-
       It may be what getFunction gives for a missing name (R3), or P.M once an engine has it.
+
+  - cause: the process crashes
+    when: []
+    help: >-
+      The stack shows where. If that is inside LLVM, look at what you gave it, and for how long that lives.

@@ -667,3 +667,7 @@ hints:
     help: >-
       It may be M or the JIT after std::move, what getFunction gives for a missing name, or an
       address that was never looked up.
+  - cause: the process crashes
+    when: []
+    help: >-
+      The stack shows where. If that is inside LLVM, look at what you gave it, and for how long that lives.

@@ -51,7 +51,7 @@ impl Catalogue {
         let proposed = lab.with_transcripts(&transcripts)?;
         let proof =
             verify::grade_all(&grading::start(&proposed, settings)?, part, specimens, || {
-                bar.inc(1)
+                bar.inc(1);
             })?;
         let flaws = proof.flaws().into_iter();
         self.warnings.extend(flaws.map(|flaw| format!("lab {}: {flaw}", lab.manifest.id)));
