@@ -14,6 +14,13 @@ const LEFT_OUT: [&str; 3] = ["solutions", "mutants", "code"];
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let labs = PathBuf::from(env::var("CARGO_MANIFEST_DIR")?);
     let course = labs.parent().ok_or("labs/ is in the course folder")?;
+    let mut bottom = cc::Build::new();
+    // Optimized, its call would be a jump that leaves no frame.
+    bottom.file("src/bottom.c").opt_level(0).debug(false);
+    bottom
+        .flags(["-fno-asynchronous-unwind-tables", "-fno-unwind-tables"])
+        .try_compile("bottom")?;
+
     let mut list = String::new();
     println!("cargo::rustc-check-cfg=cfg(lab, values(any()))");
     for lab in fs::read_dir(&labs)? {

@@ -566,9 +566,7 @@ hints:
       - the eager JIT leaves functions out
       - a run that must fail gives a result
   - cause: the eager JIT leaves functions out
-    when:
-      - { mode: eager, step: unlinkable, expected: ^error$, actual: ^result 7$ }
-      - { mode: eager, test: Linking, expected: ^error$, actual: ^result }
+    when: [{ mode: eager, step: unlinkable, expected: ^error$, actual: ^result 7$ }]
     help: >-
       This module has a function that cannot be linked, and it ran. Without Options::Lazy, add all
       of it with addIRModule, so that the lookup compiles and links every function (R3).
@@ -577,7 +575,8 @@ hints:
     when: [{ expected: ^error$, actual: ^result }]
     help: >-
       Either the module does not define this entry, or it cannot be linked (R5). The lookup may
-      have gone beyond this run's dylib, to the runtime, the C library or an earlier module.
+      have gone beyond this run's dylib, to the runtime, the C library or an earlier module. Or an
+      eager run may have left out a function, such as a weak one or one that nothing mentions (R3).
 
   - cause: the counter has no initial value
     when:
@@ -616,9 +615,8 @@ hints:
     when: [{ step: ^count, amount: fewer }, { stream: count, amount: fewer }]
     help: >-
       It must be the number of bodies that have passed this session's transform layer (R4). Yours
-      may leave out local, weak or unnamed functions,
-      names seen before, or all but one body of a unit. It may be
-      reset, or too narrow. Or the session may be lazy when it should be eager.
+      may leave out local, weak or unnamed functions, names seen before, or all but one body of a
+      unit. It may be reset, or too narrow. Or the session may be lazy when it should be eager.
     explains: [the trace is wrong]
   - cause: the trace is wrong
     when: [{ stream: ^trace$ }]
@@ -644,6 +642,11 @@ hints:
       A runtime function may be published under another's name (R1), the entry may be called twice,
       or a message of yours may have gone to stdout.
 
+  - cause: a lazy call cannot be linked
+    when: [{ mode: lazy, said: 'JIT session error: Symbols not found', ending: SIGSEGV }]
+    help: >-
+      `Symbols not found` below names what is missing. A lazy call has no way to return that error,
+      so it is a SIGSEGV. Each run must reach all that its own module defines, and the runtime (R2).
   - cause: an object is used after it was destroyed
     when: [{ said: pure virtual method called }]
     help: LLVM only borrows a cache, a layer or a memory manager. Each must outlive the JIT.

@@ -51,7 +51,23 @@ pub fn run(code: Option<&Code>, library: &Path, command: &[String]) -> Result<u8
         // SAFETY: `_exit` has no preconditions. It spares the probe every destructor.
         unsafe { libc::_exit(replaces_an_allocator.into()) }
     }
-    code.map_or(call_main as fn(&Path, &[String]) -> _, |code| code.host)(library, command)
+    let host = code.map_or(call_main as fn(&Path, &[String]) -> _, |code| code.host);
+    let mut status = Ok(0);
+    at_bottom(&mut || status = host(library, command));
+    status
+}
+
+/// Runs `body` where no exception of the submission's can reach the Rust code that called this.
+fn at_bottom(mut body: &mut dyn FnMut()) {
+    unsafe extern "C" {
+        fn course_at_bottom(call: unsafe extern "C-unwind" fn(*mut c_void), body: *mut c_void);
+    }
+    unsafe extern "C-unwind" fn call(body: *mut c_void) {
+        // SAFETY: this is the pointer that is passed below, to a reference that outlives the call.
+        unsafe { (*body.cast::<&mut dyn FnMut()>())() }
+    }
+    // SAFETY: `bottom.c` defines the function so, and it only makes that call.
+    unsafe { course_at_bottom(call, (&raw mut body).cast()) }
 }
 
 /// Puts `library` where an executable would be: first in every search, and set up before `main`.

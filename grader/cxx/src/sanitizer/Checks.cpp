@@ -4,6 +4,7 @@
 #include "Checks.h"
 
 #include <atomic>
+#include <cxxabi.h>
 #include <sanitizer/asan_interface.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -12,6 +13,7 @@
 #include <sys/mman.h>
 #include <sys/syscall.h>
 #include <unistd.h>
+#include <unwind.h>
 
 // The linker puts these around this library's code.
 extern "C" [[gnu::visibility("hidden")]] char __ehdr_start[], _etext[];
@@ -114,24 +116,44 @@ const char *whoFreed(void **Frames, size_t Count) {
   return IsDeleting ? "freed by the submission" : nullptr;
 }
 
-/// LLVM is not instrumented, so it reads freed memory unnoticed and then crashes on what it finds.
-/// The object that it read is usually still in a register.
-void reportFreedRegisters(const char *Report) {
-  const char *Next = strstr(Report, "Register values");
-  while (Next && (Next = strstr(Next + 1, "= 0x"))) {
-    void *Address = reinterpret_cast<void *>(strtoull(Next + 2, nullptr, 16)), *Frames[64], *Start;
-    size_t Size;
-    int Thread;
-    const size_t Count = __asan_get_free_stack(Address, Frames, 64, &Thread);
-    if (!Count || !__asan_locate_address(Address, nullptr, 0, &Start, &Size) ||
-        uintptr_t(Address) - uintptr_t(Start) >= Size)
-      continue;
-    if (const char *Who = whoFreed(Frames, Count)) {
-      begin(Who);
-      __asan_describe_address(Address);
-      end();
-    }
+void reportIfFreed(void *Address) {
+  void *Frames[64], *Start;
+  size_t Size;
+  int Thread;
+  const size_t Count = __asan_get_free_stack(Address, Frames, 64, &Thread);
+  if (!Count || !__asan_locate_address(Address, nullptr, 0, &Start, &Size) ||
+      uintptr_t(Address) - uintptr_t(Start) >= Size)
+    return;
+  if (const char *Who = whoFreed(Frames, Count)) {
+    begin(Who);
+    __asan_describe_address(Address);
+    end();
   }
+}
+
+/// Looks at the registers that each frame of LLVM's keeps across its calls.
+_Unwind_Reason_Code reportFreedInFrame(_Unwind_Context *Frame, void *) {
+#ifdef __aarch64__
+  constexpr int Kept[] = {19, 20, 21, 22, 23, 24, 25, 26, 27, 28};
+#else
+  constexpr int Kept[] = {3, 6, 12, 13, 14, 15};
+#endif
+  Dl_info Found;
+  if (dladdr(reinterpret_cast<void *>(_Unwind_GetIP(Frame)), &Found) &&
+      strstr(Found.dli_fname, "libLLVM"))
+    for (int Register : Kept)
+      reportIfFreed(reinterpret_cast<void *>(_Unwind_GetGR(Frame, Register)));
+  return _URC_NO_REASON;
+}
+
+/// LLVM is not instrumented, so it reads freed memory unnoticed, and then crashes on what it finds or
+/// hands that to a library that throws. The object that it read is usually still in a register.
+void reportFreedRegisters(const char *Report) {
+  if (abi::__cxa_current_exception_type())
+    _Unwind_Backtrace(reportFreedInFrame, nullptr);
+  const char *Next = strstr(Report, "Register values");
+  while (Next && (Next = strstr(Next + 1, "= 0x")))
+    reportIfFreed(reinterpret_cast<void *>(strtoull(Next + 2, nullptr, 16)));
 }
 
 /// Before any static of the submission's, so that leaks are looked for after their destructors.
