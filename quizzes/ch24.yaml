@@ -21,7 +21,9 @@ values:
   extra: ["declare i64 @extra()", "define internal i64 @extra() { ret i64 0 }"]
   again: ["declare i64 @idle()", "define i64 @idle() { ret i64 0 }"]
   amount: [3, 8, 30, 75]
-  linkage: [internal, dso_local]
+  linkage:
+    - { word: internal, rule: "`discount` is `internal`, so it has no stub, and is compiled with `price`, which mentions it." }
+    - { word: dso_local, rule: "Every function here is external, so only those that run are counted." }
   kept:
     - { area: noinline, border: nounwind }
     - { area: nounwind, border: noinline }
@@ -214,7 +216,7 @@ questions:
           few:
             ret i64 %n
           }
-          define <<linkage>> i64 @discount(i64 %n) {
+          define <<linkage.word>> i64 @discount(i64 %n) {
             %a = call i64 @round_down(i64 %n)
             ret i64 %a
           }
@@ -232,8 +234,7 @@ questions:
         truth: A body counts only when it passes through the transform layer.
         answer: { compiled-by: lljit }
     explanation: >-
-      An external function is compiled at its first call. An `internal` one has no stub, and is
-      compiled with whatever mentions it.
+      An external function is compiled at its first call. <<linkage.rule>>
 
   - id: optimized-trace
     tags: [count]
@@ -413,7 +414,8 @@ questions:
           }
           define internal i64 @format() { ret i64 1 }
           define <<orphan.linkage>> i64 @orphan() { ret i64 2 }
-    calls: [pebble_main(), report(), <<orphan.last>>()]
+    calls: [pebble_main()]
+    ahead: [report(), <<orphan.last>>()]
     ask: What is `compiledFunctions()` once that thread is done?
     kind: number
     key: { compiled-by: lazy }

@@ -34,11 +34,29 @@ pub struct Listing {
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Trace {
     pub title: String,
+    /// "eager" or "lazy", which a page puts beside the title. May be empty.
+    pub manner: &'static str,
     pub steps: Vec<Moment>,
     /// Prose that follows the steps.
     pub remarks: Vec<String>,
     /// Drawn beside the steps on a page. A terminal leaves it out.
     pub picture: Option<Picture>,
+}
+
+impl Trace {
+    pub(crate) fn label(&self) -> String {
+        let Self { title, manner, .. } = self;
+        if manner.is_empty() { title.clone() } else { format!("{title} ({manner})") }
+    }
+
+    /// The number, from 1, of the first step that `is_it`.
+    pub(crate) fn first_step(&self, is_it: impl Fn(&Moment) -> bool) -> Option<usize> {
+        self.steps.iter().position(is_it).map(|index| index + 1)
+    }
+
+    pub(crate) fn step_that_lights(&self, node: &str) -> Option<usize> {
+        self.first_step(|step| step.lights.iter().any(|lit| lit == node))
+    }
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -47,7 +65,7 @@ pub struct Moment {
     pub event: String,
     /// Why it happened. May be empty.
     pub why: String,
-    /// The nodes of the picture that light up at this step and stay lit.
+    /// The nodes of the picture that this step compiles. They light up, and stay lit.
     pub lights: Vec<String>,
     /// The arrow that brings this about, from one node to another. It lights up too.
     pub along: Option<(String, String)>,

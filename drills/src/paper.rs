@@ -41,6 +41,11 @@ impl Cover {
         self.copy_for(format!("seed {seed}")).with("seed", seed)
     }
 
+    /// Whether the paper is homework, which bears its student's id.
+    pub(crate) fn is_for_a_student(&self) -> bool {
+        self.facts.contains_key("id")
+    }
+
     pub fn title(&self) -> String {
         let Self { topic, copy, .. } = self;
         if copy.is_empty() { topic.clone() } else { format!("{topic}, {copy}") }

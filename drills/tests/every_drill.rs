@@ -50,7 +50,7 @@ fn text_from_an_author_stays_text_in_a_page_and_in_a_question_bank() {
     paper.exercise.parts[0].prompt = hostile.into();
     paper.exercise.parts[0].options[0].text = hostile.into();
     paper.exercise.parts[0].options[0].reason = hostile.into();
-    assert!(!Format::Html.document(&paper, true).unwrap().contains("<script"));
+    assert_eq!(Format::Html.document(&paper, true).unwrap().matches("<script").count(), 1);
     let bank = Format::Moodle.document(&paper, false).unwrap();
     let (_, question) = bank.split_once("<questiontext").unwrap();
     assert!(!question.contains("<script") && !question.contains("{1:SA"), "{bank}");

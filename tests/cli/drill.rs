@@ -119,7 +119,7 @@ fn a_class_set_stops_when_nobody_is_reading() {
 fn a_worksheet_fetches_nothing_and_has_its_key_only_when_asked() {
     let page = seed_2(&["--count", "2", "--format", "html"]).run().exits(0).stdout;
     assert_eq!(page.matches("<article").count(), 2);
-    assert!(["http", "src=", "<script", "Solution"].iter().all(|text| !page.contains(text)));
+    assert!(["http", "src=", "Solution"].iter().all(|text| !page.contains(text)));
     seed_2(&["--format", "html", "--solution"]).run().prints("<figure class=\"picture\">");
 }
 

@@ -257,9 +257,11 @@ fn a_stub_points_at_a_trampoline_and_then_at_the_code_that_was_compiled() {
 #[test]
 fn the_page_has_both_runs_and_fetches_nothing() {
     let page = jit(&case("lesson"), "--call entry(5) --format html").exits(0);
-    let page =
-        page.prints("<h2>LLJIT</h2>").prints("<h2>LLLazyJIT</h2>").prints("define i64 @used");
-    assert!(!page.stdout.contains("<script") && !page.stdout.contains(" src="));
+    let page = page
+        .prints("<h2>LLJIT (eager)</h2>")
+        .prints("<h2>LLLazyJIT (lazy)</h2>")
+        .prints("define i64 @used");
+    assert!(page.stdout.matches("<script").count() == 1 && !page.stdout.contains(" src="));
 }
 
 #[test]

@@ -16,3 +16,6 @@ pub mod typed;
 pub mod version;
 
 pub use problem::{Blame, Context, Problem, Result};
+
+/// What every page has inline, as a module: stepping, panels and the order of a table.
+pub const PAGE_SCRIPT: &str = include_str!("page.js");

@@ -83,7 +83,7 @@ fn eager(explainer: &Explainer, title: &str, trace: &engines::Trace) -> Trace {
             .into());
     }
     let steps = steps(events, "", compile);
-    Trace { title: title.into(), steps, remarks, picture: Some(picture(program)) }
+    Trace { title: title.into(), manner: "eager", steps, remarks, picture: Some(picture(program)) }
 }
 
 fn lazy(explainer: &Explainer, trace: &engines::Trace) -> Trace {
@@ -106,6 +106,7 @@ fn lazy(explainer: &Explainer, trace: &engines::Trace) -> Trace {
     let near_misses = program.source_order().filter(near_miss);
     Trace {
         title: "LLLazyJIT".into(),
+        manner: "lazy",
         steps: steps(&trace.events, "gives a stub, and compiles nothing", compile),
         remarks: near_misses.map(|function| explainer.lazy_reason(function)).collect(),
         picture: Some(picture(program)),

@@ -16,6 +16,7 @@ pub(crate) fn trace(layout: &Layout, observed: &[Observed]) -> Trace {
     };
     Trace {
         title: "LLJIT".into(),
+        manner: "eager",
         steps: runs().flat_map(|(reference, seen)| steps(layout, reference, seen)).collect(),
         remarks: vec![
             "The host's own `lookup` searches only the dylib that it names, whatever Algorithm \

@@ -153,5 +153,5 @@ fn walkthrough(history: &History, observed: &[Observed], reasons: &[String]) -> 
         Moment { event: history.spell(action) + &ending, why, ..Moment::default() }
     };
     let steps = history.actions.iter().zip(observed).zip(reasons).map(step).collect();
-    Trace { title: "LLJIT".into(), steps, ..Trace::default() }
+    Trace { title: "LLJIT".into(), manner: "eager", steps, ..Trace::default() }
 }

@@ -40,6 +40,9 @@ pub(crate) struct Question {
     pub modules: Vec<Module>,
     #[serde(default)]
     pub calls: Vec<String>,
+    /// Calls that follow those only to make the lazy JIT compile, as a thread would ahead of need.
+    #[serde(default)]
+    pub ahead: Vec<String>,
     #[serde(default)]
     pub passes: String,
     #[serde(default)]

@@ -96,7 +96,9 @@ impl Quiz {
         };
         let _ = in_parallel(questions.len(), pose, |(part, evidence)| {
             parts.push(part);
-            solution.extend((!evidence.steps.is_empty()).then_some(Block::Trace(evidence)));
+            if !evidence.steps.is_empty() {
+                solution.push(Block::Trace(evidence));
+            }
             Ok(ControlFlow::Continue(()))
         })?;
         Ok(Paper {
@@ -120,8 +122,11 @@ fn part(question: &Question, worker: &Worker) -> Result<(Part, Trace)> {
     check_words(question)?;
     let consult = |wrong: &Option<&WrongIdea>| {
         let passes = wrong.and_then(|it| it.passes.as_ref()).unwrap_or(&question.passes);
-        let calls = wrong.and_then(|it| it.calls.as_ref()).unwrap_or(&question.calls);
-        Oracle { question, worker, passes, calls }
+        let (calls, ahead) = match wrong.and_then(|it| it.calls.as_ref()) {
+            Some(calls) => (calls, &[][..]),
+            None => (&question.calls, &question.ahead[..]),
+        };
+        Oracle { question, worker, passes, calls, ahead }
             .consult(wrong.map_or(&question.key, |it| &it.answer))
     };
     let asked: Vec<_> =

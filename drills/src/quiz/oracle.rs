@@ -31,10 +31,16 @@ pub(crate) struct Oracle<'a> {
     pub worker: &'a Worker,
     pub passes: &'a str,
     pub calls: &'a [String],
+    pub ahead: &'a [String],
 }
 
 impl Oracle<'_> {
     pub(crate) fn consult(&self, source: &Source) -> Result<Finding> {
+        if !self.question.ahead.is_empty()
+            && !matches!(self.question.key, Source::CompiledBy(Engine::Lazy))
+        {
+            return Err(Problem::input("`ahead` is only for the key `compiled-by: lazy`"));
+        }
         match *source {
             Source::Given(ref answer) => {
                 Ok(Finding { answer: answer.clone(), ..Finding::default() })
@@ -61,7 +67,7 @@ impl Oracle<'_> {
         if engine == Engine::Lljit {
             sort_compilations(&mut outcome.events);
         }
-        let steps = outcome.events.iter().filter_map(step).collect();
+        let steps = self.compilation_steps(&outcome.events);
         Ok(match self.question.kind {
             Kind::Number => Finding {
                 answer: outcome.compiled().len().to_string(),
@@ -74,6 +80,22 @@ impl Oracle<'_> {
                 functions: self.functions(&outcome)?,
             },
         })
+    }
+
+    /// Of the calls that stand in for compiling ahead, only what they compile is a step.
+    fn compilation_steps(&self, events: &[Event]) -> Vec<Moment> {
+        let (mut steps, mut lookups) = (Vec::new(), 0);
+        for event in events {
+            lookups += usize::from(matches!(event, Event::Lookup { .. }));
+            if lookups <= self.calls.len() {
+                steps.extend(step(event));
+            } else if let Event::Compiled(_) = event {
+                steps.extend(
+                    step(event).map(|it| Moment { why: "Ahead of any call.".into(), ..it }),
+                );
+            }
+        }
+        steps
     }
 
     /// With those that the passes removed, whose absence would give part of the key away.
@@ -168,7 +190,7 @@ impl Oracle<'_> {
             return Err(Problem::input("an engine needs `modules` and `calls` to run"));
         }
         let parse = |call: &String| call.parse::<Call>().or_input(format_args!("read `{call}`"));
-        self.calls.iter().map(parse).collect()
+        self.calls.iter().chain(self.ahead).map(parse).collect()
     }
 
     fn run(&self, engine: Engine, calls: Vec<Call>) -> Result<Execution> {

@@ -3,7 +3,8 @@
 use askama::Template;
 use support::text::printable;
 
-use super::html::{Blocks, Prose};
+use super::html::Blocks;
+use super::prose::Prose;
 use super::{Frame, fill, text};
 use crate::{Cover, Paper, Part};
 

@@ -5,8 +5,10 @@ mod html;
 pub mod json;
 mod moodle;
 mod picture;
+mod prose;
 pub mod qti;
 pub mod runs;
+mod stepper;
 pub mod text;
 
 use askama::Template;
@@ -50,7 +52,7 @@ impl Format {
         match self {
             Self::Text => Frame { opening: String::new(), between: "\n\n", closing: "" },
             Self::Json => json::frame(cover),
-            Self::Html => html::frame(cover),
+            Self::Html => html::frame(&cover.title()),
             Self::Moodle => moodle::frame(cover),
             Self::Anki => anki::frame(cover),
         }

@@ -6,7 +6,8 @@ use askama::Template;
 use askama::filters::{Html, escape};
 use support::Result;
 
-use super::html::{Blocks, Prose};
+use super::html::Blocks;
+use super::prose::Prose;
 use super::{Frame, fill, text};
 use crate::{Answer, Block, Choice, Cover, Paper, Part};
 

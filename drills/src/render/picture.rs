@@ -3,18 +3,20 @@
 //! Arrows within a box arc on the left, and arrows between boxes on the right.
 
 use std::collections::BTreeSet;
+use std::ops::RangeInclusive;
 
 use askama::Template;
 
-use crate::{Edge, EdgeKind, Moment, Picture, Trace};
+use crate::{Edge, EdgeKind, Picture, Trace};
 
 const ROW: i32 = 25;
 const GAP: i32 = 9;
 const LETTER: i32 = 8;
 const INSET: i32 = 8;
-/// Room for the arcs on each side of the column.
-const LEFT: i32 = 56;
-const RIGHT: i32 = 132;
+/// What a phone of 360 px has room for. The arcs get what the names leave, and no name shrinks.
+const WIDTH: i32 = 336;
+/// Room for the arcs, on both sides together.
+const ARCS: RangeInclusive<i32> = 60..=188;
 
 #[derive(Template)]
 #[template(path = "picture.html")]
@@ -23,7 +25,8 @@ pub(crate) struct Drawing<'a> {
     id: &'a str,
     width: i32,
     height: i32,
-    /// The width of a box.
+    /// Where each box starts, and its width.
+    left: i32,
     column: i32,
     boxes: Vec<Placed<'a>>,
     nodes: Vec<Node<'a>>,
@@ -51,10 +54,10 @@ struct Arrow {
 
 impl<'a> Drawing<'a> {
     pub(crate) fn of(trace: &'a Trace, id: &'a str) -> Option<Self> {
-        trace.picture.as_ref().map(|picture| Self::new(id, picture, &trace.steps))
+        trace.picture.as_ref().map(|picture| Self::new(id, picture, trace))
     }
 
-    fn new(id: &'a str, picture: &'a Picture, steps: &[Moment]) -> Self {
+    fn new(id: &'a str, picture: &'a Picture, trace: &Trace) -> Self {
         let (mut boxes, mut nodes, mut top) = (Vec::new(), Vec::new(), 1);
         for group in &picture.boxes {
             let height = ROW * (group.members.len() as i32 + 1);
@@ -62,34 +65,36 @@ impl<'a> Drawing<'a> {
             nodes.extend((1..).zip(&group.members).map(|(row, name)| Node {
                 name,
                 top: top + row * ROW - 2,
-                lit_at: first_step(steps, |step| step.lights.contains(name)),
+                lit_at: trace.step_that_lights(name),
             }));
             top += height + GAP;
         }
         let names = nodes.iter().map(|node| node.name).chain(boxes.iter().map(|b| b.name));
         let longest = names.map(|name| name.chars().count()).max().unwrap_or(0) as i32;
         let column = (longest + 5) * LETTER + 2 * INSET;
-        let (width, arrows) = (LEFT + column + RIGHT, Vec::new());
-        let mut drawing = Self { id, width, height: top, column, boxes, nodes, arrows };
+        let arcs = (WIDTH - column).clamp(*ARCS.start(), *ARCS.end());
+        let (width, left, arrows) = (column + arcs, arcs / 3, Vec::new());
+        let mut drawing = Self { id, width, height: top, left, column, boxes, nodes, arrows };
         drawing.arrows =
-            picture.edges.iter().filter_map(|edge| drawing.arrow(edge, steps)).collect();
+            picture.edges.iter().filter_map(|edge| drawing.arrow(edge, trace)).collect();
         drawing
     }
 
-    fn arrow(&self, Edge { from, to, kind }: &Edge, steps: &[Moment]) -> Option<Arrow> {
+    fn arrow(&self, Edge { from, to, kind }: &Edge, trace: &Trace) -> Option<Arrow> {
         // An arrow leaves below the middle of a row and arrives above it, so the two never meet.
         let (start, end) = (self.row(from)? + ROW / 2 + 3, self.row(to)? + ROW / 2 - 6);
         let home = |y| self.boxes.iter().position(|placed| y < placed.top + placed.height);
         let span = (start - end).abs();
+        let (left, right) = (self.left, self.width - self.left - self.column);
         let (x, reach) = match home(start) == home(end) {
-            true => (LEFT + INSET, -(28 + span / 3).min(LEFT + INSET)),
-            false => (LEFT + self.column - INSET, (34 + span / 3).min(RIGHT * 4 / 3)),
+            true => (left + INSET, -(28 + span / 3).min(left + INSET)),
+            false => (left + self.column - INSET, (34 + span / 3).min(right * 4 / 3)),
         };
         let bend = x + reach;
         Some(Arrow {
             path: format!("M{x} {start}C{bend} {start} {bend} {end} {x} {end}"),
             kind: *kind,
-            lit_at: first_step(steps, |step| step.along == Some((from.clone(), to.clone()))),
+            lit_at: trace.first_step(|step| step.along == Some((from.clone(), to.clone()))),
         })
     }
 
@@ -103,11 +108,10 @@ impl<'a> Drawing<'a> {
     fn kinds(&self) -> BTreeSet<EdgeKind> {
         self.arrows.iter().map(|arrow| arrow.kind).collect()
     }
-}
 
-/// Its number, from 1.
-fn first_step(steps: &[Moment], is_it: impl Fn(&Moment) -> bool) -> Option<usize> {
-    steps.iter().position(is_it).map(|index| index + 1)
+    fn has_followed_arrow(&self) -> bool {
+        self.arrows.iter().any(|arrow| arrow.lit_at.is_some())
+    }
 }
 
 impl EdgeKind {

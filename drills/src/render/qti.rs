@@ -8,7 +8,8 @@ use support::Result;
 use support::cache::Key;
 use support::text::printable;
 
-use super::html::{Blocks, Prose};
+use super::html::Blocks;
+use super::prose::Prose;
 use super::{fill, text};
 use crate::{Answer, Block, Cover, Paper, Part};
 

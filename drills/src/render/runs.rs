@@ -3,31 +3,35 @@
 use askama::Template;
 use engines::isolated::{Ending, Execution, Processes};
 use engines::place::{Holder, Place};
-use engines::{Event, Unit};
+use engines::{Engine, Event, Unit};
 use support::style::plain;
 use support::text::{self, printable};
 
-use super::html::{Exhibit, Stepper, titled_frame};
-use super::{Frame, fill};
+use super::stepper::{Comparison, Exhibit, Stepper};
+use super::{Frame, fill, html};
 use crate::{Edge, EdgeKind, Group, Moment, Picture, Trace};
 
 const MOST_STEPS: usize = 600;
 const MOST_NODES: usize = 60;
-const LONGEST_NAME: usize = 32;
+const MOST_OUTPUT_LINES: usize = 200;
+/// With a longer one, the picture would not fit a phone.
+const LONGEST_NAME: usize = 26;
+/// How the lines start that every unit of IR begins with.
+const PREAMBLE: [&str; 3] = ["; ModuleID", "source_filename", "target "];
 
 #[derive(Template)]
 #[template(path = "runs.html")]
 struct Sheet<'a> {
     title: &'a str,
-    runs: Vec<(Trace, Vec<Vec<Exhibit>>)>,
+    steppers: Vec<Stepper<'a>>,
 }
 
 /// One self-contained page.
 pub fn page(title: &str, executions: &[Execution]) -> String {
     let runs: Vec<_> = executions.iter().map(|it| Story::new(it).trace()).collect();
-    let most_steps = runs.iter().map(|(trace, _)| trace.steps.len()).max().unwrap_or(0);
-    let Frame { opening, closing, .. } = titled_frame(title, most_steps);
-    opening + &fill(&Sheet { title, runs }) + closing
+    let steppers = runs.iter().map(|(trace, exhibits)| Stepper::new(title, trace, exhibits));
+    let Frame { opening, closing, .. } = html::frame(title);
+    opening + &fill(&Sheet { title, steppers: steppers.collect() }) + closing
 }
 
 struct Story<'a> {
@@ -43,7 +47,7 @@ impl<'a> Story<'a> {
         });
         let mut nodes: Vec<(_, _, String)> = Vec::new();
         for (module, function) in functions.take(MOST_NODES) {
-            let mut label: String = text::one_line(function).chars().take(LONGEST_NAME).collect();
+            let mut label = shortened(function);
             while nodes.iter().any(|(.., taken)| *taken == label) {
                 label.push('\'');
             }
@@ -52,52 +56,82 @@ impl<'a> Story<'a> {
         Self { execution, nodes }
     }
 
-    /// The module's own function of that name, or else another's.
+    /// `None` for a function that the picture has no room for.
     fn node(&self, module: &str, function: &str) -> Option<String> {
-        let named = self.nodes.iter().filter(|(_, name, _)| *name == function);
-        named.min_by_key(|(home, ..)| *home != module).map(|(.., label)| label.clone())
+        let node = self.nodes.iter().find(|(home, name, _)| (*home, *name) == (module, function));
+        node.map(|(.., label)| label.clone())
+    }
+
+    /// What `module` means by `function`: its own, or else another's.
+    fn referent(&self, module: &str, function: &str) -> Option<String> {
+        let homes = self.execution.modules.iter();
+        let homes = homes.filter(|home| home.functions.iter().any(|name| name == function));
+        self.node(&homes.min_by_key(|home| home.name != module)?.name, function)
     }
 
     fn trace(&self) -> (Trace, Vec<Vec<Exhibit>>) {
-        let shown = self.execution.events.iter().take(MOST_STEPS);
-        let (steps, exhibits) = shown.map(|event| (self.step(event), self.exhibits(event))).unzip();
-        let title = self.execution.engine.to_string();
-        (Trace { title, steps, remarks: self.remarks(), picture: Some(self.picture()) }, exhibits)
+        let Execution { engine, events, .. } = self.execution;
+        let shown = events.iter().take(MOST_STEPS);
+        let mut steps: Vec<_> = shown.clone().map(|event| self.step(event)).collect();
+        steps.extend(self.ending());
+        let trace = Trace {
+            title: engine.to_string(),
+            manner: if *engine == Engine::Lazy { "lazy" } else { "eager" },
+            steps,
+            remarks: self.remarks(),
+            picture: Some(self.picture()),
+        };
+        (trace, shown.map(|event| self.exhibits(event)).collect())
     }
 
     fn step(&self, event: &Event) -> Moment {
-        let headline = plain(&event.headline());
-        let mut step = Moment { event: headline.trim().into(), ..Moment::default() };
-        if !matches!(event, Event::Output { .. }) {
-            step.event = headline.split_whitespace().collect::<Vec<_>>().join(" ");
-        }
+        let headline = match event {
+            Event::Output { .. } => "output".into(),
+            _ => plain(&event.headline()).split_whitespace().collect::<Vec<_>>().join(" "),
+        };
+        let mut step = Moment { event: headline, ..Moment::default() };
         if let Event::Compiled(unit) = event {
             step.lights.extend(unit.functions.iter().filter_map(|it| self.node(&unit.module, it)));
         }
         step
     }
 
-    fn exhibits(&self, event: &Event) -> Vec<Exhibit> {
-        let listing = |title, text: &Option<String>| Exhibit {
-            title,
-            lines: text
-                .iter()
-                .flat_map(|it| it.lines())
-                .map(|it| (printable(it).into(), None))
-                .collect(),
+    fn ending(&self) -> Option<Moment> {
+        let (event, why) = match &self.execution.ending {
+            Ending::Returned(_) => return None,
+            Ending::Exited(status) => ("exit", format!("The program called `exit({status})`.")),
+            Ending::Failed(failure) => ("failure", format!("It failed: {failure}.")),
         };
+        Some(Moment { event: event.into(), why: printable(&why).into(), ..Moment::default() })
+    }
+
+    fn exhibits(&self, event: &Event) -> Vec<Exhibit> {
         let link = |symbol: &str, place: &Place| {
             (text::one_line(&format!("{symbol}: {place}")), self.step_that_made(place))
         };
         let mut exhibits = match event {
             Event::Compiled(Unit { ir, asm, links, .. }) => {
+                let [ir, asm] = [ir, asm].map(|text| text.as_deref().unwrap_or_default().lines());
+                let is_preamble =
+                    |line: &&str| line.is_empty() || PREAMBLE.iter().any(|it| line.starts_with(it));
                 let lines = links.iter().flatten().map(|it| link(&it.symbol, &it.target)).collect();
-                vec![Exhibit { title: "Links", lines }, listing("IR", ir), listing("Assembly", asm)]
+                vec![
+                    listing("IR", ir.skip_while(is_preamble)),
+                    Exhibit { title: "Links", lines },
+                    listing("Assembly", asm),
+                ]
             }
             Event::Stub(stub) => {
                 let places = [("before", stub.before.as_ref()), ("now", Some(&stub.target))];
                 let lines = places.into_iter().filter_map(|(when, it)| Some(link(when, it?)));
                 vec![Exhibit { title: "Its pointer in memory", lines: lines.collect() }]
+            }
+            Event::Output { text } => {
+                let cut = text
+                    .lines()
+                    .nth(MOST_OUTPUT_LINES)
+                    .map(|_| "... which --format json has whole");
+                vec![listing("Output", text.lines().take(MOST_OUTPUT_LINES).chain(cut))]
             }
             _ => Vec::new(),
         };
@@ -118,14 +152,14 @@ impl<'a> Story<'a> {
 
     fn picture(&self) -> Picture {
         let modules = self.nodes.chunk_by(|a, b| a.0 == b.0).map(|nodes| Group {
-            name: text::one_line(nodes[0].0),
+            name: shortened(nodes[0].0),
             members: nodes.iter().map(|(.., label)| label.clone()).collect(),
         });
         let edges = self.execution.references.iter().filter_map(|it| {
             let kind = if it.is_call { EdgeKind::Call } else { EdgeKind::Address };
             Some(Edge {
                 from: self.node(&it.module, &it.from)?,
-                to: self.node(&it.module, &it.to)?,
+                to: self.referent(&it.module, &it.to)?,
                 kind,
             })
         });
@@ -133,14 +167,9 @@ impl<'a> Story<'a> {
     }
 
     fn remarks(&self) -> Vec<String> {
-        let Execution { modules, stderr, ending, .. } = self.execution;
+        let Execution { modules, stderr, .. } = self.execution;
         let functions: usize = modules.iter().map(|module| module.functions.len()).sum();
         let remarks = [
-            match ending {
-                Ending::Returned(_) => None,
-                Ending::Exited(status) => Some(format!("The program called `exit({status})`.")),
-                Ending::Failed(failure) => Some(format!("It failed: {failure}.")),
-            },
             (!stderr.is_empty()).then(|| format!("On stderr: {}", text::clip(stderr))),
             self.execution.processes.map(|Processes { jit_pid, executor_pid }| {
                 format!("It was compiled in process {jit_pid}, and ran in process {executor_pid}.")
@@ -154,4 +183,17 @@ impl<'a> Story<'a> {
         ];
         remarks.into_iter().flatten().map(|remark| printable(&remark).into()).collect()
     }
+}
+
+fn listing<'t>(title: &'static str, lines: impl Iterator<Item = &'t str>) -> Exhibit {
+    Exhibit { title, lines: lines.map(|line| (printable(line).into(), None)).collect() }
+}
+
+/// Keeps both ends, since paths differ at the end and mangled names anywhere.
+fn shortened(name: &str) -> String {
+    let mut letters: Vec<char> = text::one_line(name).chars().collect();
+    if letters.len() > LONGEST_NAME {
+        letters.splice(LONGEST_NAME / 2 - 1..letters.len() - LONGEST_NAME / 2, ['…']);
+    }
+    letters.into_iter().collect()
 }
