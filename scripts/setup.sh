@@ -125,6 +125,13 @@ need() {
         fail "not installed:$missing" "on Debian: sudo apt-get install$missing"
 }
 
+# Installs what package-lock.json lists, unless that has been done since it changed.
+need_node_modules() {
+    need node:nodejs npm
+    [ -n "$(find "$root/node_modules/.package-lock.json" -newer "$root/package-lock.json" 2>/dev/null)" ] ||
+        (cd "$root" && npm ci --ignore-scripts --no-audit --no-fund >&2)
+}
+
 # Prints the path of $COURSE_BIN, or else of the launcher's binary, which it brings up to date.
 built_course() {
     [ -n "${COURSE_BIN:-}" ] || "$root/course" --course "$root" --version >/dev/null || return

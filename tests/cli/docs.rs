@@ -69,8 +69,8 @@ fn pages(top: &Path) -> Vec<PathBuf> {
 /// Copies the checkout to `to`, with the binary under test as its launcher.
 fn copy_checkout(to: &Path) {
     let entries = fs::read_dir(root()).unwrap().map(|entry| entry.unwrap().path());
-    let is_left =
-        |path: &PathBuf| [".git", "course", "target", "work"].iter().any(|n| path.ends_with(n));
+    let left = [".git", "course", "node_modules", "target", "work"];
+    let is_left = |path: &PathBuf| left.iter().any(|n| path.ends_with(n));
     Command::new("cp").arg("-R").args(entries.filter(|path| !is_left(path))).arg(to).run().exits(0);
     symlink(env!("CARGO_BIN_EXE_course"), to.join("course")).unwrap();
 }

@@ -15,7 +15,7 @@ const CANVAS: &str =
 const WITH_EXPORT: [&str; 2] = ["--gradebook", "export.csv"];
 
 impl Class {
-    fn decide(&self, rows: &str) {
+    pub fn decide(&self, rows: &str) {
         self.write(DECISIONS, format!("id,action,value,reason\n{rows}"));
     }
 
@@ -287,13 +287,8 @@ fn the_page_has_final_scores_names_sources_and_both_orders() {
     class.decide("1003,add,-9,<b>why</b>\n");
     class.grade(&WITH_EXPORT).exits(0);
     let page = class.read("out/index.html");
-    let order = |name: &str| {
-        let body = page.split(&format!("<tbody class=\"by-{name}\">")).nth(1).unwrap();
-        let mut names = ["Ana <small>", "Bo <small>", "Cy <small>"];
-        names.sort_by_key(|name| body.find(name).unwrap());
-        names.map(|name| &name[..1]).concat()
-    };
-    assert_eq!([order("name"), order("score")], ["ABC", "CBA"]);
+    assert!(page.contains("data-name=\"0\" data-score=\"2\""), "Ana has the most points");
+    assert!(page.contains("Feedback for 1001 (Ana)") && !page.contains("(ana)"));
     assert!(page.contains("<li>Di <small>1004") && page.contains("return 2 * n;"));
     assert!(page.contains("add -9: &#60;b&#62;why") && !page.contains("<b>why"));
 }

@@ -273,7 +273,8 @@ fn students_text_stays_text_in_the_page_the_csv_and_the_terminal() {
         class.command(&[]).env_remove("NO_COLOR").env("CLICOLOR_FORCE", "1").run().exits(0);
     assert_eq!(class.grades(&["id"]), ["<img src=x>\\u{1b}[2J\\n", "'=cmd()"]);
     let page = class.read("out/index.html");
-    assert!(page.contains("alert(1)") && !page.contains("<script") && !page.contains("<img"));
+    assert!(page.contains("alert(1)") && !page.contains("<img"));
+    assert_eq!(page.matches("<script").count(), 1);
     let feedback =
         class.grades(&["feedback"]).into_iter().map(|path| class.read(&format!("out/{path}")));
     for text in feedback.chain([page, finished.stdout]) {

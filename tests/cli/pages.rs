@@ -1,53 +1,62 @@
-//! The drills' pages in Chromium, on a phone's screen and as printed.
+//! The pages in Chromium, on a phone's screen, on a laptop's and as printed.
 
 use std::process::Command;
 
 use crate::folder::Folder;
-use crate::harness::{Run, course};
+use crate::grade::{Class, RIGHT, UNSIGNED};
+use crate::harness::{Run, course, root};
 
-fn page(arguments: &str) -> Folder {
-    let folder = Folder::with(&[]);
-    folder.write(
-        "page.html",
-        course(arguments.split(' ')).arg("--format=html").run().exits(0).stdout,
-    );
-    folder
-}
-
-fn chromium(folder: &Folder, action: &str, file: &str) -> String {
-    let mut chromium = Command::new("chromium");
-    chromium.args([
-        "--headless",
-        "--no-sandbox",
-        "--disable-gpu",
-        "--disable-background-networking",
-    ]);
-    chromium.args([
-        "--allow-file-access-from-files",
-        "--no-pdf-header-footer",
-        "--user-data-dir=profile",
-        action,
-    ]);
-    chromium.arg(folder.path(file)).current_dir(folder.top()).run().exits(0).stdout
+fn html(arguments: &str) -> String {
+    course(arguments.split(' ')).arg("--format=html").run().exits(0).stdout
 }
 
 /// The text of each page.
 fn printed(arguments: &str) -> Vec<String> {
-    let folder = page(arguments);
-    chromium(&folder, "--print-to-pdf=page.pdf", "page.html");
+    let folder = Folder::with(&[]);
+    folder.write("page.html", html(arguments));
+    let flags = "--headless --no-sandbox --disable-gpu --disable-background-networking \
+        --no-pdf-header-footer --user-data-dir=profile --print-to-pdf=page.pdf";
+    let mut chromium = Command::new("chromium");
+    chromium.args(flags.split(' ')).arg(folder.path("page.html"));
+    chromium.current_dir(folder.top()).run().exits(0);
     let text =
         Command::new("pdftotext").arg(folder.path("page.pdf")).arg("-").run().exits(0).stdout;
     text.split_terminator('\x0c').map(Into::into).collect()
 }
 
+/// Runs a script of `tests/pages` on the pages in `folder`.
+fn browse(script: &str, folder: &Folder) {
+    let mut node = Command::new("node");
+    node.arg(root().join("tests/pages").join(script)).env("PAGES", folder.top());
+    node.env("CHROMIUM", toolchain::on_path("chromium").unwrap()).run().exits(0);
+}
+
 #[test]
-fn at_360_px_nothing_is_cut_off_the_picture_stays_in_sight_and_play_can_be_steered() {
-    for drill in ["jit-compile-set", "jit-link-order"] {
-        let folder = page(&format!("drill {drill} --difficulty hard --seed 1 --solution"));
-        folder.write("phone.html", include_str!("data/phone.html"));
-        let report = chromium(&folder, "--dump-dom", "phone.html");
-        assert!(report.contains("<output>no fault</output>"), "{drill}: {report}");
+fn a_large_class_can_be_read_on_a_screen_and_on_paper() {
+    let class = Class::of(&[]);
+    let test = |number| {
+        format!(
+            "  - {{ name: TheSignIsKeptWhenANumberIsDoubled{number}, requirements: [R2], \
+             cases: [{{ run: twice -4, expect: {{ stdout: ['-8'] }} }}] }}\n"
+        )
+    };
+    let tests: String = (1..=40).map(test).collect();
+    class.edit("labs/double/lab.yaml", "tests:\n", &format!("tests:\n{tests}"));
+    class.write("class/álvarezana_1_91_a.cpp", RIGHT.to_owned() + &"// remark\n".repeat(150));
+    class.write("class/bakerbo_2_92_a.cpp", UNSIGNED);
+    class.write("class/student3_3_93_a.cpp", UNSIGNED);
+    let mut export = "Student,ID,Lab 7 (5)\nPoints Possible,,10\n".to_owned();
+    export += "\"Álvarez, Ana\",1,\n\"Baker, Bo\",2,\n";
+    for id in 3..=122 {
+        export += &format!("Student {id},{id},\n");
     }
+    class.write("export.csv", export);
+    class.grade(&["--gradebook", "export.csv"]).exits(0);
+    // Sharing an upload makes a long table without a long run.
+    let credits: String = (4..=120).map(|id| format!("3,credit,{id},\n")).collect();
+    class.decide(&format!("2,add,2,\n2,hold,,\n{credits}"));
+    class.grade(&["--gradebook", "export.csv"]).exits(0);
+    browse("class.js", &class);
 }
 
 #[test]

@@ -1,6 +1,6 @@
 // The one script of every page. It only moves about in what the page already holds.
 
-const PACE_MS = 1200;
+const PACE_MS = 2000;
 
 /**
  * @param {ParentNode} parent
@@ -48,7 +48,8 @@ class Stepper {
       start: () => this.choose(0),
       back: () => this.choose(this.at - 1),
       next: () => this.choose(this.at + 1),
-      play: () => (this.timer ? this.choose(this.at) : this.play((this.at % this.steps.length) + 1)),
+      play: () =>
+        this.timer ? this.choose(this.at) : this.play((this.at % this.steps.length) + 1),
       replay: () => this.play(1),
     };
     for (const [name, action] of Object.entries(actions)) {
@@ -120,13 +121,15 @@ class Stepper {
 /** @param {HTMLDialogElement} panel */
 function setUpPanel(panel) {
   destinations.set(panel.id, () => panel.showModal());
-  // Only a click on the backdrop reaches the dialog itself.
-  panel.addEventListener("click", (event) => event.target === panel && panel.close());
+  all(panel, ".close")[0].addEventListener("click", (event) => {
+    event.preventDefault();
+    panel.close();
+  });
   panel.addEventListener("keydown", (event) => {
     if (event.key !== "Tab") return;
     event.preventDefault();
-    const stops = all(panel, "button, [tabindex]");
-    const at = stops.findIndex((stop) => stop === document.activeElement);
+    const stops = all(panel, "a, [tabindex]");
+    const at = stops.indexOf(all(panel, ":focus")[0]);
     stops.at((at + (event.shiftKey ? -1 : 1)) % stops.length)?.focus();
   });
 }
@@ -141,6 +144,7 @@ function setUpOrder(button) {
   });
 }
 
+document.documentElement.classList.add("live");
 for (const root of all(document, ".stepper")) new Stepper(root);
 document.querySelectorAll("dialog").forEach(setUpPanel);
 all(document, "[data-order]").forEach(setUpOrder);

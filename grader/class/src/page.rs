@@ -1,4 +1,4 @@
-//! `index.html`. It has no script: links and CSS do its filtering and sorting.
+//! `index.html`. Links and CSS do its filtering, and the shared script its sorting and its panels.
 
 use askama::Template;
 use grader::report::Status;
@@ -8,7 +8,7 @@ use support::text::{self, one_line, spans};
 use crate::reckoning::Mark;
 use crate::store::PAGE;
 use crate::summary::{Cause, Row, Summary};
-use crate::{Standing, Store};
+use crate::{Standing, Store, Student};
 
 /// Tenths of the points, and full marks.
 const BINS: usize = 11;
@@ -27,6 +27,8 @@ struct Page<'a> {
     /// Late uploads, moved scores and the like.
     others: Vec<Group>,
     graded: usize,
+    /// Where each row comes when the lowest final score is first.
+    places_by_score: Vec<usize>,
 }
 
 /// Students that one click picks out of the table.
@@ -81,8 +83,27 @@ pub fn write(summary: &Summary<'_>, store: &Store) -> Result<()> {
     others.retain(|group| !group.members.is_empty());
     let graded = summary.rows.iter().filter(|row| row.score().is_some()).count();
     let (bins, causes, tests) = (bins.collect(), causes.collect(), tests.collect());
-    let page = Page { summary, store, bins, causes, tests, others, graded };
+    let places_by_score = places_by_score(&summary.rows);
+    let page = Page { summary, store, bins, causes, tests, others, graded, places_by_score };
     store.stream(PAGE, |file| Template::write_into(&page, file))
+}
+
+fn places_by_score(rows: &[Row]) -> Vec<usize> {
+    let points = |row: &usize| rows[*row].reckoning.mark.points().unwrap_or(-1.0);
+    let mut order = Vec::from_iter(0..rows.len());
+    order.sort_by(|a, b| points(a).total_cmp(&points(b)));
+    let mut places = vec![0; rows.len()];
+    for (place, row) in order.into_iter().enumerate() {
+        places[row] = place;
+    }
+    places
+}
+
+/// What a grade that is kept back adds up from, which its feedback does not say.
+fn withheld_sum(row: &Row) -> Option<String> {
+    let steps = row.reckoning.steps.iter().map(|(amount, why)| format!("{amount} {why}"));
+    let is_withheld = matches!(row.reckoning.mark, Mark::Held | Mark::Unsettled);
+    Some(Vec::from_iter(steps).join("; ")).filter(|sum| is_withheld && !sum.is_empty())
 }
 
 /// An error was never a score, and leaves no mark once it is mended.
@@ -120,13 +141,18 @@ impl Page<'_> {
         points.map(f64::from).fold(0.0, |sum, points| sum + points) / self.graded.max(1) as f64
     }
 
-    /// The rows in each order. Sorting by style would leave the keyboard's order as it was.
-    fn orders(&self) -> [(&'static str, Vec<(usize, &Row)>); 2] {
-        let by_name: Vec<_> = self.summary.rows.iter().enumerate().collect();
-        let (mut by_score, points) = (by_name.clone(), |row: &Row| row.reckoning.mark.points());
-        by_score
-            .sort_by(|a, b| points(a.1).unwrap_or(-1.0).total_cmp(&points(b.1).unwrap_or(-1.0)));
-        [("name", by_name), ("score", by_score)]
+    /// Those with an upload, by what became of it.
+    fn statuses(&self) -> impl Iterator<Item = (&'static str, usize)> {
+        self.summary.statuses().into_iter().rev().filter(|(status, _)| *status != "missing")
+    }
+
+    /// A decision gives a row to somebody with no upload.
+    fn without_upload(&self) -> Vec<&Student> {
+        let decided = self.summary.rows.iter().filter(|row| row.standing.is_none());
+        let mut students = Vec::from_iter(decided.map(|row| &row.student));
+        students.extend(&self.summary.absent);
+        students.sort_by_cached_key(|student| student.sort_key());
+        students
     }
 
     /// The name and the text of each file.

@@ -3,6 +3,9 @@
 use serde::{Deserialize, Serialize};
 use support::text;
 
+/// In digits. Shorter ones are padded to it, to sort by value.
+const LONGEST_NUMBER: usize = 20;
+
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Student {
     /// The LMS's own id, or else the folder's name.
@@ -19,6 +22,23 @@ impl Student {
         let title = if name.is_empty() { id.clone() } else { format!("{id} ({name})") };
         text::one_line(&title)
     }
+
+    pub(crate) fn sort_key(&self) -> [Vec<u8>; 2] {
+        [collated(&self.name), collated(&self.id)]
+    }
+}
+
+/// Álvarez comes before Baker, and s9 before s10.
+fn collated(name: &str) -> Vec<u8> {
+    let plain = deunicode::deunicode(name).to_lowercase().replace(',', " ");
+    let mut key = Vec::new();
+    for run in plain.as_bytes().chunk_by(|a, b| a.is_ascii_digit() && b.is_ascii_digit()) {
+        if run[0].is_ascii_digit() {
+            key.extend(b"0".repeat(LONGEST_NUMBER.saturating_sub(run.len())));
+        }
+        key.extend(run);
+    }
+    key
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -32,4 +52,15 @@ pub struct Person {
     pub is_in_a_team: bool,
     pub status: String,
     pub submitted: Option<String>,
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn names_sort_as_people_sort_them() {
+        let names = "Adams|Álvarez|A\u{301}vila|baker|Li, Zoe|Lim, Al|Łoś|Ødegård|Park|s9|s10|Zhou";
+        assert!(names.split('|').is_sorted_by_key(collated));
+    }
 }

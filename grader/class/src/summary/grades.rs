@@ -23,7 +23,7 @@ impl Summary<'_> {
             };
             let cells = [
                 row.student.id.clone(),
-                row.student.name.clone(),
+                row.download_name.clone(),
                 number(row.score()),
                 max_score.to_string(),
                 row.status().to_owned(),

@@ -103,7 +103,8 @@ impl<'a> Summary<'a> {
         };
         summary.absent = absent.map(|(id, person)| student((id, &person.name))).collect();
         summary.causes.sort_by_key(|cause| Reverse((cause.first, cause.later)));
-        summary.rows.sort_by_cached_key(|row| row.name.to_lowercase());
+        summary.absent.sort_by_cached_key(Student::sort_key);
+        summary.rows.sort_by_cached_key(|row| row.student.sort_key());
         summary.copies = copies::find(&summary.rows, &summary.starter, lab.layout(), store)?;
         summary.address_plainly();
         Ok(summary)
@@ -152,12 +153,12 @@ impl<'a> Summary<'a> {
             || person.is_some_and(|it| it.status.ends_with(" late"));
         let student = Student {
             id: id.to_owned(),
-            name: own_name.or(listed_name).cloned().unwrap_or_default(),
+            name: listed_name.or(own_name).cloned().unwrap_or_default(),
             late: reckoning.is_late.unwrap_or(is_marked_late),
         };
         let mut row = Row {
             student,
-            name: listed_name.or(own_name).cloned().unwrap_or_default(),
+            download_name: own_name.or(listed_name).cloned().unwrap_or_default(),
             source: source.to_owned(),
             origin: stored.as_ref().map(|it| it.origin.clone()).unwrap_or_default(),
             standing,

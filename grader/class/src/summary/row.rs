@@ -14,9 +14,10 @@ use crate::{Address, Rules, Standing, Store, Student};
 
 #[derive(Debug)]
 pub(crate) struct Row {
+    /// With the gradebook's name for them, or else the download's.
     pub student: Student,
-    /// The gradebook's name for them, or else the download's.
-    pub name: String,
+    /// The other way round, as the LMS and scripts that read `grades.csv` know them.
+    pub download_name: String,
     /// The id of the upload that counts: their own, unless they are credited with another.
     pub source: String,
     pub origin: Origin,
@@ -69,7 +70,7 @@ impl Row {
     /// `None` where the LMS has no safe place. Moodle's releases disagree about whether a team's
     /// number is a group's or a participant's, so either could reach a stranger.
     pub(crate) fn address(&self, participant: Option<&str>) -> Option<Address> {
-        let (name, id) = (self.student.name.clone(), self.student.id.clone());
+        let (name, id) = (self.download_name.clone(), self.student.id.clone());
         match &self.origin.platform {
             _ if self.origin.doubt.is_some() => None,
             Platform::Moodle if self.origin.group.is_some() => None,
@@ -123,8 +124,8 @@ pub(super) fn doubts(stored: &Record, person: Option<&Person>, rules: &Rules) ->
         _ if rules.is_shared(&student.id) => None,
         (Some(doubt), _) => Some(format!("{doubt}; `credit` its owner in decisions.csv")),
         (_, Some(it)) if is_canvas && !may_be_one_person(&it.name, &student.name) => Some(format!(
-            "it is not named for {}; if it is a group's, `credit` the other members in decisions.csv",
-            it.name
+            "it is not named for {} but for {}; if it is a group's, `credit` the other members in decisions.csv",
+            it.name, student.name
         )),
         _ => None,
     }
