@@ -18,7 +18,7 @@ pub struct Args {
     #[arg(long, short, value_name = "FILE")]
     out: Option<PathBuf>,
 
-    /// Generate cases that students have not seen [default: the lab's own seed]
+    /// Generate the cases from this [default: one that nobody has seen]
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
 
@@ -29,8 +29,9 @@ pub struct Args {
 impl Args {
     pub fn run(&self, course: Option<&Path>) -> Result<Exit> {
         let checkout = self.sources.find(course)?;
-        let lab = labs::find(course, &self.lab)?;
-        let seed = self.seed.unwrap_or(lab.manifest.seed);
+        let mut lab = labs::find(course, &self.lab)?;
+        lab.manifest.limits.cap_memory(packaging::gradescope::CASE_MIB);
+        let seed = self.seed.map_or_else(grading::unseen_seed, Ok)?;
         let zip = packaging::gradescope::bundle(&checkout, &lab, seed)?;
         control::clear_for_shipping(
             &lab,
@@ -47,6 +48,13 @@ impl Args {
              Upload it to an assignment of {points} autograder points, on Ubuntu 22.04.\n",
             text::printable(&name)
         ))?;
+        for item in &lab.manifest.by_hand {
+            let (title, points) =
+                (text::one_line(&item.title), text::count(item.points.into(), "point"));
+            output::print(format_args!(
+                "Add a question of {points} for {title}, with manual grading.\n"
+            ))?;
+        }
         Ok(Exit::Success)
     }
 }

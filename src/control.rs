@@ -8,20 +8,28 @@ use grader::{Grader, Lab, Part, Purpose, Recall, Report, Settings};
 use snapshots::{Selection, Store};
 use support::{Problem, Result, progress, text};
 
+use crate::exit::Exit;
 use crate::{next_step, output};
 
-/// Does nothing for a lab that comes without its solutions.
-pub fn warn_if_reference_fails(lab: &Lab, grader: &Grader<'_>) {
+/// Why no grade may go out, and the exit code for that. A lab that comes without its solutions has
+/// nothing to try.
+pub fn objection(lab: &Lab, grader: &Grader<'_>) -> Option<(Problem, Exit)> {
     if !lab.has_solutions() {
-        return;
+        return None;
     }
-    match try_reference(lab, grader.settings().clone()).map(|report| failure(lab, &report)) {
-        Ok(None) => {}
-        Ok(Some((what, next))) => output::warn(&format!(
-            "right work loses marks: {what}. Release no grade until it passes; {next}"
-        )),
+    let _spinner = progress::spinner("Trying the reference solution");
+    match try_reference(lab, grader.settings().clone()) {
+        Ok(report) => {
+            let (what, next) = failure(lab, &report)?;
+            let cause = format!("nothing is written for upload, since {what}");
+            Some((Problem::input(cause).help(next), Exit::Wrong))
+        }
         Err(problem) => {
-            output::warn(&format!("cannot try the reference solution: {}", problem.cause));
+            let cause = format!(
+                "nothing is written for upload, since the reference solution cannot be tried: {}",
+                problem.cause
+            );
+            Some((Problem { cause, ..problem.clone() }, problem.blame.into()))
         }
     }
 }
@@ -40,6 +48,8 @@ pub fn clear_for_shipping(lab: &Lab, settings: Settings) -> Result<()> {
     };
 
     let spinner = progress::spinner(&format!("Trying the reference solution of lab {id}"));
+    // Hidden tests take part only where real grades are given.
+    let gives_grades = settings.hidden;
     let report = try_reference(lab, settings)?;
     drop(spinner);
     if let Some((what, next)) = failure(lab, &report) {
@@ -55,7 +65,12 @@ pub fn clear_for_shipping(lab: &Lab, settings: Settings) -> Result<()> {
     }
     if report.uncounted().next().is_some() {
         let tests = text::list(report.uncounted());
-        warn(format!("cases of {tests} count for nobody, for want of an accepted transcript"));
+        let why = format!("cases of {tests} count for nobody, for want of an accepted transcript");
+        if gives_grades {
+            return Err(Problem::input(format!("nothing was written, since in lab {id} {why}"))
+                .help(format!("run `{}`", next_step(Some(course), "snapshots check"))));
+        }
+        warn(why);
     }
     Ok(())
 }

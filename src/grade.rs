@@ -1,15 +1,15 @@
 //! `course grade`: a whole class, from the download to the gradebook.
 
-use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use class::{Download, Gradebook, Round, Rules, Shard, Store, Summary, Terms, Upload, Work};
+use class::{
+    Download, Gradebook, Outgoing, Round, Rules, Shard, Store, Summary, Terms, Upload, Work,
+};
 use grader::{Grader, Lab, Settings};
-use support::{Problem, Result, progress, text};
+use support::{Problem, Result, progress};
 
-use crate::control::warn_if_reference_fails;
 use crate::exit::Exit;
-use crate::{grading, next_step, output};
+use crate::{control, grading, output};
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
@@ -23,7 +23,7 @@ pub struct Args {
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
 
-    /// Generate cases that students have not seen [default: as before in DIR, else the lab's own]
+    /// Generate the cases from this [default: as before in DIR, else one that nobody has seen]
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
 
@@ -47,11 +47,15 @@ pub struct Args {
     #[arg(long, value_name = "TIME")]
     due: Option<String>,
 
-    /// Take this much of the maximum for each started 24 hours late [default: as before in DIR]
+    /// Take this much of the maximum for each started day late [default: as before in DIR]
     #[arg(long, value_name = "PERCENT", value_parser = percent, allow_negative_numbers = true)]
     late_penalty: Option<f64>,
 
-    /// Grade this tag or branch of each git clone, and not its working tree
+    /// Forgive work that is no later than this [default: as before in DIR]
+    #[arg(long, value_name = "MINUTES")]
+    grace: Option<u32>,
+
+    /// Grade this tag or branch of each git clone, or with '' its working tree [default: as before in DIR]
     #[arg(long = "ref", value_name = "REF")]
     git_ref: Option<String>,
 
@@ -80,85 +84,141 @@ impl Args {
             Some(path) => Some(Gradebook::of_lab(path, self.column.as_deref(), &lab)?),
             None => store.gradebook(&lab)?,
         };
-        let download = self.download(&lab, gradebook.as_ref(), course)?;
+        let git_ref = self.git_ref.as_deref().or(store.git_ref()).filter(|it| !it.is_empty());
+        let git_ref = git_ref.map(str::to_owned);
+        let download = self.download(&lab, gradebook.as_ref(), git_ref.as_deref(), course)?;
         let uploads = self.chosen(&download)?;
-        let regrade = !self.only.is_empty();
-        let only = uploads.iter().filter(|_| regrade).map(|it| it.student.id.clone()).collect();
-        let terms = Terms { due: self.due.as_deref(), late_penalty: self.late_penalty, only };
-        let mut rules = Rules::read(&lab, &download, gradebook.as_mut(), &store, terms)?;
+        let mut rules =
+            Rules::read(&lab, &download, gradebook.as_mut(), &store, self.terms(&uploads))?;
 
-        let defaults = grading::settings(&lab)?;
+        let grader = self.begin(&lab, &mut store)?;
+        // Shards leave the control to the last run.
+        let objection = self.shard.map_or_else(|| control::objection(&lab, &grader), |_| None);
+        rules.prove(grader.fingerprint(), self.shard.is_none() && objection.is_none());
+        if !self.dry_run {
+            if !self.is_regrade() || store.is_new() {
+                store.define(grader.settings().seed, git_ref.as_deref());
+            }
+            if let Some(gradebook) = &gradebook {
+                store.keep_gradebook(gradebook)?;
+            }
+            rules.keep(&mut store)?;
+        }
+
+        let outgoing = match &gradebook {
+            _ if objection.is_some() => Outgoing::Nothing,
+            Some(it) if self.is_regrade() && self.gradebook.is_some() => Outgoing::Regrades(it),
+            Some(it) => Outgoing::Grades(it),
+            None => Outgoing::Feedback,
+        };
+        let regrade = self.is_regrade();
+        let round = Round { lab: &lab, grader: &grader, store: &store, rules: &rules, regrade };
+        let works = self.grade(&round, &download, &uploads, outgoing)?;
+        if let Some((problem, _)) = &objection {
+            output::tell(problem.styled());
+        }
+        Ok(match objection {
+            _ if works.contains(&Work::Failed) => Exit::Broken,
+            Some((_, exit)) => exit,
+            None => Exit::Success,
+        })
+    }
+
+    fn grade(
+        &self,
+        round: &Round<'_>,
+        download: &Download,
+        uploads: &[&Upload],
+        outgoing: Outgoing<'_>,
+    ) -> Result<Vec<Work>> {
+        let bar = progress::bar("Grading", uploads.len());
+        bar.tick();
+        if self.dry_run {
+            let preview = round.preview(uploads, || bar.inc(1))?;
+            drop(bar);
+            return output::print(preview.styled()).map(|()| preview.works());
+        }
+        let works = round.all(uploads, || bar.inc(1))?;
+        drop(bar);
+        if let Some(shard) = self.shard {
+            output::print(format_args!("Shard {shard}: {}\n", Work::tally(&works)))?;
+            return Ok(works);
+        }
+        let summary = Summary::new(round, download)?;
+        let filled = class::publish(&summary, round.store, outgoing)?;
+        output::print(summary.styled(&works, filled.as_ref(), round.store))?;
+        if self.is_regrade() {
+            output::print(summary.regraded(uploads))?;
+        }
+        if summary.penalizes() {
+            output::warn(
+                "the late penalty is in the final scores. Your LMS may deduct for lateness again, \
+                 so turn its late policy off for this assignment",
+            );
+        }
+        Ok(works)
+    }
+
+    fn is_regrade(&self) -> bool {
+        !self.only.is_empty()
+    }
+
+    fn terms(&self, uploads: &[&Upload]) -> Terms<'_> {
+        let only = uploads.iter().filter(|_| self.is_regrade()).map(|it| it.student.id.clone());
+        let (due, late_penalty, grace) = (self.due.as_deref(), self.late_penalty, self.grace);
+        Terms { due, late_penalty, grace, only: only.collect() }
+    }
+
+    /// Starts a grader, and then makes the folder, which a refusal must not leave behind.
+    fn begin<'a>(&self, lab: &'a Lab, store: &mut Store) -> Result<Grader<'a>> {
+        let seed = self.seed.or(store.seed()).map_or_else(grading::unseen_seed, Ok)?;
+        let grader = self.start(lab, seed)?;
+        if !self.dry_run {
+            store.create(seed)?;
+        }
+        match self.seed.or(store.seed()) {
+            // Another shard drew its seed first.
+            Some(first) if first != seed => self.start(lab, first),
+            _ => Ok(grader),
+        }
+    }
+
+    fn start<'a>(&self, lab: &'a Lab, seed: u64) -> Result<Grader<'a>> {
+        let defaults = grading::settings(lab)?;
         let jobs = self.jobs.map_or(defaults.jobs, usize::from);
-        let seed = self.seed.or(store.seed()).unwrap_or(defaults.seed);
         let settings = Settings { jobs, seed, hidden: true, ..defaults };
         let grader = match self.unsanitized {
-            true => grading::start(&lab, settings)?,
+            true => grading::start(lab, settings)?,
             false => grading::start_sanitized(
-                &lab,
+                lab,
                 settings,
                 "to grade without them, pass --unsanitized",
             )?,
         };
-        self.require_isolation(&grader)?;
-
-        if let (Some(earlier), None) = (store.swap_git_ref(self.git_ref.clone()), &self.git_ref) {
-            output::warn(&format!(
-                "this grades the working trees, and the last run had --ref {earlier}"
-            ));
-        }
-        if !self.dry_run {
-            // One student's regrade does not change the seed of the class.
-            store.create(self.seed.filter(|_| !regrade))?;
-            gradebook.iter().try_for_each(|it| store.remember_gradebook(it))?;
-            rules.keep(&mut store)?;
-        }
-        let run = Round { lab: &lab, grader: &grader, store: &store, seed, regrade };
-        let bar = progress::bar("Grading", uploads.len());
-        bar.tick();
-        if self.dry_run {
-            let preview = run.preview(&uploads, &rules, jobs, || bar.inc(1))?;
-            drop(bar);
-            output::print(preview.styled())?;
-            warn_of_doubts(&run, &preview.uncounted(), course);
-            return Ok(exit(&preview.works()));
-        }
-        let works = run.all(&uploads, jobs, || bar.inc(1))?;
-        drop(bar);
-
-        if let Some(shard) = self.shard {
-            output::print(format_args!("Shard {shard}: {}\n", Work::tally(&works)))?;
-        } else {
-            let summary = Summary::new(&run, &download, &rules)?;
-            class::publish(&summary, &store)?;
-            // Filled for one student, an old export would undo the grades of the others.
-            let gradebook = gradebook.filter(|_| self.gradebook.is_some() || !regrade);
-            let filled = gradebook.map(|it| class::fill(&it, &summary, &store)).transpose()?;
-            output::print(summary.styled(&works, filled.as_ref(), &store))?;
-            if regrade {
-                output::print(summary.regraded(&uploads))?;
-            }
-            if summary.penalizes() {
-                output::warn(
-                    "the late penalty is in the final scores. Your LMS may deduct for lateness \
-                     again, so turn its late policy off for this assignment",
-                );
-            }
-            warn_of_doubts(&run, summary.uncounted(), course);
-        }
-        Ok(exit(&works))
+        self.require_isolation(&grader).map(|()| grader)
     }
 
     fn download(
         &self,
         lab: &Lab,
         gradebook: Option<&Gradebook>,
+        git_ref: Option<&str>,
         course: Option<&Path>,
     ) -> Result<Download> {
         let mut download = Download::read(&self.submissions, &self.out, lab.layout(), gradebook)?;
         let mut others = labs::readable(course);
         others.retain(|other| other.folder_name() != lab.folder_name());
         download.know_of(&others);
-        self.git_ref.iter().try_for_each(|name| download.take_ref(name))?;
+        let Some(name) = git_ref else { return Ok(download) };
+        if !download.has_clones() {
+            return Err(Problem::input(format!(
+                "no upload is a git clone, to be graded at {name}"
+            ))
+            .help(
+                "name an unzipped folder that holds a clone for each student, or pass --ref ''",
+            ));
+        }
+        download.take_ref(name);
         Ok(download)
     }
 
@@ -185,21 +245,4 @@ impl Args {
 fn percent(text: &str) -> Result<f64, &'static str> {
     let percent = text.trim().trim_end_matches('%').parse().ok();
     percent.filter(|it| (0.0..=100.0).contains(it)).ok_or("give a number from 0 to 100")
-}
-
-fn exit(works: &[Work]) -> Exit {
-    if works.contains(&Work::Failed) { Exit::Broken } else { Exit::Success }
-}
-
-/// Said last and on stderr, since the scores look sound and may be bound for a gradebook.
-fn warn_of_doubts(run: &Round<'_>, uncounted: &BTreeSet<String>, course: Option<&Path>) {
-    if !uncounted.is_empty() {
-        output::warn(&format!(
-            "these scores leave out cases of {}, for want of an accepted transcript. Run `{}`, \
-             accept it, and grade again",
-            text::list(uncounted),
-            next_step(course, "snapshots check"),
-        ));
-    }
-    warn_if_reference_fails(run.lab, run.grader);
 }

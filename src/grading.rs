@@ -1,12 +1,18 @@
 //! Starts a grader for any of the commands.
 
 use grader::{Grader, Lab, Settings};
-use support::{Problem, Result};
+use support::{Problem, Result, dice};
 
 use crate::output;
 
 pub fn settings(lab: &Lab) -> Result<Settings> {
     Settings::new(lab, output::warn)
+}
+
+/// One of too many for a student to try them all.
+pub fn unseen_seed() -> Result<u64> {
+    const LEAST: u64 = 100_000_000;
+    Ok(LEAST + dice::fresh_seed(9 * LEAST)?)
 }
 
 /// Warns if the lab's sanitizers cannot run.

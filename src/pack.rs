@@ -1,16 +1,21 @@
 //! `course pack`: the zip to hand in, tested as it will be graded.
 
+use std::fs::File;
 use std::path::{Path, PathBuf};
 
-use class::intake::{self, Refusal};
+use class::intake::{self, Refusal, Wanted};
 use grader::render::{self, Audience};
-use grader::{Lab, Selection, Submission, working_copy};
-use support::style::HEADING;
+use grader::{Files, Lab, Selection, Submission, working_copy};
+use support::style::{HEADING, WARNING};
 use support::text::{self, printable};
 use support::{Context, Problem, Result, file, progress};
 
 use crate::exit::Exit;
 use crate::{grading, output};
+
+/// An upload may be 64 MiB in all.
+const PAPER_MIB: u64 = 24;
+const MOST_NAMED: usize = 20;
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
@@ -37,8 +42,8 @@ impl Args {
             return Err(Problem::input(format_args!("{} does not end in .zip", zip.display()))
                 .help("a grader knows an archive by its name"));
         }
-        let content = intake::pack(&Submission::read(&folder, lab.layout())?, lab.folder_name())?;
-        file::write(&zip, content)?;
+        let contents = Contents::of(&lab, &folder, &zip)?;
+        file::write(&zip, file::zip(contents.files.clone().inside(lab.folder_name()))?)?;
 
         let spinner = progress::spinner("Testing the zip");
         let packed = match intake::read(&zip, &lab) {
@@ -55,12 +60,11 @@ impl Args {
             .grade(&packed, &Selection::default())?;
         drop(spinner);
 
-        let files = printable(&text::list(packed.files().keys())).into_owned();
         output::print(render::terminal(&report, &Audience::Student { replay: None }))?;
         output::print(format_args!(
-            "\n{HEADING}Hand in {}{HEADING:#}\n{}\n",
+            "\n{HEADING}Hand in {}{HEADING:#}\n{}",
             printable(&zip.to_string_lossy()),
-            text::wrap("", &format!("It holds {files}, and the score above is the zip's."))
+            contents.styled()
         ))?;
         Ok(Exit::success_if(report.passed()))
     }
@@ -73,5 +77,50 @@ impl Args {
                 lab.manifest.id
             ))
         })
+    }
+}
+
+/// What of a working copy is handed in, and what is not.
+struct Contents {
+    files: Files,
+    /// The files that the lab marks by hand and the student has not written.
+    missing: Vec<String>,
+    left_out: Vec<String>,
+}
+
+impl Contents {
+    fn of(lab: &Lab, folder: &Path, zip: &Path) -> Result<Self> {
+        let mut files = Submission::read(folder, lab.layout())?.files().clone();
+        let (mut left_out, mut missing) = (working_copy::own_files(lab, folder)?, Vec::new());
+        for name in Wanted::of(lab).names() {
+            let Some(found) =
+                Wanted::matches(name, left_out.iter()).first().map(|it| (*it).clone())
+            else {
+                missing.push(name.clone());
+                continue;
+            };
+            let path = folder.join(&found);
+            let file = File::open(&path).or_input(format_args!("read {}", path.display()))?;
+            files.insert(name.clone(), text::read_bytes(file, path.display(), PAPER_MIB)?);
+            left_out.retain(|it| *it != found);
+        }
+        let own_zip = zip.file_name().unwrap_or_default();
+        left_out.retain(|name| !files.contains_key(name) && own_zip != name.as_str());
+        Ok(Self { files, missing, left_out })
+    }
+
+    fn styled(&self) -> String {
+        let line = |prose: String| text::wrap("", &printable(&prose)) + "\n";
+        let files = text::list(self.files.keys());
+        let mut told = line(format!("It holds {files}, and the score above is the zip's."));
+        if !self.left_out.is_empty() {
+            told += &line(format!("It leaves out {}.", text::some_of(&self.left_out, MOST_NAMED)));
+        }
+        if !self.missing.is_empty() {
+            let missing =
+                line(format!("Missing, and marked by hand: {}.", text::list(&self.missing)));
+            told += &format!("{WARNING}{}{WARNING:#}\n", missing.trim_end());
+        }
+        told
     }
 }

@@ -18,7 +18,7 @@ pub struct Args {
     /// Where to write it [default: a folder in work/]
     dir: Option<PathBuf>,
 
-    /// Refresh a working copy's handout, headers and inputs, and leave your sources alone
+    /// Refresh a working copy's handout, headers and inputs, and add new starter files
     #[arg(long)]
     update: bool,
 }

@@ -53,6 +53,10 @@ pub struct Args {
     #[arg(long, short, value_name = "N", value_parser = clap::value_parser!(u8).range(1..))]
     jobs: Option<u8>,
 
+    /// Let no case use more memory than this, whatever the lab allows
+    #[arg(long, value_name = "MIB", hide = true)]
+    case_mib: Option<u64>,
+
     #[arg(long, value_enum, default_value_t = Format::Text)]
     format: Format,
 }
@@ -77,7 +81,10 @@ enum Subject {
 
 impl Args {
     pub fn run(&self, course: Option<&Path>) -> Result<Exit> {
-        let lab = labs::find_here(course, self.lab.as_deref())?;
+        let mut lab = labs::find_here(course, self.lab.as_deref())?;
+        if let Some(mib) = self.case_mib {
+            lab.manifest.limits.cap_memory(mib);
+        }
         let subject = self.subject(&lab)?;
         let defaults = grading::settings(&lab)?;
         let settings = Settings {

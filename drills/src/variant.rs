@@ -2,9 +2,8 @@
 
 use std::fmt::{self, Display};
 
-use rand::TryRng;
 use serde::{Deserialize, Serialize};
-use support::{Context, Problem, Result, text};
+use support::{Problem, Result, text};
 
 use support::dice::Dice;
 
@@ -145,5 +144,5 @@ impl Variant {
 
 /// A fresh seed, short enough to read out to a classmate.
 pub fn random_seed() -> Result<u64> {
-    Ok(rand::rngs::SysRng.try_next_u64().or_machine("pick a seed")? % 100_000)
+    support::dice::fresh_seed(100_000)
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use contain::Protections;
 use serde::{Deserialize, Serialize};
 
-use crate::manifest::{Part, Wording};
+use crate::manifest::{Item, Part, Wording};
 
 /// Reports are stored, so a later release must read every earlier version.
 pub const VERSION: u32 = 1;
@@ -34,6 +34,9 @@ pub struct Report {
     pub notes: Vec<String>,
     #[serde(skip)]
     pub goals: Vec<Goal>,
+    /// What the staff have still to mark, which is in neither the score nor its maximum.
+    #[serde(skip)]
+    pub by_hand: Vec<Item>,
 }
 
 /// A bonus requirement that was attempted.

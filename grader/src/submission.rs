@@ -88,6 +88,6 @@ fn is_litter(part: &str) -> bool {
 }
 
 /// Build output can be far over the size limit, so it is not even read.
-fn is_build_output(entry: &DirEntry) -> bool {
+pub(crate) fn is_build_output(entry: &DirEntry) -> bool {
     is_output(&entry.file_name().to_string_lossy()) || entry.path().join("CMakeCache.txt").exists()
 }

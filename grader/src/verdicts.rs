@@ -50,6 +50,7 @@ pub(crate) fn report(
         part,
         notes: Vec::new(),
         goals: Vec::new(),
+        by_hand: manifest.by_hand.clone(),
     };
     if part == Part::Bonus {
         report.title += ": stretch goals";

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use grader::delivery::{self, Delivered, Record};
+use grader::delivery::{Delivered, Delivery, Record};
 use grader::lab::shipped::student_files;
 use grader::{Files, Lab};
 use support::{Problem, Result};
@@ -53,7 +53,7 @@ impl<'a> Edition<'a> {
         names: &[String],
     ) -> Result<Self> {
         let entries = folder.read_dir().into_iter().flatten().flatten();
-        if entries.into_iter().any(|entry| entry.file_name() != ".git") {
+        if entries.into_iter().any(|entry| entry.file_name() != ".git") && !is_unfinished(folder)? {
             return Err(Problem::input(format!("{} is not empty", folder.display())).help(
                 "name a new folder, so that nothing else is handed out, or refresh an edition \
                  with --update",
@@ -71,7 +71,9 @@ impl<'a> Edition<'a> {
         names: &[String],
     ) -> Result<Self> {
         let has = |name: &&str| folder.join(name).exists();
-        if !LANDMARKS.iter().all(has) || has(&"docs/instructor-guide.md") {
+        if !(LANDMARKS.iter().all(has) || is_unfinished(folder)?)
+            || has(&"docs/instructor-guide.md")
+        {
             return Err(Problem::input(format!("{} is not a student edition", folder.display()))
                 .help("name one that `course edition` wrote, or leave out --update"));
         }
@@ -95,7 +97,7 @@ impl<'a> Edition<'a> {
         let pages = student_pages(&self.checkout.read(["docs"])?.below("docs"), &files);
         files.extend(pages.inside("docs"));
         let labs = self.labs.iter().map(|lab| lab.folder_name().to_owned()).collect();
-        delivery::deliver(self.folder, labs, &files, &self.earlier)
+        Delivery::new(self.folder, labs, &files).make(|| Ok(self.earlier.clone()))
     }
 
     fn own_quizzes(&self) -> Result<Files> {
@@ -126,6 +128,11 @@ fn choose(checkout: &Checkout, course: Option<&Path>, names: &[String]) -> Resul
     }
     labs.retain(|lab| names.is_empty() || names.iter().any(|name| is_called(lab, name)));
     Ok(labs)
+}
+
+/// Whether the first edition in `folder` was cut short.
+fn is_unfinished(folder: &Path) -> Result<bool> {
+    Ok(Record::read(folder)?.is_some_and(|record| record.is_unfinished()))
 }
 
 /// The first release kept no record.

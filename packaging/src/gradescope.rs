@@ -14,6 +14,9 @@ use crate::{Checkout, edition};
 /// Gradescope stops a run after ten minutes, unless the assignment says otherwise.
 const DEADLINE_SECONDS: u32 = 540;
 
+/// What a case may use of the 768 MB that Gradescope gives a run, unless the assignment says otherwise.
+pub const CASE_MIB: u64 = 512;
+
 const SCRIPTS: [(&str, &str); 3] = [
     ("run_autograder", include_str!("../gradescope/run_autograder")),
     ("setup.sh", include_str!("../gradescope/setup.sh")),
@@ -42,6 +45,7 @@ fn settings(lab: &Lab, seed: u64) -> String {
         ("uses_cmake", lab.tools().is_some().to_string()),
         ("seed", seed.to_string()),
         ("deadline_seconds", DEADLINE_SECONDS.to_string()),
+        ("case_mib", CASE_MIB.to_string()),
         ("llvm_major", toolchain::MAJOR.to_owned()),
         ("rust_version", env!("CARGO_PKG_RUST_VERSION").to_owned()),
     ];

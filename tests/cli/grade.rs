@@ -10,9 +10,11 @@ use support::table::Table;
 use crate::folder::Folder;
 use crate::harness::{Finished, Run};
 
-const LAB: &str = "labs/double/lab.yaml";
+pub const LAB: &str = "labs/double/lab.yaml";
 pub const RIGHT: &str = "#include \"lab/Twice.h\"\nint twice(int n) { return 2 * n; }\n";
 pub const UNSIGNED: &str = "int twice(int n) { return n < 0 ? -2 * n : 2 * n; }\n";
+pub const REPORT: &str =
+    "by_hand: [{ id: report, title: The report, points: 5, files: [report.pdf] }]\n";
 const BROKEN: &str = "int twice(int n) { return 2 * m; }\n";
 
 /// A folder with the lab in `labs/`, the uploads in `class/` and the results in `out/`.
@@ -107,13 +109,13 @@ fn feedback_offers_no_rerun_of_a_test_that_the_student_lacks() {
 }
 
 #[test]
-fn a_test_that_lacks_its_transcript_is_warned_of_on_every_run() {
+fn a_test_that_lacks_its_transcript_keeps_every_grade_waiting() {
     let class = Class::of(&[("ana/a.cpp", RIGHT)]);
-    assert!(!class.grade(&[]).exits(0).stderr.contains("warning"));
     let test = "tests:\n  - { name: zero, requirements: [R1], cases: [{ run: twice 0 }] }\n";
     class.edit(LAB, "tests:\n", test);
     for _ in 0..2 {
-        class.grade(&[]).exits(0).tells("warning: these scores leave out cases of zero");
+        class.grade(&[]).exits(0).prints("cases of zero have no accepted transcript");
+        assert_eq!(class.grades(&["score", "final"]), ["10|"]);
     }
 }
 
@@ -318,7 +320,7 @@ fn the_gradebook_is_checked_first_and_filled_in_a_copy() {
 
     let finished = class.grade(&["--gradebook", "export.csv"]).exits(0);
     finished.prints("with no upload: 1003 (Cy)").prints("not in the gradebook: 1002 (bo)");
-    assert_eq!(class.read("out/gradebook.csv"), export.replace("1001,", "1001,15.00"));
+    assert_eq!(class.read("out/gradebook.csv"), export.replace("\nCy,1003,", "15.00"));
     assert_eq!(class.read("export.csv"), export);
 }
 
@@ -374,8 +376,9 @@ fn cases_that_differ_only_in_their_steps_have_a_transcript_each() {
 }
 
 #[test]
-fn a_reference_that_cannot_be_read_is_warned_of() {
+fn a_reference_that_cannot_be_read_stops_every_upload_to_the_lms() {
     let class = Class::of(&[("ana/a.cpp", RIGHT)]);
     class.write("labs/double/solutions/reference/notes.txt", "");
-    class.grade(&[]).exits(0).tells("cannot try the reference solution");
+    class.grade(&[]).exits(2).tells("the reference solution cannot be tried");
+    assert!(!class.path("out/feedback.zip").exists());
 }

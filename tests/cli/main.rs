@@ -3,9 +3,11 @@
 mod harness;
 
 mod beginners;
+mod by_hand;
 mod contain;
 mod docs;
 mod doctor;
+mod doubts;
 mod drill;
 mod evidence;
 mod faults;
@@ -19,6 +21,7 @@ mod lab24;
 mod launcher;
 mod loading;
 mod misbehaving;
+mod model_term;
 mod packaging;
 mod pages;
 mod pebble;

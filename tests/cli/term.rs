@@ -245,3 +245,22 @@ fn gradescope_is_told_nothing_of_a_hidden_tests_input() {
     let results = term.staff("test sum upload --format gradescope").exits(1).prints("large").stdout;
     assert!(!SECRETS.iter().any(|secret| results.contains(secret)), "{results}");
 }
+
+#[test]
+fn a_new_starter_file_arrives_once_and_a_start_that_was_cut_short_goes_on() {
+    let term = Term::begins();
+    // No file can be written below a file.
+    term.write("work/sum/inputs", "");
+    term.staff("start sum").exits(2);
+    fs::remove_file(term.path("work/sum/inputs")).unwrap();
+    term.staff("start sum").exits(0);
+
+    term.write("labs/sum/starter/src/Helper.cpp", "int helper;");
+    fs::rename(term.path("work/sum/src/Add.cpp"), term.path("work/sum/src/Mine.cpp")).unwrap();
+    term.staff("test sum").exits(1).tells("src/Helper.cpp");
+    term.staff("start sum --update").exits(0).prints("src/Helper.cpp");
+    assert!(Files::read(&term.path("work/sum/src")).unwrap().keys().eq(["Helper.cpp", "Mine.cpp"]));
+    fs::remove_file(term.path("work/sum/src/Helper.cpp")).unwrap();
+    term.staff("start sum --update").exits(0);
+    assert!(!term.path("work/sum/src/Helper.cpp").exists());
+}

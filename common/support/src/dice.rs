@@ -4,8 +4,17 @@
 
 use std::ops::RangeInclusive;
 
+use rand::TryRng;
+use rand::rngs::SysRng;
 use rand_chacha::ChaCha8Rng;
 use rand_chacha::rand_core::{Rng, SeedableRng};
+
+use crate::{Context, Result};
+
+/// A seed below `bound` that nobody can foresee.
+pub fn fresh_seed(bound: u64) -> Result<u64> {
+    Ok(SysRng.try_next_u64().or_machine("pick a seed")? % bound)
+}
 
 /// Takes only raw words from ChaCha8, whose stream is a standard. How `rand` turns words into
 /// ranges and shuffles is not: it has changed between releases.

@@ -5,6 +5,7 @@ use std::io::{self, Write};
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
+use tempfile::NamedTempFile;
 use zip::write::{SimpleFileOptions, ZipWriter};
 
 use crate::{Context, Result};
@@ -18,12 +19,29 @@ pub fn write(path: &Path, content: impl AsRef<[u8]>) -> Result<()> {
 /// Puts what `fill` writes at `path`, and makes the folders above it. A link there is replaced,
 /// not followed.
 pub fn replace(path: &Path, fill: impl FnOnce(&mut File) -> io::Result<()>) -> io::Result<()> {
+    let mut draft = draft_of(path)?;
+    fill(draft.as_file_mut())?;
+    Ok(draft.into_temp_path().persist(path)?)
+}
+
+/// Puts `content` at `path` unless something is there, or gets there first.
+pub fn create(path: &Path, content: &[u8]) -> io::Result<()> {
+    if path.symlink_metadata().is_ok() {
+        return Ok(());
+    }
+    let mut draft = draft_of(path)?;
+    draft.write_all(content)?;
+    match draft.persist_noclobber(path) {
+        Err(lost) if lost.error.kind() != io::ErrorKind::AlreadyExists => Err(lost.error),
+        _ => Ok(()),
+    }
+}
+
+fn draft_of(path: &Path) -> io::Result<NamedTempFile> {
     let folder = path.parent().unwrap_or(path);
     fs::create_dir_all(folder)?;
     let as_any_new_file = Permissions::from_mode(0o666);
-    let mut draft = tempfile::Builder::new().permissions(as_any_new_file).tempfile_in(folder)?;
-    fill(draft.as_file_mut())?;
-    Ok(draft.into_temp_path().persist(path)?)
+    tempfile::Builder::new().permissions(as_any_new_file).tempfile_in(folder)
 }
 
 /// Scripts are the only files of ours that must be executable.

@@ -1,13 +1,14 @@
 //! `decisions.csv`, which belongs to the staff: it is read on every run, and never rewritten.
 
-use std::collections::BTreeMap;
+use std::collections::BTreeSet;
+use std::fmt::{self, Display};
 
 use jiff::ZonedDateTime;
 use jiff::tz::TimeZone;
-use support::table::{self, Table, number};
+use support::table::{self, Row, Table};
 use support::text;
 
-use crate::roll::Roll;
+use crate::cells::{self, Mistakes, column};
 use crate::time;
 
 /// The columns of version 1. The folder's `.state` has the version.
@@ -36,46 +37,26 @@ pub enum Action {
     Comment,
 }
 
-/// What is wrong, by line.
-pub type Mistakes = BTreeMap<u64, String>;
-
 /// What decisions may name.
-#[derive(Debug)]
 pub struct Class<'a> {
-    pub uploads: &'a [&'a str],
-    /// Everyone else who is known.
-    pub others: &'a [&'a str],
-    /// Without a gradebook, a partner who has no upload cannot be known.
-    pub is_whole: bool,
+    pub uploads: &'a BTreeSet<&'a str>,
+    /// Gives an id as the class has it, or says that it is nobody's.
+    pub spell: &'a dyn Fn(&str) -> Result<String, String>,
     pub highest_score: u32,
 }
 
 pub fn parse(text: &str, zone: &TimeZone) -> (Vec<Decision>, Mistakes) {
-    let place =
-        |header: &[String], title| header.iter().position(|it| it.eq_ignore_ascii_case(title));
-    let is_header = |row: &[String]| COLUMNS[..3].iter().all(|it| place(row, it).is_some());
+    let is_header = |row: &[String]| COLUMNS[..3].iter().all(|it| column(row, it).is_some());
     let (mut decisions, mut mistakes) = (Vec::new(), Mistakes::new());
-    let Some(Table { header, rows, .. }) = Table::read(text, is_header) else {
-        let mistake = format!("the first row must be `{}`", COLUMNS.join(","));
-        mistakes.extend((!text.trim().is_empty()).then_some((1, mistake)));
+    let Some(table) = Table::read(text, is_header) else {
+        if !text.trim().is_empty() {
+            mistakes.insert(1, format!("the first row must be `{}`", COLUMNS.join(",")));
+        }
         return (decisions, mistakes);
     };
-    for row in rows {
-        let [id, action, value, reason] =
-            COLUMNS.map(|title| place(&header, title).map_or("", |column| row.cell(column)));
-        // A reason with a comma, typed without quotes, runs past the last column.
-        let overflow = row.cells.iter().skip(header.len()).map(String::as_str);
-        let (action, value) = match action.split_once(' ') {
-            Some((action, value_beside)) if value.is_empty() => (action, value_beside.trim()),
-            _ => (action, value),
-        };
-        match Action::parse(&action.to_lowercase(), value.trim_start_matches('\''), zone) {
-            Ok(action) => {
-                let is_prose = matches!(action, Action::Excuse | Action::Hold | Action::Comment);
-                let reason = is_prose.then_some(value).into_iter().chain([reason]).chain(overflow);
-                let reason = Vec::from_iter(reason.filter(|it| !it.is_empty())).join(", ");
-                decisions.push(Decision { line: row.line, id: id.to_owned(), action, reason });
-            }
+    for row in &table.rows {
+        match Decision::parse(&table, row, zone) {
+            Ok(decision) => decisions.push(decision),
             Err(mistake) => drop(mistakes.insert(row.line, mistake)),
         }
     }
@@ -86,13 +67,70 @@ pub fn empty() -> String {
     table::write([COLUMNS])
 }
 
+impl Decision {
+    fn parse(table: &Table, row: &Row, zone: &TimeZone) -> Result<Self, String> {
+        let [id, action, value, _] =
+            COLUMNS.map(|title| column(&table.header, title).map_or("", |it| row.cell(it)));
+        let (action, value) = match action.split_once(' ') {
+            Some((action, value_beside)) if value.is_empty() => (action, value_beside.trim()),
+            _ => (action, value),
+        };
+        let action = Action::parse(&action.to_lowercase(), value.trim_start_matches('\''), zone)?;
+        let mut reason = cells::prose(table, row, column(&table.header, "reason"));
+        match action {
+            Action::Score(_) | Action::Add(_) => cells::check_for_split_number(table, &reason)?,
+            // These take no value, so people start the reason there.
+            Action::Excuse | Action::Hold | Action::Comment if !value.is_empty() => {
+                reason =
+                    if reason.is_empty() { value.into() } else { format!("{value}, {reason}") };
+            }
+            _ => {}
+        }
+        Ok(Self { line: row.line, id: id.to_owned(), action, reason })
+    }
+
+    pub fn because(&self, what: &str) -> String {
+        if self.reason.is_empty() { what.to_owned() } else { format!("{what}: {}", self.reason) }
+    }
+
+    /// What the student is told beside the sum. The reason for a hold is for the staff alone.
+    pub fn comment(&self) -> Option<String> {
+        match &self.action {
+            Action::Extend(due) => Some(self.because(&format!("Extended to {}", time::shown(due)))),
+            Action::Submitted(at) => Some(self.because(&format!("Handed in {}", time::shown(at)))),
+            Action::Excuse => Some(self.because("Excused")),
+            Action::Comment => Some(self.because("From the staff")),
+            Action::Score(_) | Action::Add(_) | Action::Hold | Action::Credit(_) => None,
+        }
+    }
+
+    /// Whether its reason is about the student's life, and not about their work.
+    pub fn is_personal(&self) -> bool {
+        matches!(self.action, Action::Extend(_) | Action::Submitted(_) | Action::Excuse)
+            && !self.reason.is_empty()
+    }
+}
+
+impl Display for Decision {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.because(&match &self.action {
+            Action::Score(points) => format!("score {points}"),
+            Action::Add(points) => format!("add {points}"),
+            Action::Submitted(time) => format!("submitted {}", time::shown(time)),
+            Action::Extend(time) => format!("extend {}", time::shown(time)),
+            Action::Excuse => "excuse".into(),
+            Action::Hold => "hold".into(),
+            Action::Credit(other) => format!("credit {other}"),
+            Action::Comment => "comment".into(),
+        }))
+    }
+}
+
 impl Action {
     fn parse(name: &str, value: &str, zone: &TimeZone) -> Result<Self, String> {
         let points = || {
-            let is_plain = value.matches(['.', ',']).count() < 2 && !value.contains(' ');
-            let points =
-                number(&value.replace('\u{2212}', "-")).filter(|it| is_plain && it.is_finite());
-            points.ok_or_else(|| format!("`{name}` needs a number of points, not `{value}`"))
+            cells::points(value)
+                .ok_or_else(|| format!("`{name}` needs a number of points, not `{value}`"))
         };
         let advise = |why| format!("{why}; {}", time::EXAMPLE);
         match name {
@@ -128,34 +166,24 @@ impl Action {
 impl Class<'_> {
     /// Spells each id in `decisions` as the class does, and finds what cannot be applied.
     pub fn resolve(&self, decisions: &mut [Decision]) -> Mistakes {
-        let credited = decisions.iter().filter_map(|it| it.action.credited());
-        let roll = Roll::new(self.uploads.iter().chain(self.others).copied());
-        let strangers = credited.filter(|id| !self.is_whole && roll.find(id).is_none());
-        let strangers: Vec<_> = strangers.map(str::to_owned).collect();
-        let known = || {
-            self.uploads.iter().chain(self.others).copied().chain(strangers.iter().map(|it| &**it))
-        };
-        let roll = Roll::new(known());
-        let respell = |id: &mut String| {
-            let closest =
-                || text::closest(id, known()).map(|it| format!("; the closest is `{it}`"));
-            let unknown =
-                || format!("no student has the id `{id}`{}", closest().unwrap_or_default());
-            *id = roll.find(id).ok_or_else(unknown)?.to_owned();
-            Ok(())
-        };
         let mut mistakes = Mistakes::new();
         for at in 0..decisions.len() {
             let (earlier, [decision, ..]) = decisions.split_at_mut(at) else { break };
-            let checked = respell(&mut decision.id).and_then(|()| {
-                if let Action::Credit(other) = &mut decision.action {
-                    respell(other)?;
-                }
-                self.check(decision, earlier)
-            });
-            mistakes.extend(checked.err().map(|mistake| (decision.line, mistake)));
+            if let Err(mistake) =
+                self.respell(decision).and_then(|()| self.check(decision, earlier))
+            {
+                mistakes.insert(decision.line, mistake);
+            }
         }
         mistakes
+    }
+
+    fn respell(&self, decision: &mut Decision) -> Result<(), String> {
+        decision.id = (self.spell)(&decision.id)?;
+        if let Action::Credit(other) = &mut decision.action {
+            *other = (self.spell)(other)?;
+        }
+        Ok(())
     }
 
     fn check(
@@ -170,7 +198,7 @@ impl Class<'_> {
         if let Some(other) = earlier.iter().find(clashes) {
             return Err(format!("it conflicts with line {}; keep one of them", other.line));
         }
-        let (has_upload, most) = (|id: &str| self.uploads.contains(&id), self.highest_score);
+        let (has_upload, most) = (|id: &str| self.uploads.contains(id), self.highest_score);
         match action {
             Action::Score(points) if !(0.0..=most.into()).contains(points) => {
                 Err(format!("a score is from 0 to {most}, not {points}; `add` can go beyond that"))

@@ -6,12 +6,18 @@
 
 #![forbid(unsafe_code)]
 
+mod arrival;
+mod cells;
 mod decisions;
+mod doubt;
 mod download;
 mod gradebook;
 pub mod intake;
+mod lateness;
+mod marks;
 mod origin;
 mod page;
+mod paths;
 mod preview;
 mod publish;
 mod reckoning;
@@ -31,7 +37,7 @@ mod tree;
 pub use download::{Download, Upload};
 pub use gradebook::{Filled, Gradebook};
 pub use preview::Preview;
-pub use publish::{fill, publish};
+pub use publish::{Outgoing, publish};
 pub use reckoning::Mark;
 pub use record::{Grading, Record, Standing};
 pub use returns::Address;

@@ -5,8 +5,8 @@ use grader::report::Status;
 use support::Result;
 use support::text::{self, one_line, spans};
 
+use crate::paths::{PAGE, sources_path};
 use crate::reckoning::Mark;
-use crate::store::PAGE;
 use crate::summary::{Cause, Row, Summary};
 use crate::{Standing, Store, Student};
 
@@ -106,6 +106,17 @@ fn withheld_sum(row: &Row) -> Option<String> {
     Some(Vec::from_iter(steps).join("; ")).filter(|sum| is_withheld && !sum.is_empty())
 }
 
+/// Where a file beside the sources of `row` is, from the page.
+fn link(row: &Row, file: &str) -> String {
+    let escaped = |byte: u8| match byte {
+        b'0'..=b'9' | b'a'..=b'z' | b'A'..=b'Z' | b'/' | b'.' | b'-' | b'_' => {
+            char::from(byte).to_string()
+        }
+        _ => format!("%{byte:02X}"),
+    };
+    (sources_path(&row.source) + file).bytes().map(escaped).collect()
+}
+
 /// An error was never a score, and leaves no mark once it is mended.
 fn earlier(row: &Row) -> Option<Standing> {
     row.was.filter(|was| *was != Standing::Error)
@@ -170,7 +181,7 @@ impl Page<'_> {
             .store
             .sources(&row.source)?
             .iter()
-            .filter(|_| row.standing.is_some())
+            .filter(|(name, _)| row.standing.is_some() && !row.papers.contains(name))
             .map(shown)
             .collect())
     }

@@ -2,15 +2,15 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use grader::Report;
 use grader::report::{Status, TestResult};
-use grader::{Part, Report};
 use support::style::HEADING;
 use support::text::{self, count, one_line};
 use support::{Result, parallel};
 
-use crate::reckoning::Mark;
+use crate::reckoning::{Mark, Reckoning};
 use crate::terminal::{entry, section};
-use crate::{Grading, Record, Round, Rules, Standing, Upload, Work};
+use crate::{Grading, Record, Round, Standing, Upload, Work};
 
 const MOST_TESTS: usize = 4;
 
@@ -29,30 +29,22 @@ struct Forecast {
     would_be: Standing,
     work: Work,
     reasons: Vec<String>,
-    uncounted: Vec<String>,
 }
 
 impl Round<'_> {
     /// Grades as [`Self::all`] does.
-    pub fn preview(
-        &self,
-        uploads: &[&Upload],
-        rules: &Rules,
-        jobs: usize,
-        done: impl Fn() + Sync,
-    ) -> Result<Preview> {
-        let fingerprint = self.grader.fingerprint();
-        let forecasts = parallel::map(jobs + 1, uploads, |upload| {
+    pub fn preview(&self, uploads: &[&Upload], done: impl Fn() + Sync) -> Result<Preview> {
+        let (rules, fingerprint) = (self.rules, self.grader.fingerprint());
+        let forecasts = parallel::map(self.threads(), uploads, |upload| {
             let earlier = self.store.load(&upload.student.id)?;
             let (later, work) =
-                self.decide(upload, upload.read(self.lab), earlier.clone(), &fingerprint);
+                self.decide(upload, upload.read(self.lab), earlier.clone(), &fingerprint)?;
             done();
             let id = &*upload.student.id;
             let owners = rules.named().filter(|it| rules.source(it) == id).chain([id]);
-            let finals = BTreeSet::from_iter(owners)
-                .into_iter()
-                .filter_map(|it| self.final_move(it, Some(&later), rules));
-            let finals: Vec<_> = finals.collect();
+            let finals = BTreeSet::from_iter(owners).into_iter();
+            let finals: Vec<_> =
+                finals.filter_map(|it| self.final_move(it, Some(&later))).collect();
             Ok((Forecast::new(earlier.as_ref(), &later, work), finals))
         });
         let (forecasts, finals): (_, Vec<_>) = forecasts.into_iter().collect::<Result<_>>()?;
@@ -60,35 +52,30 @@ impl Round<'_> {
             let source = rules.source(id);
             !self.store.has(source) && uploads.iter().all(|it| it.student.id != source)
         });
-        let absent = BTreeSet::from_iter(absent)
-            .into_iter()
-            .filter_map(|id| self.final_move(id, None, rules));
+        let absent =
+            BTreeSet::from_iter(absent).into_iter().filter_map(|id| self.final_move(id, None));
         let finals = finals.into_iter().flatten().chain(absent).collect();
         let title = one_line(&self.lab.manifest.title);
-        let heading = format!("{HEADING}{title}{HEADING:#} (seed {})", self.seed);
+        let heading = format!("{HEADING}{title}{HEADING:#} (seed {})", self.grader.settings().seed);
         Ok(Preview { heading, forecasts, finals })
     }
 
     /// Nothing where the final score only follows that of the tests.
-    fn final_move(&self, id: &str, later: Option<&Record>, rules: &Rules) -> Option<String> {
-        let would_be = rules.reckon(id, later, self.lab.points(Part::Score)).mark;
+    fn final_move(&self, id: &str, later: Option<&Record>) -> Option<String> {
+        let Reckoning { mark: would_be, doubts, .. } = self.rules.reckon(id, later);
         let (was, tested) = (self.store.reported_mark(id), self.store.reported().get(id));
         let is_own = later.filter(|it| it.student.id == id);
         let follows = was == tested.map(|it| (*it).into())
             && is_own.is_some_and(|it| Mark::from(it.outcome.standing()) == would_be);
         let was = was.unwrap_or(Mark::Ungraded);
-        (was != would_be && !follows).then(|| entry(id, &format!("{was} → {would_be}")))
+        let why = doubts.first().map_or(String::new(), |doubt| format!(", since {doubt}"));
+        (was != would_be && !follows).then(|| entry(id, &format!("{was} → {would_be}{why}")))
     }
 }
 
 impl Preview {
     pub fn works(&self) -> Vec<Work> {
         self.forecasts.iter().map(|forecast| forecast.work).collect()
-    }
-
-    /// The tests that would have no part in the scores, for want of an accepted transcript.
-    pub fn uncounted(&self) -> BTreeSet<String> {
-        self.forecasts.iter().flat_map(|forecast| forecast.uncounted.clone()).collect()
     }
 
     pub fn styled(&self) -> String {
@@ -123,22 +110,18 @@ impl Forecast {
         let digest = |record: &Record| record.basis.as_ref().map(|it| it.submission.clone());
         let is_new_upload = earlier.and_then(digest).is_some_and(|it| Some(it) != digest(later));
         let mut reasons = Vec::from_iter(is_new_upload.then(|| "the upload has changed".into()));
-        let mut uncounted = Vec::new();
         match (earlier.map(|it| &it.outcome), &later.outcome) {
             (_, Grading::Flagged { flag, .. }) => reasons.push(format!("the upload is {flag}")),
             (_, Grading::Error { reason }) => reasons.push(reason.clone()),
-            (earlier, Grading::Graded { report, .. }) => {
-                uncounted.extend(report.uncounted().map(str::to_owned));
-                match earlier {
-                    Some(Grading::Graded { report: old, .. }) => reasons.extend(why(old, report)),
-                    Some(_) => reasons.push("it can now be graded".into()),
-                    None => {}
-                }
-            }
+            (earlier, Grading::Graded { report, .. }) => match earlier {
+                Some(Grading::Graded { report: old, .. }) => reasons.extend(why(old, report)),
+                Some(_) => reasons.push("it can now be graded".into()),
+                None => {}
+            },
         }
         reasons.extend(later.failed_regrade.clone().filter(|_| work == Work::Failed));
         let (was, would_be) = (earlier.map(|it| it.outcome.standing()), later.outcome.standing());
-        Self { student: later.student.title(), was, would_be, work, reasons, uncounted }
+        Self { student: later.student.title(), was, would_be, work, reasons }
     }
 
     fn line(&self, scores: &str) -> String {

@@ -1,5 +1,6 @@
 //! What is known about one upload. This is the JSON result that is stored for it.
 
+use std::collections::BTreeMap;
 use std::fmt::{self, Display};
 
 use grader::render::{self, Audience};
@@ -33,6 +34,29 @@ pub struct Record {
     pub goals: Vec<Goal>,
     #[serde(default)]
     pub origin: Origin,
+    /// The digest of each file that is marked by hand, by its name beside the sources.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub papers: BTreeMap<String, String>,
+    /// Stored apart, since a damaged result can be made again and this cannot.
+    #[serde(skip)]
+    pub(crate) dated: Dated,
+}
+
+/// Something that was said of an upload, and that upload's digest.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Pin {
+    #[serde(rename = "decision")]
+    pub fact: String,
+    pub upload: String,
+}
+
+/// Which upload each time of arrival is for, of those that the download itself does not give.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Dated {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub worksheet: Option<Pin>,
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub decisions: BTreeMap<String, String>,
 }
 
 /// Digests of all that an outcome depends on.
@@ -85,6 +109,8 @@ impl Record {
             code_notes: Vec::new(),
             goals: Vec::new(),
             origin: origin.clone(),
+            papers: BTreeMap::new(),
+            dated: Dated::default(),
         }
     }
 
@@ -94,20 +120,20 @@ impl Record {
 
     /// Differs for another upload. One that could not be read is known only by its flag.
     pub(crate) fn upload_digest(&self) -> String {
-        match (&self.basis, &self.outcome) {
+        let code = match (&self.basis, &self.outcome) {
             (Some(basis), _) => basis.submission.clone(),
             (None, Grading::Flagged { flag, .. }) => flag.to_string(),
             (None, _) => String::new(),
-        }
+        };
+        self.papers.values().fold(code, |digest, paper| digest + paper)
     }
 
-    /// What `student` is told, with `preface` above the verdict. It names no other student or path.
-    pub(crate) fn feedback(&self, student: &Student, preface: &str) -> String {
+    /// What the reader with this `title` is told, with `preface` above the verdict. It names no other
+    /// student or path.
+    pub(crate) fn feedback(&self, title: &str, preface: &str, audience: &Audience) -> String {
         let prose = |prose: &str| text::wrap("", &text::printable(prose)) + "\n";
         let verdict = match &self.outcome {
-            Grading::Graded { report, .. } => {
-                style::plain(&render::terminal(report, &Audience::Feedback))
-            }
+            Grading::Graded { report, .. } => style::plain(&render::terminal(report, audience)),
             Grading::Flagged { flag, .. } => prose(&format!(
                 "Not graded, because the upload is {flag}.\n\n\
                  `course pack` makes a zip of your work and tests it as it will be graded."
@@ -123,7 +149,7 @@ impl Record {
         if !self.code_notes.is_empty() {
             ending += &format!("\n{}", render::notes(&self.code_notes));
         }
-        let (title, ending) = (student.title(), style::plain(&ending));
+        let ending = style::plain(&ending);
         format!("Feedback for {title}\n{notes}{gap}{preface}\n{verdict}{ending}")
     }
 }
@@ -147,6 +173,12 @@ impl Grading {
             Self::Flagged { earlier_score, .. } => earlier_score,
             Self::Error { .. } => None,
         }
+    }
+}
+
+impl From<Flag> for Grading {
+    fn from(flag: Flag) -> Self {
+        Self::Flagged { flag, earlier_score: None }
     }
 }
 

@@ -3,6 +3,7 @@
 use std::io;
 
 use flate2::write::GzEncoder;
+use grader::Layout;
 use support::file::zip;
 use support::{Context, Result};
 
@@ -27,6 +28,23 @@ pub enum Address {
 }
 
 impl Address {
+    /// The attachment under whose name feedback can be opened: code, or else a zip or a gzipped tar.
+    pub(crate) fn in_canvas(
+        name: &str,
+        user: &str,
+        attachments: &[(String, String)],
+        layout: &Layout,
+    ) -> Option<Self> {
+        let ends_in =
+            |file: &str, kinds: &[&str]| kinds.iter().any(|it| file.to_lowercase().ends_with(it));
+        let is_text =
+            |(_, file): &&(String, String)| layout.is_code(file) || ends_in(file, &[".txt", ".md"]);
+        let is_archive = |(_, file): &&(String, String)| ends_in(file, &[".zip", ".gz", ".tgz"]);
+        let attachment =
+            attachments.iter().find(is_text).or(attachments.iter().find(is_archive))?;
+        Some(Self::Canvas { name: name.into(), user: user.into(), attachment: attachment.clone() })
+    }
+
     fn file(&self, file: &str, content: Vec<u8>) -> Result<(String, Vec<u8>)> {
         let plain = |name: &str, gap| {
             name.replace(|c: char| c == '_' || c == '/' || c == '\\' || c.is_control(), gap)

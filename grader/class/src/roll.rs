@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use support::text;
 use support::typed::id_key;
 
 #[derive(Debug)]
@@ -20,6 +21,14 @@ impl<'a> Roll<'a> {
     pub fn find(&self, id: &str) -> Option<&'a str> {
         let alike = self.0.get(&id_key(id)).filter(|_| !id.is_empty())?;
         alike.get(id).or(alike.first().filter(|_| alike.len() == 1)).copied()
+    }
+
+    /// The same, or else a complaint.
+    pub fn spell(&self, id: &str) -> Result<&'a str, String> {
+        self.find(id).ok_or_else(|| match text::closest(id, self.0.values().flatten().copied()) {
+            Some(closest) => format!("no student has the id `{id}`; the closest is `{closest}`"),
+            None => format!("no student has the id `{id}`"),
+        })
     }
 
     /// The one of `others` that stands for our `id`, and for no other of ours.

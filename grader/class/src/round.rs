@@ -3,16 +3,16 @@
 use grader::{Files, Grader, Lab, Selection};
 use support::{Problem, Result, parallel};
 
-use crate::intake::{Intake, Likeness, Refusal};
-use crate::record::{Basis, Grading, Record};
-use crate::{Store, Upload};
+use crate::intake::{Fault, Intake, Likeness, Received, Refusal};
+use crate::record::{Basis, Dated, Grading, Record};
+use crate::{Rules, Store, Upload};
 
 #[derive(Debug)]
 pub struct Round<'a> {
     pub lab: &'a Lab,
     pub grader: &'a Grader<'a>,
     pub store: &'a Store,
-    pub seed: u64,
+    pub rules: &'a Rules<'a>,
     /// Serves regrade requests: grades even what has not changed, and drops nobody from the class,
     /// since the download may hold one student only.
     pub regrade: bool,
@@ -29,72 +29,102 @@ pub enum Work {
 
 impl Round<'_> {
     /// Calls `done` after each upload. An error means that a result could not be stored.
-    pub fn all(
-        &self,
-        uploads: &[&Upload],
-        jobs: usize,
-        done: impl Fn() + Sync,
-    ) -> Result<Vec<Work>> {
+    pub fn all(&self, uploads: &[&Upload], done: impl Fn() + Sync) -> Result<Vec<Work>> {
         let fingerprint = self.grader.fingerprint();
-        // One more than the cores keeps them busy while a thread reads or writes.
-        let works = parallel::map(jobs + 1, uploads, |upload| {
-            let (id, intake) = (&upload.student.id, upload.read(self.lab));
-            let files =
-                intake.as_ref().map_or(Files::default(), |it| it.submission.files().clone());
-            let (stored, work) = self.decide(upload, intake, self.store.load(id)?, &fingerprint);
+        let works = parallel::map(self.threads(), uploads, |upload| {
+            let (id, received) = (&upload.student.id, upload.read(self.lab));
+            let code = received.intake.as_ref().map(|it| it.submission.files().clone());
+            let files = code.unwrap_or_default().and(received.papers.files.clone());
+            let (record, work) =
+                self.decide(upload, received, self.store.load(id)?, &fingerprint)?;
+            // The result comes last, so no mark is tied to an upload that the staff could not see.
             if work != Work::Failed {
                 self.store.save_sources(id, &files)?;
             }
-            self.store.save(&stored)?;
+            self.store.save(&record)?;
             done();
             Ok(work)
         });
         works.into_iter().collect()
     }
 
+    /// One more than the cores keeps them busy while a thread reads or writes.
+    pub(crate) fn threads(&self) -> usize {
+        self.grader.settings().jobs + 1
+    }
+
     /// The record that `upload` is to have, in place of `earlier`.
     pub(crate) fn decide(
         &self,
         upload: &Upload,
-        intake: Result<Intake, Refusal>,
+        Received { intake, papers }: Received,
         earlier: Option<Record>,
         fingerprint: &str,
-    ) -> (Record, Work) {
-        let earlier_score = earlier.as_ref().and_then(|it| it.outcome.last_score());
+    ) -> Result<(Record, Work)> {
+        let dated = match (self.store.dated(&upload.student.id)?, &earlier) {
+            (Some(dated), _) => dated,
+            // Nothing says what dated this result, so any time may be its upload's.
+            (None, Some(earlier)) => self.rules.date(Dated::default(), earlier),
+            (None, None) => Dated::default(),
+        };
+        let (mut record, work) = match self.judge(upload, intake, earlier.as_ref(), fingerprint) {
+            Ok(judged) => judged,
+            Err(problem) => {
+                return Ok((Record { dated, ..failure(upload, earlier, &problem) }, Work::Failed));
+            }
+        };
+        if let Grading::Flagged { earlier_score, .. } = &mut record.outcome {
+            *earlier_score = earlier.as_ref().and_then(|it| it.outcome.last_score());
+        }
+        record.notes.extend(papers.notes);
+        for (name, content) in papers.files {
+            record.papers.insert(name, Files::from_iter([("", content)]).digest());
+        }
+        record.dated = self.rules.date(dated, &record);
+        let is_flagged = matches!(record.outcome, Grading::Flagged { .. });
+        Ok((record, if is_flagged { Work::Flagged } else { work }))
+    }
+
+    fn judge(
+        &self,
+        upload: &Upload,
+        intake: Result<Intake, Refusal>,
+        earlier: Option<&Record>,
+        fingerprint: &str,
+    ) -> Result<(Record, Work)> {
         let intake = match intake {
             Ok(intake) => intake,
-            Err(Refusal::Failed(problem)) => return failure(upload, earlier, &problem),
-            Err(Refusal::Flagged(flag)) => {
-                return (record(upload, Grading::Flagged { flag, earlier_score }), Work::Flagged);
-            }
+            Err(Refusal::Failed(problem)) => return Err(problem),
+            Err(Refusal::Flagged(flag)) => return Ok((record(upload, flag.into()), Work::Flagged)),
         };
         let basis =
             Some(Basis { submission: intake.submission.digest(), grader: fingerprint.into() });
-        let (result, work) = match earlier {
-            Some(earlier) if earlier.basis == basis && !self.regrade => (earlier, Work::Unchanged),
-            earlier => match self.grade(upload, &intake, earlier_score) {
-                Ok(graded) => (graded, Work::Graded),
-                Err(problem) => return failure(upload, earlier, &problem),
-            },
+        let (Record { outcome, code_notes, goals, .. }, work) = match earlier {
+            Some(earlier) if earlier.basis == basis && !self.regrade => {
+                (earlier.clone(), Work::Unchanged)
+            }
+            _ => (self.grade(upload, &intake)?, Work::Graded),
         };
-        let Record { outcome, code_notes, goals, .. } = result;
-        let work = if matches!(outcome, Grading::Flagged { .. }) { Work::Flagged } else { work };
-        (Record { notes: intake.notes, basis, code_notes, goals, ..record(upload, outcome) }, work)
+        let notes = intake.notes;
+        Ok((Record { notes, basis, code_notes, goals, ..record(upload, outcome) }, work))
     }
 
-    fn grade(
-        &self,
-        upload: &Upload,
-        intake: &Intake,
-        earlier_score: Option<u32>,
-    ) -> Result<Record> {
+    fn grade(&self, upload: &Upload, intake: &Intake) -> Result<Record> {
+        let (files, starter) = (intake.submission.files(), self.lab.starter());
+        let is_given =
+            |content| starter.iter().flat_map(|it| it.files().values()).any(|it| it == content);
+        if files.values().all(is_given) {
+            let flag =
+                intake.doubt.clone().unwrap_or(Fault::Empty.because("it is the untouched starter"));
+            return Ok(record(upload, flag.into()));
+        }
         let built = self.grader.build(&intake.submission, &drop)?;
         let mut report = self.grader.examine(&built, &Selection::default(), &drop)?;
         let (code_notes, goals) = (std::mem::take(&mut report.notes), self.grader.goals(&built)?);
-        let misplaced = Likeness::of(self.lab).doubt(intake.submission.files(), &upload.other_labs);
+        let misplaced = Likeness::of(self.lab).doubt(files, &upload.other_labs);
         let outcome = match (misplaced, intake.doubt.clone()) {
-            (Some(flag), _) if report.score == 0 => Grading::Flagged { flag, earlier_score },
-            (_, Some(flag)) if !report.built => Grading::Flagged { flag, earlier_score },
+            (Some(flag), _) if report.score == 0 => flag.into(),
+            (_, Some(flag)) if !report.built => flag.into(),
             _ => Grading::graded(report),
         };
         Ok(Record { code_notes, goals, ..record(upload, outcome) })
@@ -105,12 +135,13 @@ fn record(upload: &Upload, outcome: Grading) -> Record {
     Record::new(&upload.student, &upload.origin, outcome)
 }
 
-/// Our own failure never replaces a grade.
-fn failure(upload: &Upload, earlier: Option<Record>, problem: &Problem) -> (Record, Work) {
+/// Our own failure never replaces a result.
+fn failure(upload: &Upload, earlier: Option<Record>, problem: &Problem) -> Record {
     let reason = problem.to_string();
-    let kept = match earlier.filter(|earlier| earlier.outcome.last_score().is_some()) {
-        Some(earlier) => Record { failed_regrade: Some(reason), ..earlier },
-        None => record(upload, Grading::Error { reason }),
-    };
-    (kept, Work::Failed)
+    match earlier {
+        Some(earlier) if earlier.outcome.last_score().is_some() => {
+            Record { failed_regrade: Some(reason), ..earlier }
+        }
+        _ => record(upload, Grading::Error { reason }),
+    }
 }

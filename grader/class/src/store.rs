@@ -1,32 +1,28 @@
 //! The output folder. Every file in it appears whole or not at all, so runs can be killed, and
 //! can share it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs::{self, File};
 use std::io::{self, BufWriter, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
+use grader::delivery::{self, Delivery, SET_ASIDE};
 use grader::{Files, Lab};
 use serde::{Deserialize, Serialize};
 use support::{Context, Problem, Result, file, text};
 
-use crate::reckoning::{Deadline, Mark};
-use crate::record::{Record, Standing, VERSION};
+use crate::lateness::Deadline;
+use crate::paths::{
+    DECISIONS, EXPORT, FEEDBACK_ZIP, GRADEBOOK, GRADES, MARKS, PAGE, RESULTS, SOURCES, STATE,
+    WRITTEN, dated_path, result_path, sources_path,
+};
+use crate::reckoning::Mark;
+use crate::record::{Dated, Pin, Record, Standing, VERSION};
 use crate::{Gradebook, decisions};
 
-pub const GRADES: &str = "grades.csv";
-pub const PAGE: &str = "index.html";
-pub const GRADEBOOK: &str = "gradebook.csv";
-pub const FEEDBACK: &str = "feedback/";
-pub const FEEDBACK_ZIP: &str = "feedback.zip";
-pub const DECISIONS: &str = "decisions.csv";
-pub const SOURCES: &str = "sources/";
-const STARTER: &str = "sources-starter/";
-const RESULTS: &str = "results/";
-const STATE: &str = ".state";
-/// The last gradebook that was given, which may say who is in which team and when work came in.
-const EXPORT: &str = ".export.csv";
-const DECISIONS_MIB: u64 = 8;
+const STAFF_FILE_MIB: u64 = 8;
+/// No larger file is code.
+const LARGEST_SOURCE: u64 = 8 << 20;
 
 #[derive(Debug)]
 pub struct Store {
@@ -38,7 +34,6 @@ pub struct Store {
 struct State {
     version: u32,
     lab: String,
-    /// The instructor's own, so that a regrade which forgets `--seed` has the class's cases.
     seed: Option<u64>,
     /// What the last summary said. Moved scores are counted from here, not from the results, so a
     /// killed run or a shard hides none.
@@ -47,9 +42,7 @@ struct State {
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     finals: BTreeMap<String, Mark>,
     #[serde(flatten)]
-    deadline: Deadline,
-    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
-    pins: BTreeMap<String, Pin>,
+    kept: Kept,
     /// The column to fill in the export.
     #[serde(skip_serializing_if = "Option::is_none")]
     column: Option<String>,
@@ -57,146 +50,93 @@ struct State {
     git_ref: Option<String>,
 }
 
-/// A score that was set by hand, and the upload that it was set for.
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub(crate) struct Pin {
-    pub decision: String,
-    pub upload: String,
+/// What the rules of one run leave for the next.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub(crate) struct Kept {
+    #[serde(flatten)]
+    pub deadline: Deadline,
+    /// The upload that each score and each mark was given to.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub pins: BTreeMap<String, Pin>,
+    /// The fingerprints of the graders that the reference has not been seen to pass.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub unproven: BTreeSet<String>,
+    #[serde(default)]
+    pub has_decisions: bool,
 }
 
 impl Store {
     /// Looks at `folder`, and writes nothing yet.
     pub fn open(folder: &Path, lab: &Lab) -> Result<Self> {
-        let (lab, shown) = (&lab.manifest.id, folder.display());
-        let unfit = |why: String| Problem::input(why).help("name another folder with --out");
-        // Looked for before the state, which another shard may be about to write.
+        let (id, shown) = (&lab.manifest.id, folder.display());
+        // Looked for before the state, which another shard writes before any of them.
         let ours = [GRADES, PAGE, GRADEBOOK, FEEDBACK_ZIP, SOURCES];
-        let foreign = ours.into_iter().find(|name| folder.join(name).exists());
-        let state = match (fs::read(folder.join(STATE)), foreign) {
-            (Ok(bytes), _) => serde_json::from_slice::<State>(&bytes).map_err(|error| {
-                unfit(format!("{shown}/{STATE} is damaged, or from a later release: {error}"))
-            })?,
-            (Err(error), _) if error.kind() != ErrorKind::NotFound => {
-                return Err(unfit(format!("cannot use {shown}: {error}")));
+        let present = ours.into_iter().find(|name| folder.join(name).exists());
+        let has_results = folder.join(RESULTS).is_dir();
+        let state = match (State::read(folder)?, present) {
+            // A folder that has no seed was graded with the lab's.
+            (Some(state), _) => State { seed: state.seed.or(Some(lab.manifest.seed)), ..state },
+            (None, Some(_)) if has_results => {
+                return Err(Problem::input(format!(
+                    "{shown} has lost {STATE}, which holds its seed and its deadline"
+                ))
+                .help(format!(
+                    "restore it, or grade into a new folder with a copy of {DECISIONS}"
+                )));
             }
-            (Err(_), Some(name)) if !folder.join(RESULTS).is_dir() => {
+            (None, Some(name)) => {
                 return Err(unfit(format!(
                     "{shown} has a {name} that `course grade` did not write"
                 )));
             }
-            (Err(_), _) => State { version: VERSION, lab: lab.clone(), ..State::default() },
+            (None, None) => State { version: VERSION, lab: id.clone(), ..State::default() },
         };
-        support::version::require(state.version, VERSION, &shown)?;
-        if state.lab != *lab {
+        if state.lab != *id {
             return Err(unfit(format!("{shown} holds the grades of lab {}", state.lab)));
         }
-
         Ok(Self { folder: folder.to_owned(), state })
     }
 
-    /// Makes the folder, which from now on remembers `seed` if there is one.
-    pub fn create(&mut self, seed: Option<u64>) -> Result<()> {
-        self.state.seed = seed.or(self.state.seed);
-        for part in [RESULTS, FEEDBACK] {
-            let folder = self.folder.join(part);
-            fs::create_dir_all(&folder).or_input(format_args!("make {}", folder.display()))?;
+    /// Makes the folder, with `seed` unless it has one. Of shards that start together, the first wins.
+    pub fn create(&mut self, seed: u64) -> Result<()> {
+        let first = State { seed: Some(seed), ..self.state.clone() };
+        self.write_once(STATE, &json(&first)?)?;
+        if self.state.seed.is_none() {
+            self.state.seed = State::read(&self.folder)?.and_then(|state| state.seed);
         }
-        let path = self.folder.join(DECISIONS);
-        let made =
-            File::create_new(&path).and_then(|mut it| it.write_all(decisions::empty().as_bytes()));
-        if !made.as_ref().is_err_and(|error| error.kind() == ErrorKind::AlreadyExists) {
-            made.or_machine(format_args!("write {}", path.display()))?;
-        }
-        self.write_json(STATE, &self.state)
-    }
-
-    pub(crate) fn decisions(&self) -> Result<String> {
-        let path = self.folder.join(DECISIONS);
-        let (file, name) = (File::open(&path), path.display());
-        if file.as_ref().is_err_and(|error| error.kind() == ErrorKind::NotFound) {
-            return Ok(String::new());
-        }
-        let bytes =
-            text::read_bytes(file.or_input(format_args!("read {name}"))?, &name, DECISIONS_MIB)?;
-        text::decode_exactly(&bytes, name)
-    }
-
-    pub(crate) fn remember(
-        &mut self,
-        deadline: &Deadline,
-        pins: &BTreeMap<String, Pin>,
-    ) -> Result<()> {
-        (self.state.deadline, self.state.pins) = (deadline.clone(), pins.clone());
-        self.write_json(STATE, &self.state)
-    }
-
-    pub fn remember_gradebook(&mut self, gradebook: &Gradebook) -> Result<()> {
-        self.write(EXPORT, &gradebook.bytes)?;
-        self.state.column = Some(gradebook.column().to_owned());
-        self.write_json(STATE, &self.state)
-    }
-
-    pub fn gradebook(&self, lab: &Lab) -> Result<Option<Gradebook>> {
-        let path = self.folder.join(EXPORT);
-        let column = self.state.column.as_deref().filter(|_| path.exists());
-        column.map(|column| Gradebook::of_lab(&path, Some(column), lab)).transpose()
-    }
-
-    /// Returns the one that the run before had. It is kept with the next change of state.
-    pub fn swap_git_ref(&mut self, name: Option<String>) -> Option<String> {
-        std::mem::replace(&mut self.state.git_ref, name)
-    }
-
-    pub(crate) fn deadline(&self) -> &Deadline {
-        &self.state.deadline
-    }
-
-    pub(crate) fn pins(&self) -> &BTreeMap<String, Pin> {
-        &self.state.pins
-    }
-
-    /// The final score that the last summary gave.
-    pub(crate) fn reported_mark(&self, id: &str) -> Option<Mark> {
-        self.state.finals.get(id).copied().or(self.reported().get(id).map(|it| (*it).into()))
-    }
-
-    pub(crate) fn has(&self, id: &str) -> bool {
-        self.folder.join(result_path(id)).exists()
-    }
-
-    pub(crate) fn sources(&self, id: &str) -> Result<Files> {
-        let folder = self.folder.join(SOURCES).join(file_stem(id));
-        if folder.is_dir() { Files::read(&folder) } else { Ok(Files::default()) }
-    }
-
-    pub(crate) fn save_sources(&self, id: &str, files: &Files) -> Result<()> {
-        Self::mirror(&self.folder.join(SOURCES).join(file_stem(id)), files)
-    }
-
-    pub(crate) fn save_starter(&self, files: &Files) -> Result<()> {
-        Self::mirror(&self.folder.join(STARTER), files)
-    }
-
-    fn mirror(folder: &Path, files: &Files) -> Result<()> {
-        if folder.exists() {
-            if Files::read(folder).is_ok_and(|present| present == *files) {
-                return Ok(());
+        let results = self.folder.join(RESULTS);
+        fs::create_dir_all(&results).or_input(format_args!("make {}", results.display()))?;
+        self.write_once(DECISIONS, decisions::empty().as_bytes())?;
+        // Whatever becomes of this run, they must not outlast a grade that it moves.
+        for name in [GRADEBOOK, FEEDBACK_ZIP] {
+            let path = self.folder.join(name);
+            match fs::remove_file(&path) {
+                Err(error) if error.kind() == ErrorKind::NotFound => {}
+                removed => removed.or_machine(format_args!("remove {}", path.display()))?,
             }
-            fs::remove_dir_all(folder).or_machine(format_args!("clear {}", folder.display()))?;
         }
-        files.write(folder)
+        Ok(())
     }
 
-    pub fn folder(&self) -> &Path {
-        &self.folder
+    /// Makes these the class's, from the next [`Rules::keep`](crate::Rules::keep) on.
+    pub fn define(&mut self, seed: u64, git_ref: Option<&str>) {
+        (self.state.seed, self.state.git_ref) = (Some(seed), git_ref.map(str::to_owned));
     }
 
-    pub fn seed(&self) -> Option<u64> {
-        self.state.seed
+    pub fn keep_gradebook(&mut self, gradebook: &Gradebook) -> Result<()> {
+        self.state.column = Some(gradebook.column().to_owned());
+        self.write(EXPORT, &gradebook.bytes)
     }
 
-    pub(crate) fn reported(&self) -> &BTreeMap<String, Standing> {
-        &self.state.reported
+    pub(crate) fn keep(&mut self, kept: &mut Kept) -> Result<()> {
+        // A shard that started sooner pinned these before it replaced the uploads that they are for.
+        for (key, sooner) in State::read(&self.folder)?.unwrap_or_default().kept.pins {
+            if let Some(pin) = kept.pins.get_mut(&key).filter(|pin| pin.fact == sooner.fact) {
+                *pin = sooner;
+            }
+        }
+        self.state.kept = kept.clone();
+        self.write(STATE, &json(&self.state)?)
     }
 
     pub(crate) fn report(
@@ -204,7 +144,68 @@ impl Store {
         reported: BTreeMap<String, Standing>,
         finals: BTreeMap<String, Mark>,
     ) -> Result<()> {
-        self.write_json(STATE, &State { reported, finals, ..self.state.clone() })
+        self.write(STATE, &json(&State { reported, finals, ..self.state.clone() })?)
+    }
+
+    pub fn folder(&self) -> &Path {
+        &self.folder
+    }
+
+    /// Whether no run has summed up the class yet.
+    pub fn is_new(&self) -> bool {
+        self.state.reported.is_empty()
+    }
+
+    pub fn seed(&self) -> Option<u64> {
+        self.state.seed
+    }
+
+    pub fn git_ref(&self) -> Option<&str> {
+        self.state.git_ref.as_deref()
+    }
+
+    pub(crate) fn kept(&self) -> &Kept {
+        &self.state.kept
+    }
+
+    pub(crate) fn reported(&self) -> &BTreeMap<String, Standing> {
+        &self.state.reported
+    }
+
+    /// The final score that the last summary gave.
+    pub(crate) fn reported_mark(&self, id: &str) -> Option<Mark> {
+        self.state.finals.get(id).copied().or(self.reported().get(id).map(|it| (*it).into()))
+    }
+
+    pub fn gradebook(&self, lab: &Lab) -> Result<Option<Gradebook>> {
+        let Some(column) = &self.state.column else { return Ok(None) };
+        Gradebook::of_lab(&self.folder.join(EXPORT), Some(column), lab)
+            .map(Some)
+            .map_err(|problem| problem.help("give the export again, with --gradebook"))
+    }
+
+    pub(crate) fn decisions(&self) -> Result<String> {
+        let path = self.folder.join(DECISIONS);
+        let text = text::decode_exactly(&staff_file(&path)?, path.display())?;
+        if text.trim().is_empty() && self.state.kept.has_decisions {
+            let cause =
+                format!("{} is gone or empty, and the last run had decisions", path.display());
+            let header = decisions::empty();
+            return Err(Problem::input(cause).help(format!(
+                "restore it, or to take them all back leave only `{}`",
+                header.trim()
+            )));
+        }
+        Ok(text)
+    }
+
+    /// Its names are only for the marker, so they may be in any encoding.
+    pub(crate) fn marks(&self) -> Result<String> {
+        Ok(text::decode(&staff_file(&self.folder.join(MARKS))?))
+    }
+
+    pub(crate) fn has(&self, id: &str) -> bool {
+        self.folder.join(result_path(id)).exists()
     }
 
     /// A damaged result counts as none, and so is made again.
@@ -214,31 +215,64 @@ impl Store {
             Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
             read => {
                 let bytes = read.or_machine(format_args!("read {}", path.display()))?;
-                Ok(serde_json::from_slice(&bytes).ok())
+                let dated = self.dated(id)?.unwrap_or_default();
+                Ok(serde_json::from_slice(&bytes).ok().map(|record| Record { dated, ..record }))
             }
         }
     }
 
-    pub(crate) fn save(&self, record: &Record) -> Result<()> {
-        let (name, content) = (result_path(&record.student.id), json(record)?);
-        // Feedback that is there may already have the final score, which the summary adds.
-        if !self.holds(&name, &content) {
-            let feedback = record.feedback(&record.student, "");
-            self.write(&feedback_path(&record.student.id), feedback.as_bytes())?;
+    pub(crate) fn dated(&self, id: &str) -> Result<Option<Dated>> {
+        let path = self.folder.join(dated_path(id));
+        if !path.exists() {
+            return Ok(None);
         }
-        self.write(&name, &content)
+        serde_json::from_str(&text::read(&path, STAFF_FILE_MIB)?)
+            .or_input(format_args!("read {}", path.display()))
+            .map_err(|it| {
+                it.help("delete it, and check that the times given for this student still hold")
+            })
     }
 
-    fn holds(&self, name: &str, content: &[u8]) -> bool {
-        fs::read(self.folder.join(name)).is_ok_and(|present| present == content)
+    pub(crate) fn save(&self, record: &Record) -> Result<()> {
+        self.write(&dated_path(&record.student.id), &json(&record.dated)?)?;
+        self.write(&result_path(&record.student.id), &json(record)?)
     }
 
-    fn write_json(&self, name: &str, value: &impl Serialize) -> Result<()> {
-        self.write(name, &json(value)?)
+    pub(crate) fn sources(&self, id: &str) -> Result<Files> {
+        let folder = self.folder.join(sources_path(id));
+        if !folder.is_dir() {
+            return Ok(Files::default());
+        }
+        Files::read_where(&folder, |it| it.metadata().is_ok_and(|it| it.len() <= LARGEST_SOURCE))
+    }
+
+    pub(crate) fn save_sources(&self, id: &str, files: &Files) -> Result<()> {
+        let present =
+            || Ok(delivery::Record::presumed(Vec::new(), self.sources(id)?.keys().cloned()));
+        self.delivery(&sources_path(id), files).make(present).map(drop)
+    }
+
+    /// Brings the folder `name` up to date. What the staff wrote in it stays, or is set aside.
+    pub(crate) fn refresh(&self, name: &str, files: &Files) -> Result<()> {
+        self.delivery(name, files).make(|| Ok(delivery::Record::default())).map(drop)
+    }
+
+    fn delivery<'a>(&self, name: &str, files: &'a Files) -> Delivery<'a> {
+        Delivery {
+            record: self.folder.join(format!("{WRITTEN}{}.json", name.trim_end_matches('/'))),
+            shelf: self.folder.join(SET_ASIDE).join(name),
+            ..Delivery::new(&self.folder.join(name), Vec::new(), files)
+        }
+    }
+
+    /// Leaves a file that is already there as it is.
+    pub(crate) fn write_once(&self, name: &str, content: &[u8]) -> Result<()> {
+        let path = self.folder.join(name);
+        file::create(&path, content).or_input(format_args!("write {}", path.display()))
     }
 
     pub(crate) fn write(&self, name: &str, content: &[u8]) -> Result<()> {
-        if self.holds(name, content) {
+        if fs::read(self.folder.join(name)).is_ok_and(|present| present == content) {
             return Ok(());
         }
         self.stream(name, |file| file.write_all(content))
@@ -259,26 +293,36 @@ impl Store {
     }
 }
 
+impl State {
+    fn read(folder: &Path) -> Result<Option<Self>> {
+        let path = folder.join(STATE);
+        let bytes = match fs::read(&path) {
+            Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
+            read => {
+                read.map_err(|error| unfit(format!("cannot use {}: {error}", folder.display())))?
+            }
+        };
+        let state: Self = serde_json::from_slice(&bytes).map_err(|error| {
+            unfit(format!("{} is damaged, or from a later release: {error}", path.display()))
+        })?;
+        support::version::require(state.version, VERSION, folder.display())?;
+        Ok(Some(state))
+    }
+}
+
+fn unfit(why: String) -> Problem {
+    Problem::input(why).help("name another folder with --out")
+}
+
+/// Nothing if there is no such file. A link that leads nowhere is a file that cannot be read.
+fn staff_file(path: &Path) -> Result<Vec<u8>> {
+    if path.symlink_metadata().is_err_and(|error| error.kind() == ErrorKind::NotFound) {
+        return Ok(Vec::new());
+    }
+    let file = File::open(path).or_input(format_args!("read {}", path.display()))?;
+    text::read_bytes(file, path.display(), STAFF_FILE_MIB)
+}
+
 fn json(value: &impl Serialize) -> Result<Vec<u8>> {
     Ok((serde_json::to_string_pretty(value).or_machine("write JSON")? + "\n").into())
-}
-
-pub fn feedback_path(id: &str) -> String {
-    format!("{FEEDBACK}{}.txt", file_stem(id))
-}
-
-fn result_path(id: &str) -> String {
-    format!("{RESULTS}{}.json", file_stem(id))
-}
-
-/// The id itself if it is a plain file name. Otherwise a digest keeps it apart from its likes.
-pub fn file_stem(id: &str) -> String {
-    const LONGEST: usize = 48;
-    let plain = |c: char| if c.is_alphanumeric() || "-_. ".contains(c) { c } else { '_' };
-    let stem: String = id.chars().map(plain).take(LONGEST).collect();
-    let stem = stem.trim_start_matches(['.', '-', ' ']);
-    if stem == id {
-        return id.to_owned();
-    }
-    format!("{stem}_{:.8}", Files::from_iter([(id, "")]).digest())
 }

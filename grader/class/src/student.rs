@@ -52,6 +52,14 @@ pub struct Person {
     pub is_in_a_team: bool,
     pub status: String,
     pub submitted: Option<String>,
+    /// Their own due date and their extension, as Moodle wrote those.
+    pub deadlines: Vec<String>,
+}
+
+impl Person {
+    pub fn is_marked_late(&self) -> bool {
+        self.status.split(" - ").any(|part| part.trim_end().ends_with(" late"))
+    }
 }
 
 #[cfg(test)]

@@ -2,11 +2,13 @@
 
 use std::collections::BTreeSet;
 
+use grader::delivery::SET_ASIDE;
 use support::style::{FAINT, HEADING, WARNING};
 use support::text::{self, count, list, one_line};
 
+use crate::doubt::Doubt;
+use crate::paths::{DECISIONS, FEEDBACK, FEEDBACK_ZIP, GRADEBOOK, GRADES, MARKS, PAGE, SOURCES};
 use crate::reckoning::Mark;
-use crate::store::{DECISIONS, FEEDBACK, FEEDBACK_ZIP, GRADEBOOK, GRADES, PAGE, SOURCES};
 use crate::summary::Row;
 use crate::{Filled, Store, Summary, Upload, Work};
 
@@ -41,6 +43,7 @@ impl Summary<'_> {
                 all.mean, all.median, self.max_score, all.full_marks
             );
         }
+        text.extend(self.waiting_line());
         text.extend(self.timing.iter().map(|timing| text::wrap("", timing) + "\n"));
         let moved = |row: &Row| {
             let tested = row.was.zip(row.standing).map(|(was, now)| format!("{was} → {now}"));
@@ -60,11 +63,40 @@ impl Summary<'_> {
             self.concerns().iter().map(|(subject, matter)| entry(subject, matter)),
         );
         text.extend(filled.map(Filled::styled));
-        let written = [PAGE, GRADES, FEEDBACK, FEEDBACK_ZIP, SOURCES].into_iter();
-        let written = written.chain(filled.map(|_| GRADEBOOK));
-        let line = |name| format!("  {}", one_line(&store.folder().join(name).to_string_lossy()));
-        text += &section("Written", written.map(line));
-        text + &format!("\nYour own decisions go in{}\n", &line(DECISIONS)[1..])
+        text + &self.places(store)
+    }
+
+    fn places(&self, store: &Store) -> String {
+        let path = |name| one_line(&store.folder().join(name).to_string_lossy());
+        let exists = |name| store.folder().join(name).exists();
+        let written = [PAGE, GRADES, FEEDBACK, FEEDBACK_ZIP, SOURCES, GRADEBOOK].into_iter();
+        let mut text = section(
+            "Written",
+            written.filter(|it| exists(*it)).map(|it| format!("  {}", path(it))),
+        );
+        text += &format!("\nYour own decisions go in {}\n", path(DECISIONS));
+        if !self.manifest.by_hand.is_empty() {
+            text += &format!("Marks by hand go in {}\n", path(MARKS));
+        }
+        if exists(SET_ASIDE) {
+            text += &format!("Files that may have your edits are kept in {}\n", path(SET_ASIDE));
+        }
+        text
+    }
+
+    /// How many grades wait, and how many of them for a mark.
+    fn waiting_line(&self) -> Option<String> {
+        let waiting =
+            self.rows.iter().filter(|it| !it.is_given_away && !it.reckoning.doubts.is_empty());
+        let is_mark = |it: &Doubt| matches!(it, Doubt::Unmarked(_) | Doubt::EarlierMarks(_));
+        let unmarked = waiting.clone().filter(|it| it.reckoning.doubts.iter().any(is_mark)).count();
+        match (waiting.count(), unmarked) {
+            (0, _) => None,
+            (all, 0) => Some(format!("Waiting: {}\n", count(all, "grade"))),
+            (all, _) => {
+                Some(format!("Waiting: {}; {unmarked} still to be marked\n", count(all, "grade")))
+            }
+        }
     }
 
     /// The scores of those who were graded again on request, whether or not they moved.
@@ -120,8 +152,9 @@ impl Filled {
         let lists = [
             names("In the gradebook, with no upload", &self.without_upload),
             names("Uploaded, but not in the gradebook", &self.without_row),
-            names("With no final score, so left as they were", &self.without_grade),
-            names("Excused, so left as they were", &self.excused),
+            names("With no final score, so not imported", &self.without_grade),
+            names("Excused, so not imported", &self.excused),
+            names("Above Moodle's maximum, so given just that", &self.capped),
             names("Had another grade, now replaced", &self.replaced),
         ];
         section(

@@ -82,6 +82,11 @@ impl Lab {
         self.manifest.rubric(part).points()
     }
 
+    /// What a grade is out of: the tests' points and those that are marked by hand.
+    pub fn maximum(&self) -> u32 {
+        self.points(Part::Score) + self.manifest.points_by_hand()
+    }
+
     /// All of the lab's files but its private folders.
     pub fn files(&self) -> &Files {
         &self.files

@@ -1,8 +1,29 @@
 //! Checks that every name in a lab's document refers to something.
 
+use std::collections::BTreeSet;
+
 use crate::format::Format;
-use crate::manifest::{Manifest, Mistakes, Names, Part, Recipe, Rubric, Test, possible_owners};
+use crate::manifest::{
+    Item, Manifest, Mistakes, Names, Part, Recipe, Rubric, Test, possible_owners,
+};
 use crate::{Code, Files};
+
+/// The titles that `marks.csv` and `grades.csv` have for every lab.
+const COLUMNS: [&str; 13] = [
+    "id",
+    "name",
+    "comment",
+    "score",
+    "max_score",
+    "status",
+    "late",
+    "reason",
+    "notes",
+    "feedback",
+    "goals",
+    "bonus",
+    "final",
+];
 
 pub(super) fn validate<'a>(
     manifest: &'a Manifest,
@@ -44,10 +65,35 @@ impl Validator<'_> {
         for (index, mode) in modes.iter().enumerate() {
             self.milestone(&format!("modes/{index}"), mode.milestone);
         }
+        self.by_hand();
         let files = files.keys().map(String::as_str).collect();
         for (index, entry) in build.precompile.iter().enumerate() {
             for file in &entry.warm_up {
                 self.mistakes.require(&format!("build/precompile/{index}"), "file", file, &files);
+            }
+        }
+    }
+
+    fn by_hand(&mut self) {
+        let mut taken = BTreeSet::from(COLUMNS.map(str::to_owned));
+        taken.extend(self.requirements.iter().map(|id| id.to_lowercase()));
+        for (index, Item { id, files, .. }) in self.manifest.by_hand.iter().enumerate() {
+            let at = format!("by_hand/{index}");
+            if !is_plain_name(id) {
+                self.mistakes.note(&at, "an item's id has only letters, digits, `.`, `_` and `-`");
+            }
+            if !taken.insert(id.to_lowercase()) {
+                self.mistakes
+                    .note(&at, format!("marks.csv or grades.csv has another column `{id}`"));
+            }
+            for (n, file) in files.iter().enumerate() {
+                let is_odd = |part: &str| {
+                    part.is_empty() || part.starts_with('.') || part.contains(['*', '\\'])
+                };
+                if file.split('/').any(is_odd) {
+                    let mistake = "name one file from the working copy, as `docs/report.pdf` does";
+                    self.mistakes.note(&format!("{at}/files/{n}"), mistake);
+                }
             }
         }
     }
@@ -96,10 +142,8 @@ impl Validator<'_> {
         if test.each.is_some() {
             return self.mistakes.note(&format!("{at}/each"), "no file in inputs/ matches it");
         }
-        let fits_a_file_name = |c: char| c.is_alphanumeric() || "._-".contains(c);
-        let is_plain =
-            test.name.starts_with(char::is_alphanumeric) && test.name.chars().all(fits_a_file_name);
-        if test.name.is_empty() || !(is_plain || self.format.allows_any_name(test)) {
+        if test.name.is_empty() || !(is_plain_name(&test.name) || self.format.allows_any_name(test))
+        {
             self.mistakes.note(at, "a test's name has only letters, digits, `.`, `_` and `-`");
         }
         self.requirements_of(&format!("{at}/requirements"), test);
@@ -181,4 +225,9 @@ impl Validator<'_> {
             }
         }
     }
+}
+
+fn is_plain_name(name: &str) -> bool {
+    let fits_a_file_name = |c: char| c.is_alphanumeric() || "._-".contains(c);
+    name.starts_with(char::is_alphanumeric) && name.chars().all(fits_a_file_name)
 }

@@ -12,7 +12,7 @@ pub use self::hint::{Clue, Hint};
 pub(crate) use self::mistakes::{Mistakes, Names, parse};
 pub(crate) use self::model::Bonus;
 pub use self::model::{
-    Build, Channel, Limits, Manifest, Mode, Part, Precompile, Requirement, Rubric, Wording,
+    Build, Channel, Item, Limits, Manifest, Mode, Part, Precompile, Requirement, Rubric, Wording,
 };
 pub use self::syntax::{Command, Pattern, Step};
 pub(crate) use self::test::possible_owners;

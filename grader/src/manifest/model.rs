@@ -41,6 +41,8 @@ pub struct Manifest {
     pub tests: Vec<Test>,
     #[serde(default)]
     pub hints: Vec<Hint>,
+    #[serde(default)]
+    pub by_hand: Vec<Item>,
     #[serde(skip)]
     pub(crate) bonus: Option<Bonus>,
 }
@@ -106,6 +108,10 @@ impl Rubric<'_> {
 impl Manifest {
     pub fn is_called(&self, name: &str) -> bool {
         self.aliases.iter().chain([&self.id]).any(|own| own.eq_ignore_ascii_case(name))
+    }
+
+    pub fn points_by_hand(&self) -> u32 {
+        self.by_hand.iter().map(|item| u32::from(item.points)).sum()
     }
 
     pub fn parts(&self) -> &'static [Part] {
@@ -191,6 +197,12 @@ impl Default for Limits {
     }
 }
 
+impl Limits {
+    pub fn cap_memory(&mut self, mib: u64) {
+        self.memory_mib = self.memory_mib.min(mib);
+    }
+}
+
 impl From<Limits> for contain::Limits {
     fn from(limits: Limits) -> Self {
         Self {
@@ -210,6 +222,18 @@ pub struct Requirement {
     pub id: String,
     pub title: String,
     pub points: u16,
+}
+
+/// Something that the staff mark by hand.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Item {
+    pub id: String,
+    pub title: String,
+    pub points: u16,
+    /// What students hand in for it, named from their working copy.
+    #[serde(default)]
+    pub files: Vec<String>,
 }
 
 /// A column of the matrix.

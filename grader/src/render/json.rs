@@ -2,9 +2,10 @@
 
 use serde::Serialize;
 
+use crate::manifest::Item;
 use crate::report::{Goal, Report};
 
-/// The report as it is stored, with its notes and goals.
+/// The report as it is stored, with its notes, its goals and what is marked by hand.
 pub fn json(report: &Report) -> impl Serialize {
     #[derive(Serialize)]
     struct Whole<'a> {
@@ -13,6 +14,8 @@ pub fn json(report: &Report) -> impl Serialize {
         notes: &'a [String],
         #[serde(skip_serializing_if = "<[Goal]>::is_empty")]
         goals: &'a [Goal],
+        #[serde(skip_serializing_if = "<[Item]>::is_empty")]
+        by_hand: &'a [Item],
     }
-    Whole { report, notes: &report.notes, goals: &report.goals }
+    Whole { report, notes: &report.notes, goals: &report.goals, by_hand: &report.by_hand }
 }

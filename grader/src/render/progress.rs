@@ -1,10 +1,11 @@
 //! How far a student has come: milestones, points and the score.
 
 use support::style::{ERROR, GOOD};
-use support::text::printable;
+use support::text::{count, list, printable, wrap};
 
 use super::index::Index;
 use super::matrix::mark;
+use crate::manifest::Item;
 use crate::report::{Goal, Milestone, Report, Status};
 
 const CELLS_IN_A_ROW: usize = 5;
@@ -26,6 +27,18 @@ pub fn progress(report: &Index<'_>) -> String {
         .map(|r| format!("{} {}/{}", r.id, r.score, r.max_score));
     let points: Vec<_> = points.collect();
     row("Milestones", &milestones) + &row("Points", &points) + &row("Score", &[score(report)])
+}
+
+/// A line for each item that is marked by hand.
+pub fn by_hand(items: &[Item]) -> String {
+    let line = |(index, Item { title, points, files, .. }): (usize, &Item)| {
+        let (label, points) =
+            (if index == 0 { "By hand" } else { "" }, count((*points).into(), "point"));
+        let files = if files.is_empty() { String::new() } else { format!(" ({})", list(files)) };
+        let words = format!("{title}{files}: {points}, still to be marked");
+        wrap(&format!("{label:12}"), &printable(&words)) + "\n"
+    };
+    items.iter().enumerate().map(line).collect()
 }
 
 /// A line for each stretch goal.

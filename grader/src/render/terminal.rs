@@ -8,7 +8,7 @@ use support::text::{self, printable};
 use super::failure::{evidence, field, has_hidden_example, prose};
 use super::index::Index;
 use super::matrix::matrix;
-use super::progress::{goals, progress};
+use super::progress::{by_hand, goals, progress};
 use crate::manifest::Part;
 use crate::report::{CaseResult, Cause, Report, TestResult};
 
@@ -24,6 +24,14 @@ pub enum Audience {
     Student { replay: Option<Replayer> },
     /// Someone who reads it later and elsewhere, and so gets every cause with its inputs.
     Feedback,
+    /// The same while others may still hand in, so it gives away no seed.
+    EarlyFeedback,
+}
+
+impl Audience {
+    fn reads_later(&self) -> bool {
+        !matches!(self, Self::Student { .. })
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -36,18 +44,25 @@ pub struct Replayer {
 
 pub fn terminal(report: &Report, audience: &Audience) -> String {
     let report = &Index::of(report);
-    let title =
-        format!("{HEADING}{}{HEADING:#} (seed {})\n", printable(&report.title), report.seed);
+    let seed = match audience {
+        Audience::EarlyFeedback => String::new(),
+        _ => format!(" (seed {})", report.seed),
+    };
+    let title = format!("{HEADING}{}{HEADING:#}{seed}\n", printable(&report.title));
     let mut sections = vec![title];
     // A wall of crosses would only push the compiler's error off the screen.
     if report.built {
         sections.push(matrix(report));
     }
-    let in_full = if *audience == Audience::Feedback { usize::MAX } else { CAUSES_IN_FULL };
+    let in_full = if audience.reads_later() { usize::MAX } else { CAUSES_IN_FULL };
     sections.extend(report.causes.iter().take(in_full).map(|it| cause(report, it, audience)));
     sections
         .push(report.causes.iter().skip(in_full).map(|it| mention(report, it, audience)).collect());
-    let score = if report.part == Part::Score { progress(report) } else { String::new() };
+    let score = if report.part == Part::Score {
+        progress(report) + &by_hand(&report.by_hand)
+    } else {
+        String::new()
+    };
     sections.extend([notes(&report.notes), uncounted(report), score + &goals(&report.goals)]);
     sections.retain(|section| !section.is_empty());
     long_names_once(&sections.join("\n"))
@@ -104,7 +119,7 @@ fn headline(report: &Index<'_>, cause: &Cause) -> String {
 }
 
 fn cause(report: &Index<'_>, cause: &Cause, audience: &Audience) -> String {
-    let is_secret = *audience == Audience::Feedback && has_hidden_example(report, cause);
+    let is_secret = audience.reads_later() && has_hidden_example(report, cause);
     let errors = cause.errors.iter().filter(|_| !is_secret);
     let mut paragraphs: Vec<_> = errors.map(|errors| format!("{}\n", printable(errors))).collect();
     if !cause.help.is_empty() {
@@ -119,7 +134,7 @@ fn cause(report: &Index<'_>, cause: &Cause, audience: &Audience) -> String {
         Some((test, case)) => {
             let again = reproduction(report, cause, test, case, audience);
             paragraphs.push(purpose(report, test, case) + &example(cause, case) + &again);
-            let inputs = cause.inputs.iter().filter(|_| *audience == Audience::Feedback);
+            let inputs = cause.inputs.iter().filter(|_| audience.reads_later());
             paragraphs.extend(inputs.map(|(name, text)| listing(name, text)));
         }
         None => {}
@@ -174,6 +189,9 @@ fn reproduction(
             lines
         }
         Audience::Student { replay: None } => String::new(),
+        Audience::EarlyFeedback => {
+            prose("rerun", "The staff can give you the command once everybody has handed in.")
+        }
         Audience::Feedback => {
             let seed = report.seed.to_string();
             let words = ["course", "test", &report.lab, "--seed", &seed, "--filter", &test.name];

@@ -7,12 +7,14 @@ mod watch;
 use std::path::{Path, PathBuf};
 
 use support::{Context, Problem, Result};
+use walkdir::{DirEntry, WalkDir};
 
 pub use self::products::{leave_programs, products_folder, scratch_folder};
 pub use self::replay::Replay;
 pub use self::watch::next_save;
-use crate::delivery::{Delivered, Record, deliver};
+use crate::delivery::{Delivered, Delivery, Record, SET_ASIDE};
 use crate::lab::shipped::{reading_files, student_files};
+use crate::submission::is_build_output;
 use crate::{Files, Lab, Submission};
 
 const DATABASE: &str = "compile_commands.json";
@@ -50,19 +52,22 @@ pub fn is_working_copy(lab: &Lab, folder: &Path) -> bool {
             }))
 }
 
-/// Writes a new working copy into `folder`, unless that would replace a file or mix two copies.
+/// Writes a new working copy into `folder`, unless that would replace a file or mix two copies. It
+/// goes on with one that was cut short.
 pub fn start(lab: &Lab, folder: &Path) -> Result<()> {
-    let given = reading_files(lab);
-    let mut files = student_files(lab)?.below("starter");
-    files.retain(|name, _| !given.contains_key(name));
+    let (labs, files) = (vec![lab.folder_name().to_owned()], reading_files(lab));
+    let mut gifts = starter_files(lab, &files)?;
     // A project's build system writes its own.
     if !lab.layout().is_part_of_a_project() {
-        files.insert(DATABASE.into(), database(lab, folder, &lab.starter()?)?.into());
+        gifts.insert(DATABASE.into(), database(lab, folder, &lab.starter()?)?.into());
     }
 
+    let is_begun = Record::read(folder)?.is_some_and(|it| it.is_unfinished() && it.labs() == labs);
     let own = lab.layout().paths().iter().map(|path| path.trim_end_matches('/'));
-    let mut names = own.chain(files.keys().chain(given.keys()).map(String::as_str));
-    if let Some(taken) = names.find(|name| folder.join(name).symlink_metadata().is_ok()) {
+    let mut names = own.chain(gifts.keys().chain(files.keys()).map(String::as_str));
+    if let Some(taken) =
+        names.find(|name| !is_begun && folder.join(name).symlink_metadata().is_ok())
+    {
         let (path, id) = (folder.join(taken), &lab.manifest.id);
         return Err(Problem::input(format!("{} exists, so nothing was written", path.display()))
             .help(format!(
@@ -70,11 +75,13 @@ pub fn start(lab: &Lab, folder: &Path) -> Result<()> {
                  `course start {id} DIR`"
             )));
     }
-    files.write(folder)?;
-    deliver(folder, vec![lab.folder_name().into()], &given, &Record::default()).map(drop)
+    Delivery { gifts, ..Delivery::new(folder, labs, &files) }
+        .make(|| Ok(Record::default()))
+        .map(drop)
 }
 
-/// Refreshes the handout, the headers and the inputs of the working copy in `folder`.
+/// Refreshes the handout, the headers and the inputs of the working copy in `folder`, and adds the
+/// files that the starter has gained.
 pub fn update(lab: &Lab, folder: &Path) -> Result<Delivered> {
     let (labs, earlier) = (vec![lab.folder_name().to_owned()], Record::read(folder)?);
     if !earlier.as_ref().map_or_else(|| is_working_copy(lab, folder), |it| it.labs() == labs) {
@@ -82,7 +89,49 @@ pub fn update(lab: &Lab, folder: &Path) -> Result<Delivered> {
         return Err(Problem::input(format!("{folder} is not a working copy of lab {id}"))
             .help(format!("name one that is, or make one with `course start {id}`")));
     }
-    deliver(folder, labs, &reading_files(lab), &earlier.unwrap_or_default())
+    let files = reading_files(lab);
+    let mut gifts = starter_files(lab, &files)?;
+    // With no list of what the student was given, a starter that is all gone was replaced by them.
+    let is_listed = earlier.is_some_and(|it| it.given.is_some() || it.is_unfinished());
+    if !is_listed
+        && !gifts.keys().any(|it| lab.layout().is_students(it) && folder.join(it).exists())
+    {
+        gifts.clear();
+    }
+    Delivery { gifts, ..Delivery::new(folder, labs, &files) }.make(|| Ok(Record::default()))
+}
+
+fn starter_files(lab: &Lab, reading: &Files) -> Result<Files> {
+    let mut files = student_files(lab)?.below("starter");
+    files.retain(|name, _| !reading.contains_key(name));
+    Ok(files)
+}
+
+/// The files in `folder` that neither `start` nor a build has put there.
+pub fn own_files(lab: &Lab, folder: &Path) -> Result<Vec<String>> {
+    let (reading, action) = (reading_files(lab), format!("read {}", folder.display()));
+    let starter = starter_files(lab, &reading)?;
+    let is_left = |entry: &DirEntry| {
+        let name = entry.file_name().to_string_lossy();
+        let is_ours = entry.depth() == 1 && ["build", SET_ASIDE, DATABASE].contains(&&*name);
+        is_ours || name.starts_with('.') || is_build_output(entry)
+    };
+    let mut names = Vec::new();
+    for entry in WalkDir::new(folder)
+        .min_depth(1)
+        .sort_by_file_name()
+        .into_iter()
+        .filter_entry(|it| !is_left(it))
+    {
+        let path = entry.or_input(&action)?.into_path();
+        let name = path.strip_prefix(folder).or_machine(&action)?.to_string_lossy().into_owned();
+        let given = starter.get(&name).or(reading.get(&name));
+        let is_given = given.is_some_and(|it| std::fs::read(&path).is_ok_and(|own| own == *it));
+        if path.is_file() && !is_given {
+            names.push(name);
+        }
+    }
+    Ok(names)
 }
 
 /// The files that [`update`] has news of. A folder that `start` did not make has none.
@@ -95,8 +144,15 @@ pub fn outdated(lab: &Lab, folder: &Path) -> Result<Vec<String>> {
         Record::of(if is_copy { labs.clone() } else { Vec::new() }, &present)
     });
     let now = Record::of(labs, &given);
-    let names = earlier.differences(&now).into_iter().filter(|_| earlier.labs() == now.labs());
-    Ok(names.map(str::to_owned).collect())
+    if earlier.labs() != now.labs() {
+        return Ok(Vec::new());
+    }
+    let mut names = Vec::from_iter(earlier.differences(&now).into_iter().map(str::to_owned));
+    if let Some(old) = &earlier.given {
+        let starter = starter_files(lab, &given)?.into_iter().map(|(name, _)| name);
+        names.extend(starter.filter(|name| !old.contains(name)));
+    }
+    Ok(names)
 }
 
 /// Has the editor's list of files follow `submission`, unless some other tool wrote that list.

@@ -18,7 +18,7 @@ use self::gradescope::Submitters;
 use self::label::Label;
 pub(crate) use self::label::may_be_one_person;
 use self::moodle::Worksheet;
-use crate::intake::{self, Intake, Likeness, Refusal, git};
+use crate::intake::{self, Likeness, Reading, Received, git};
 use crate::origin::{Origin, Platform};
 use crate::tree::{Entry, archive_stem};
 use crate::{Gradebook, Student};
@@ -126,16 +126,15 @@ impl Download {
         }
     }
 
+    pub fn has_clones(&self) -> bool {
+        self.uploads.iter().flat_map(|upload| &upload.entries).any(git::holds_a_clone)
+    }
+
     /// Has each git clone give this tag or branch.
-    pub fn take_ref(&mut self, name: &str) -> Result<()> {
-        if !self.uploads.iter().flat_map(|upload| &upload.entries).any(git::is_clone) {
-            return Err(Problem::input("no upload is a git clone")
-                .help("--ref needs an unzipped folder that holds a clone for each student"));
-        }
+    pub fn take_ref(&mut self, name: &str) {
         for upload in &mut self.uploads {
             upload.git_ref = Some(name.to_owned());
         }
-        Ok(())
     }
 
     /// The upload of the student with this id, or else with this name.
@@ -165,13 +164,17 @@ impl Download {
 }
 
 impl Upload {
-    pub fn read(&self, lab: &Lab) -> Result<Intake, Refusal> {
-        let mut gathered = intake::gather(&self.entries, self.git_ref.as_deref(), lab.layout())?;
-        if matches!(self.origin.platform, Platform::Canvas { .. }) {
-            intake::undo_renames(&mut gathered)?;
+    pub fn read(&self, lab: &Lab) -> Received {
+        let reading = Reading {
+            git_ref: self.git_ref.as_deref(),
+            is_from_canvas: matches!(self.origin.platform, Platform::Canvas { .. }),
+            others: &self.other_labs,
+        };
+        let mut received = intake::receive(&self.entries, lab, reading);
+        if let Ok(intake) = &mut received.intake {
+            intake.notes.extend(self.notes.iter().cloned());
         }
-        gathered.notes.extend(self.notes.iter().cloned());
-        intake::find_submission(gathered, lab, &self.other_labs)
+        received
     }
 
     fn add(&mut self, entry: Entry, Label { student, file, origin, note }: Label) {

@@ -9,7 +9,7 @@ use std::path::Path;
 
 use csv::{ByteRecord, ReaderBuilder, Terminator, WriterBuilder};
 use grader::Lab;
-use support::table::number;
+use support::table::{Row, number};
 use support::{Context, Result, text};
 
 use self::sheet::{Lms, Sheet};
@@ -25,7 +25,7 @@ const BOM: &[u8] = "\u{feff}".as_bytes();
 pub struct Gradebook {
     /// What messages call it.
     name: String,
-    /// As it was saved, so that every cell but the grades is written back byte for byte.
+    /// As it was saved, so that the cells that are kept are written back byte for byte.
     pub(crate) bytes: Vec<u8>,
     sheet: Sheet,
     /// The column that holds the download's ids.
@@ -42,6 +42,7 @@ pub struct Filled {
     pub without_row: Vec<String>,
     pub without_grade: Vec<String>,
     pub excused: Vec<String>,
+    pub capped: Vec<String>,
     pub replaced: Vec<String>,
 }
 
@@ -86,7 +87,10 @@ impl Gradebook {
                 _ if old.eq_ignore_ascii_case(EXCUSED) => filled.excused.push(who),
                 Some(Some((Mark::Excused, None))) => filled.excused.push(who),
                 Some(Some((_, None))) => filled.without_grade.push(who),
-                Some(Some((_, Some(grade)))) => {
+                Some(Some((mark, Some(grade)))) => {
+                    if self.is_capped(mark) {
+                        filled.capped.push(who.clone());
+                    }
                     if !matches!(old, "" | "-") && number(old) != number(&grade) {
                         filled.replaced.push(format!("{who} had {old}"));
                     }
@@ -101,8 +105,15 @@ impl Gradebook {
         Ok((self.rewrite(&grades).or_machine("fill in the gradebook")?, filled))
     }
 
+    /// Moodle's import passes over a grade that is above the maximum.
+    fn is_capped(&self, mark: Mark) -> bool {
+        matches!(self.sheet.lms, Lms::Moodle { .. })
+            && matches!(mark, Mark::Points { points, of } if points > f64::from(of))
+    }
+
     fn cell(&self, mark: Mark) -> Option<String> {
         let grade = match mark {
+            _ if self.is_capped(mark) => self.sheet.points?,
             Mark::Points { points, of } => {
                 self.sheet.points.map_or(points, |scale| scale * points / f64::from(of.max(1)))
             }
@@ -114,7 +125,7 @@ impl Gradebook {
         Some(format!("{grade:.2}").replace('.', if self.sheet.decimal_comma { "," } else { "." }))
     }
 
-    /// `grades` are by the text of the id's cell.
+    /// `grades` are by the text of the id's cell. The copy has nothing else for an import to write.
     fn rewrite(&self, grades: &BTreeMap<&str, String>) -> csv::Result<Vec<u8>> {
         let (separator, column) = (self.sheet.separator, self.sheet.grades);
         let is_crlf = self.bytes.windows(2).any(|pair| pair == b"\r\n");
@@ -126,15 +137,26 @@ impl Gradebook {
             .from_writer(start);
         let mut reader = ReaderBuilder::new();
         reader.delimiter(separator).has_headers(false).flexible(true);
+        let (kept, mut is_among_people) = (self.sheet.harmless_columns(self.ids), false);
+        let first = self.sheet.people.first();
         for record in reader.from_reader(&self.bytes[..]).into_byte_records() {
             let record: ByteRecord = record?;
+            let text = |column| String::from_utf8_lossy(record.get(column).unwrap_or_default());
+            let is_like = |row: &Row, column| text(column).trim() == row.cell(column);
+            is_among_people |= first.is_some_and(|row| {
+                is_like(row, self.ids) && is_like(row, self.sheet.id_columns[0])
+            });
             let mut cells: Vec<&[u8]> = record.iter().collect();
-            let id = String::from_utf8_lossy(record.get(self.ids).unwrap_or_default());
-            if let Some(grade) = grades.get(id.trim()) {
+            if is_among_people {
+                let grade = grades.get(text(self.ids).trim());
+                // Only Moodle passes over an empty cell. Canvas takes it for a grade to be erased.
+                if grade.is_none() && !matches!(self.sheet.lms, Lms::Moodle { .. }) {
+                    continue;
+                }
                 cells.resize(cells.len().max(column + 1), b"");
-                cells[column] = grade.as_bytes();
+                cells[column] = grade.map_or(b"", String::as_bytes);
             }
-            writer.write_record(cells)?;
+            writer.write_record(kept.iter().filter_map(|column| cells.get(*column)))?;
         }
         writer.into_inner().map_err(|error| error.into_error().into())
     }

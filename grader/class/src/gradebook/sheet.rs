@@ -6,13 +6,17 @@ use support::table::{Row, Table, number};
 use support::text::list;
 use support::{Problem, Result};
 
+use crate::cells::column as position;
 use crate::roll::Roll;
 use crate::student::Person;
+use crate::time;
 
 /// Canvas's gradebook has these whatever else it has.
 const CANVAS_ID: &str = "ID";
 const CANVAS_PEOPLE: [&str; 6] =
     [CANVAS_ID, "SIS User ID", "SIS Login ID", "Integration ID", "Student", "LastName"];
+/// Canvas's import reads no grade or note from these.
+const CANVAS_OTHERS: [&str; 3] = ["FirstName", "Root Account", "Section"];
 /// Moodle's worksheet has more than this, and a title above a header has fewer.
 const FEWEST_COLUMNS: usize = 3;
 
@@ -71,10 +75,35 @@ impl Sheet {
         let written =
             points_row.iter().map(|row| row.cell(grades)).chain(maxima).find(|it| !it.is_empty());
         let points = written.map(|cell| points(cell, &header[grades], name)).transpose()?;
+        if points.is_none() && lms != Lms::Other {
+            let cause = format!("{name} does not give the points of \"{}\"", header[grades]);
+            return Err(Problem::input(cause)
+                .help("export it again, and keep the row Points Possible or the maximum grade"));
+        }
         let has_comma = |cell: &String| cell.contains(',') && number(cell).is_some();
         let decimal_comma = !written.is_some_and(|cell| cell.contains('.'))
             && points_row.iter().chain(&people).any(|row| row.cells.iter().any(has_comma));
         Ok(Self { separator, header, people, id_columns, grades, points, decimal_comma, lms })
+    }
+
+    /// The grades, the `ids`, and the columns from which an import writes nothing.
+    pub fn harmless_columns(&self, ids: usize) -> Vec<usize> {
+        let all =
+            |column, test: fn(&str) -> bool| self.people.iter().all(|row| test(row.cell(column)));
+        let columns = 0..self.header.len();
+        // Moodle's comments follow its last column of times, in any language.
+        let is_time = |cell: &str| cell == "-" || time::has_clock(cell);
+        let last_time = columns.clone().rfind(|it| *it > self.grades && all(*it, is_time));
+        let is_harmless = |column: usize| match (self.lms, &*self.header[column]) {
+            (Lms::Canvas { .. }, title) => {
+                CANVAS_PEOPLE.iter().chain(&CANVAS_OTHERS).any(|it| it.eq_ignore_ascii_case(title))
+            }
+            (Lms::Moodle { .. }, title) => {
+                title != "Feedback comments" && last_time.is_none_or(|last| column <= last)
+            }
+            (Lms::Other, _) => all(column, |cell| !cell.is_empty() && number(cell).is_none()),
+        };
+        columns.filter(|it| [ids, self.grades].contains(it) || is_harmless(*it)).collect()
     }
 
     pub fn id<'a>(&self, row: &'a Row, column: usize) -> &'a str {
@@ -118,13 +147,20 @@ impl Sheet {
         let group = titled("Group");
         let others = (identifiers + 2..self.grades).map(|column| row.cell(column).to_owned());
         let groups = group.clone().map_or_else(|| others.collect(), |it| vec![it]);
+        let status = titled("Status").unwrap_or_default();
+        let extension =
+            status.split(" - ").find_map(|it| it.split_once("Extension granted until:"));
+        let extension =
+            extension.map(|(_, until)| until.trim_end_matches([' ', '-']).trim().to_owned());
+        let is_given = |cell: &String| !matches!(&**cell, "" | "-");
         Person {
             name: names.map_or("", |column| row.cell(column)).into(),
             participant: participant(row.cell(identifiers)).map(str::to_owned),
             is_in_a_team: group.as_ref().is_some_and(|it| !it.is_empty()),
             groups: groups.into_iter().filter(|it| !it.is_empty()).collect(),
-            status: titled("Status").unwrap_or_default(),
-            submitted: titled("Last modified (submission)").filter(|it| !matches!(&**it, "" | "-")),
+            submitted: titled("Last modified (submission)").filter(is_given),
+            deadlines: titled("Due date").filter(is_given).into_iter().chain(extension).collect(),
+            status,
             ..person
         }
     }
@@ -206,10 +242,6 @@ fn has_a_scale(header: &[String], rows: &[Row], grades: usize) -> bool {
 fn before(maximum: usize, rows: &[Row]) -> Option<usize> {
     let could_be_grade = |cell: &str| cell.is_empty() || number(cell).is_some();
     maximum.checked_sub(1).filter(|column| rows.iter().all(|row| could_be_grade(row.cell(*column))))
-}
-
-fn position(header: &[String], title: &str) -> Option<usize> {
-    header.iter().position(|cell| cell.to_lowercase() == title.to_lowercase())
 }
 
 /// The name in "Lab 24.2 (5150)", which is how Canvas heads an assignment.

@@ -5,9 +5,7 @@ use std::io::{self, Cursor, Read};
 
 use bzip2::read::MultiBzDecoder;
 use flate2::read::MultiGzDecoder;
-use grader::Submission;
 use lzma_rust2::XzReader;
-use support::Result;
 use tar::EntryType;
 use zip::ZipArchive;
 
@@ -17,12 +15,6 @@ use crate::tree::{FOREIGN, Kind, tidy};
 
 /// Enough to read what `xz -9` writes. An archive can ask for any amount.
 const XZ_KIB: u32 = 80 << 10;
-
-/// A zip of `submission` inside `folder`, whose bytes depend on nothing else.
-pub fn pack(submission: &Submission, folder: &str) -> Result<Vec<u8>> {
-    let files = submission.files().iter();
-    support::file::zip(files.map(|(path, content)| (format!("{folder}/{path}"), content)))
-}
 
 /// Adds the files of the archive `path` below that path. Its first bytes tell its format, because
 /// people rename archives.
@@ -99,6 +91,7 @@ impl Unpacker<'_> {
         if name.starts_with('/') && name != "/" {
             return Err(gather::escapes(name));
         }
+        self.into.has_packed_clone |= name.split('/').any(|part| part == ".git");
         if let Kind::File { size } = kind {
             self.into.count_unpacked(size)?;
         }

@@ -5,12 +5,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use grader::{Files, Lab, Layout, Submission};
 
 use super::flag::{Fault, Flag, Intake, Refusal, some_of, versions};
-use super::gather::Gathered;
+use super::gather::{Gathered, in_lfs, is_lfs_pointer};
 use crate::tree::{archive_stem, file_name};
 
 pub fn submission(mut gathered: Gathered, lab: &Lab) -> Result<Intake, Refusal> {
     drop_build_trees(&mut gathered);
-    let (mut notes, mut doubt) = (gathered.notes.clone(), gathered.doubt.take());
+    let (mut notes, mut doubt) = (gathered.notes.clone(), gathered.doubt.clone());
     let (files, roots) = (&gathered.files, gathered.roots());
     if gathered.sources().next().is_none() {
         return Err(empty(&gathered).into());
@@ -54,7 +54,10 @@ fn drop_build_trees(gathered: &mut Gathered) {
     gathered.files.retain(|path, _| !trees.iter().any(|tree| path.starts_with(tree)));
 }
 
-pub fn empty(Gathered { seen, layout, .. }: &Gathered) -> Flag {
+pub fn empty(Gathered { seen, layout, doubt, .. }: &Gathered) -> Flag {
+    if let Some(doubt) = doubt {
+        return doubt.clone();
+    }
     if seen.is_empty() {
         return Fault::Empty.because("it holds no files");
     }
@@ -134,6 +137,13 @@ pub fn buildable(files: Files, lab: &Lab) -> Result<Submission, Flag> {
     }
     let submission = Submission::new(files, lab.layout())
         .map_err(|problem| Fault::Refused.because(problem.cause))?;
+    if let Some((path, _)) = submission
+        .files()
+        .iter()
+        .find(|(path, it)| lab.layout().is_code(path) && is_lfs_pointer(it))
+    {
+        return Err(in_lfs(path));
+    }
     if submission.sources().all(|path| submission.files()[path].trim_ascii().is_empty()) {
         return Err(Fault::Empty
             .because(format_args!("there is no code in {}", some_of(submission.sources()))));

@@ -4,9 +4,10 @@ use std::collections::BTreeSet;
 use std::fmt::Display;
 use std::io::{self, Read};
 
-use grader::{Files, Layout};
+use grader::{Files, Lab, Layout};
 
 use super::flag::{Fault, Flag};
+use super::papers::{self, Wanted};
 use crate::tree::{archive_stem, is_litter};
 
 pub const MIB: u64 = 1 << 20;
@@ -33,14 +34,21 @@ pub struct Gathered {
     pub doubt: Option<Flag>,
     pub layout: Layout,
     pub unopened: Files,
+    pub wanted: Wanted,
+    /// The files that could be wanted.
+    pub papers: Files,
+    /// Whether a git clone was read at a tag or a branch, and whether one lies in an archive.
+    pub has_clone: bool,
+    pub has_packed_clone: bool,
+    read_of_papers: u64,
     entries: usize,
     unpacked: u64,
     read: u64,
 }
 
 impl Gathered {
-    pub fn new(layout: Layout) -> Self {
-        Self { layout, ..Self::default() }
+    pub fn new(lab: &Lab) -> Self {
+        Self { layout: lab.layout().clone(), wanted: Wanted::of(lab), ..Self::default() }
     }
 
     /// The folders that hold a `src/` with sources in it. Each is empty or ends in `/`.
@@ -90,7 +98,7 @@ impl Gathered {
         }
         if !self.layout.is_code(path) && archive_stem(path).is_none() && size > MAX_OTHER_MIB * MIB
         {
-            return Ok(false);
+            return Ok(self.wanted.could_be(path) && self.has_room_for_paper(path, size));
         }
         self.read = self.read.saturating_add(size);
         if self.read > MAX_READ_MIB * MIB {
@@ -101,7 +109,30 @@ impl Gathered {
         Ok(true)
     }
 
+    fn has_room_for_paper(&mut self, path: &str, size: u64) -> bool {
+        if self.read_of_papers.saturating_add(size) > papers::MOST_MIB * MIB {
+            self.notes.push(format!("{path} is past the limit of {} MiB", papers::MOST_MIB));
+            return false;
+        }
+        self.read_of_papers += size;
+        true
+    }
+
     pub fn keep(&mut self, path: String, content: Vec<u8>) -> Result<(), Flag> {
+        if is_lfs_pointer(&content)
+            && (archive_stem(&path).is_some() || self.wanted.is_named(&path))
+        {
+            self.notes.push(format!("{path} is only a pointer to a file in Git LFS"));
+            self.doubt = Some(in_lfs(&path));
+            return Ok(());
+        }
+        if self.wanted.could_be(&path) {
+            self.papers.insert(path.clone(), content.clone());
+            // Such as a student's own test, which must not be built with their sources.
+            if self.wanted.is_named(&path) && !format!("/{path}").contains("/src/") {
+                return Ok(());
+            }
+        }
         let shelf =
             if archive_stem(&path).is_some() { &mut self.unopened } else { &mut self.files };
         if shelf.get(&path).is_some_and(|earlier| *earlier != content) {
@@ -111,6 +142,14 @@ impl Gathered {
         }
         shelf.insert(path, content);
         Ok(())
+    }
+
+    /// It may be a library that nothing needs, so only a failure makes it matter.
+    pub fn add_submodule(&mut self, path: &str) {
+        self.notes.push(format!("the submodule {path} was not opened"));
+        self.doubt = Some(refused(format_args!(
+            "the work may be in the submodule {path}, whose files are not there"
+        )));
     }
 
     /// Other links are common in a working copy, and harmless.
@@ -140,6 +179,14 @@ pub fn admit(path: &str) -> Result<Option<String>, Flag> {
         return Err(Fault::Damaged.because(format_args!("{path:?} cannot be a file's name")));
     }
     Ok(Some(parts.join("/")))
+}
+
+pub fn is_lfs_pointer(content: &[u8]) -> bool {
+    content.starts_with(b"version https://git-lfs.github.com/spec/")
+}
+
+pub fn in_lfs(path: &str) -> Flag {
+    refused(format_args!("{path} is only a pointer to a file in Git LFS"))
 }
 
 pub fn escapes(path: &str) -> Flag {

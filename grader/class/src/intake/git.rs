@@ -14,8 +14,10 @@ use crate::tree::{Entry, tidy};
 
 const LINK: &str = "120000";
 
-pub fn is_clone(entry: &Entry) -> bool {
-    git_folder(entry).is_some()
+/// Whether `entry` is a clone, or a folder with one directly in it.
+pub fn holds_a_clone(entry: &Entry) -> bool {
+    let children = entry.children().unwrap_or_default();
+    children.iter().chain([entry]).any(|it| git_folder(it).is_some())
 }
 
 pub fn git_folder(entry: &Entry) -> Option<PathBuf> {
@@ -26,9 +28,8 @@ pub fn git_folder(entry: &Entry) -> Option<PathBuf> {
 
 pub fn gather(folder: &Path, name: &str, below: &str, into: &mut Gathered) -> Result<(), Refusal> {
     let damaged = || Fault::Damaged.because(format_args!("git cannot read the files of {name}"));
-    let commit = commit(folder, name)?.ok_or_else(|| {
-        Fault::Empty.because(format_args!("the repository has no tag or branch {name}"))
-    })?;
+    let commit = commit(folder, name)?;
+    into.has_clone = true;
     into.notes.push(format!("{name} was graded, which is commit {commit:.12}"));
 
     let listing = git(folder, &["ls-tree", "-r", "-l", "-z", &commit], "")?.ok_or_else(damaged)?;
@@ -46,7 +47,7 @@ pub fn gather(folder: &Path, name: &str, below: &str, into: &mut Gathered) -> Re
                     wanted.push((path, size));
                 }
             }
-            _ => into.notes.push(format!("the submodule {path} was not opened")),
+            _ => into.add_submodule(&path),
         }
     }
 
@@ -61,16 +62,43 @@ pub fn gather(folder: &Path, name: &str, below: &str, into: &mut Gathered) -> Re
     Ok(())
 }
 
-/// A fresh clone has a local branch only for the default one.
-fn commit(folder: &Path, name: &str) -> Result<Option<String>> {
-    for spelling in [format!("{name}^{{commit}}"), format!("origin/{name}^{{commit}}")] {
-        if let Some(id) =
-            git(folder, &["rev-parse", "--verify", "--end-of-options", &spelling], "")?
-        {
-            return Ok(Some(String::from_utf8_lossy(&id).trim().to_owned()));
-        }
+/// Refuses a working tree that lacks commits which have been fetched for its branch.
+pub fn check_is_current(folder: &Path) -> Result<(), Refusal> {
+    match resolve(folder, "HEAD@{upstream}")? {
+        Some(fetched) if !is_ancestor(folder, &fetched, "HEAD")? => Err(Fault::Ambiguous
+            .because("its working tree is behind its remote; pull, or grade with --ref")
+            .into()),
+        _ => Ok(()),
     }
-    Ok(None)
+}
+
+/// A tag, or else the later of a branch and what was fetched of it.
+fn commit(folder: &Path, name: &str) -> Result<String, Refusal> {
+    if let Some(tagged) = resolve(folder, &format!("refs/tags/{name}"))? {
+        return Ok(tagged);
+    }
+    let upstream = resolve(folder, &format!("{name}@{{upstream}}"))?;
+    let fetched = upstream.or(resolve(folder, &format!("refs/remotes/origin/{name}"))?);
+    let flag = match (resolve(folder, name)?, fetched) {
+        (Some(only), None) | (None, Some(only)) => return Ok(only),
+        (Some(own), Some(fetched)) if is_ancestor(folder, &own, &fetched)? => return Ok(fetched),
+        (Some(own), Some(fetched)) if is_ancestor(folder, &fetched, &own)? => return Ok(own),
+        (Some(_), Some(_)) => Fault::Ambiguous
+            .because(format_args!("the clone's {name} and its remote's have gone different ways")),
+        (None, None) => {
+            Fault::Empty.because(format_args!("the repository has no tag or branch {name}"))
+        }
+    };
+    Err(flag.into())
+}
+
+fn resolve(folder: &Path, name: &str) -> Result<Option<String>> {
+    let arguments = ["rev-parse", "--verify", "--end-of-options", &format!("{name}^{{commit}}")];
+    Ok(git(folder, &arguments, "")?.map(|id| String::from_utf8_lossy(&id).trim().to_owned()))
+}
+
+fn is_ancestor(folder: &Path, earlier: &str, later: &str) -> Result<bool> {
+    Ok(git(folder, &["merge-base", "--is-ancestor", earlier, later], "")?.is_some())
 }
 
 /// What it printed, unless it refused.

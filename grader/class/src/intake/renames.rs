@@ -37,7 +37,7 @@ pub fn undo(gathered: &mut Gathered) -> Result<(), Flag> {
 }
 
 /// `name` without the `-1` to `-7`, or the UUID, before its extension.
-fn original(name: &str) -> Option<String> {
+pub(super) fn original(name: &str) -> Option<String> {
     let (stem, extension) = name.rsplit_once('.')?;
     let without_uuid = || {
         let (start, uuid) = stem.split_at_checked(stem.len().checked_sub(UUID_LENGTH)?)?;

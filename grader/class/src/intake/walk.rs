@@ -2,7 +2,7 @@
 
 use std::io;
 
-use grader::Layout;
+use grader::Lab;
 use support::Problem;
 
 use super::flag::{Fault, Flag, Refusal};
@@ -12,23 +12,21 @@ use crate::tree::{Entry, Kind};
 
 const MAX_ARCHIVE_DEPTH: usize = 3;
 
-pub fn gather(
-    entries: &[Entry],
-    git_ref: Option<&str>,
-    layout: &Layout,
-) -> Result<Gathered, Refusal> {
-    let mut gathered = Gathered::new(layout.clone());
+pub fn gather(entries: &[Entry], git_ref: Option<&str>, lab: &Lab) -> Result<Gathered, Refusal> {
+    let mut gathered = Gathered::new(lab);
     for entry in entries {
-        match git_ref.zip(git::git_folder(entry)) {
-            Some((name, folder)) => git::gather(&folder, name, &entry.name, &mut gathered)?,
-            None => walk(&mut gathered, entry, &entry.name)?,
-        }
-    }
-    if git_ref.is_some() && !entries.iter().any(git::is_clone) {
-        gathered.notes.push("it is no git clone, so it was graded as it is".into());
+        Walk { into: &mut gathered, git_ref }.enter(entry, &entry.name, false)?;
     }
     for _ in 0..MAX_ARCHIVE_DEPTH {
         open_archives(&mut gathered)?;
+    }
+    if let Some(name) = git_ref.filter(|_| !gathered.has_clone) {
+        if gathered.has_packed_clone {
+            return Err(
+                refused(format_args!("{name} cannot be read until its clone is unpacked")).into()
+            );
+        }
+        gathered.notes.push("it is no git clone, so it was graded as it is".into());
     }
     if let Some(path) = gathered.unopened.keys().next() {
         return Err(refused(format_args!("{path} lies inside {MAX_ARCHIVE_DEPTH} archives")).into());
@@ -36,27 +34,51 @@ pub fn gather(
     Ok(gathered)
 }
 
-fn walk(into: &mut Gathered, entry: &Entry, path: &str) -> Result<(), Refusal> {
-    let failed = |error: io::Error| -> Refusal {
-        if entry.is_zipped() {
-            Fault::Damaged.because(format_args!("{path} in the download: {error}")).into()
-        } else {
-            let place = entry.path().unwrap_or(path.as_ref()).display();
-            Problem::machine(format_args!("cannot read {place}: {error}")).into()
+struct Walk<'a> {
+    into: &'a mut Gathered,
+    git_ref: Option<&'a str>,
+}
+
+impl Walk<'_> {
+    /// Where a folder above `has_submodules`, an empty one may be one that was never fetched.
+    fn enter(&mut self, entry: &Entry, path: &str, has_submodules: bool) -> Result<(), Refusal> {
+        let failed = |error: io::Error| -> Refusal {
+            if entry.is_zipped() {
+                Fault::Damaged.because(format_args!("{path} in the download: {error}")).into()
+            } else {
+                let place = entry.path().unwrap_or(path.as_ref()).display();
+                Problem::machine(format_args!("cannot read {place}: {error}")).into()
+            }
+        };
+        self.into.count(1)?;
+        let Some(path) = admit(path)? else { return Ok(()) };
+        match entry.kind().map_err(failed)? {
+            Kind::Folder => {
+                match (git::git_folder(entry), self.git_ref) {
+                    (Some(clone), Some(name)) => {
+                        return git::gather(&clone, name, &path, self.into);
+                    }
+                    (Some(clone), None) => git::check_is_current(&clone)?,
+                    (None, _) => {}
+                }
+                let children = entry.children().map_err(failed)?;
+                if children.is_empty() && has_submodules {
+                    self.into.add_submodule(&path);
+                }
+                let lists_some = entry.path().is_some_and(|it| it.join(".gitmodules").exists());
+                for child in &children {
+                    let below = format!("{path}/{}", child.name);
+                    self.enter(child, below.trim_start_matches('/'), has_submodules || lists_some)?;
+                }
+            }
+            Kind::Link => self.into.add_link(&path)?,
+            Kind::File { size } if self.into.wants(&path, size)? => {
+                let content = entry.read(|reader| read_exactly(reader, size)).flatten();
+                self.into.keep(path, content.map_err(failed)?)?;
+            }
+            Kind::File { .. } => {}
         }
-    };
-    into.count(1)?;
-    let Some(path) = admit(path)? else { return Ok(()) };
-    match entry.kind().map_err(failed)? {
-        Kind::Folder => entry.children().map_err(failed)?.iter().try_for_each(|child| {
-            walk(into, child, format!("{path}/{}", child.name).trim_start_matches('/'))
-        }),
-        Kind::Link => Ok(into.add_link(&path)?),
-        Kind::File { size } if into.wants(&path, size)? => {
-            let content = entry.read(|reader| read_exactly(reader, size)).flatten();
-            Ok(into.keep(path, content.map_err(failed)?)?)
-        }
-        Kind::File { .. } => Ok(()),
+        Ok(())
     }
 }
 

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use support::text;
 
 use super::Summary;
-use crate::store::{FEEDBACK, FEEDBACK_ZIP, GRADES};
+use crate::paths::{FEEDBACK, FEEDBACK_ZIP, GRADES};
 
 /// A trouble that more students share is told once.
 const MOST_NAMED: usize = 10;
@@ -20,15 +20,10 @@ impl Summary<'_> {
             format!("{}; a plain run grades the rest", text::count(self.waiting, "upload"));
         let untimed =
             format!("{}; decisions.csv can record when", text::count(self.untimed, "upload"));
-        let unreached = self.rows.iter().filter(|row| row.address.is_none() && row.is_ready());
-        let unreached = text::some_of(unreached.map(|row| row.student.title()), MOST_NAMED);
+        let unreached = text::some_of(self.unreached().map(|row| row.student.title()), MOST_NAMED);
         let by_hand =
             format!("With no safe place in {FEEDBACK_ZIP}, so send theirs from {FEEDBACK}");
         let general = [
-            remark(
-                "Not in the scores until `course snapshots` accepts a transcript",
-                self.uncounted.iter().collect(),
-            ),
             (self.waiting > 0).then(|| ("Not graded yet".to_owned(), waiting)),
             remark("No longer in the download, so left out", self.gone.iter().collect()),
             remark("Nobody's upload, so ignored", self.ignored.iter().collect()),

@@ -4,8 +4,8 @@ use support::{table, text};
 
 use super::{Row, Summary};
 use crate::Standing;
+use crate::paths::feedback_path;
 use crate::reckoning::figure;
-use crate::store::feedback_path;
 
 impl Summary<'_> {
     pub(crate) fn csv(&self) -> String {
@@ -13,12 +13,15 @@ impl Summary<'_> {
             self.manifest.requirements.iter().map(|requirement| requirement.id.as_str());
         let header = ["id", "name", "score", "max_score", "status", "late", "reason", "notes"];
         let goals = ["goals", "bonus"].into_iter().filter(|_| self.has_goals);
-        let last = ["feedback"].into_iter().chain(goals).chain(["final"]);
+        let items = self.manifest.by_hand.iter().map(|item| item.id.as_str());
+        let last = ["feedback"].into_iter().chain(goals).chain(items).chain(["final"]);
         let header = header.into_iter().chain(requirements).chain(last).map(str::to_owned);
         let number = |number: Option<u32>| number.map(|it| it.to_string()).unwrap_or_default();
         let cells = |row: &Row| {
             let max_score = match row.standing {
-                Some(Standing::Graded { max_score, .. }) => max_score,
+                Some(Standing::Graded { max_score, .. }) => {
+                    max_score + self.manifest.points_by_hand()
+                }
                 _ => self.max_score,
             };
             let cells = [
@@ -39,12 +42,9 @@ impl Summary<'_> {
             let bonus = row.score().map(|_| row.goals.iter().map(|goal| goal.bonus).sum());
             let goals =
                 [row.met_goals().join(" "), number(bonus)].into_iter().filter(|_| self.has_goals);
-            let cells = cells.chain(goals).chain([row
-                .reckoning
-                .mark
-                .points()
-                .map(figure)
-                .unwrap_or_default()]);
+            let marks = row.reckoning.by_hand.iter().copied().chain([row.reckoning.mark.points()]);
+            let cells =
+                cells.chain(goals).chain(marks.map(|it| it.map(figure).unwrap_or_default()));
             cells.map(|cell| text::one_line(&cell)).collect::<Vec<_>>()
         };
         table::write([header.collect()].into_iter().chain(self.rows.iter().map(cells)))

@@ -2,6 +2,7 @@
 
 mod concerns;
 mod copies;
+mod feedback;
 mod grades;
 mod row;
 
@@ -9,21 +10,23 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
 use grader::manifest::Manifest;
-use grader::report::{Cause as Found, Status};
+use grader::report::{Cause as Found, Report, Status};
 use grader::{Files, Part};
 use support::Result;
 
 pub(crate) use self::row::Row;
-use self::row::{doubts, trouble};
+use self::row::{doubts, is_read_by_a_group, trouble};
+use crate::lateness::Lateness;
 use crate::origin::Platform;
-use crate::reckoning::{Arrival, Mark};
+use crate::paths::file_stem;
+use crate::reckoning::Mark;
 use crate::record::{Grading, Record};
-use crate::store::file_stem;
-use crate::{Address, Download, Round, Rules, Store, Student};
+use crate::{Address, Download, Round, Standing, Student};
 
 #[derive(Debug)]
 pub struct Summary<'a> {
     pub(crate) manifest: &'a Manifest,
+    /// With the marks by hand.
     pub(crate) max_score: u32,
     pub(crate) has_goals: bool,
     pub(crate) starter: Files,
@@ -41,7 +44,8 @@ pub struct Summary<'a> {
     cause_places: BTreeMap<String, usize>,
     /// What the students' code ran under, in words.
     pub(crate) protections: BTreeSet<String>,
-    uncounted: BTreeSet<String>,
+    /// Whether somebody may yet hand in on time.
+    is_open: bool,
     /// Uploads that no run has come to yet.
     pub(crate) waiting: usize,
     /// Uploads that count as on time for want of any time.
@@ -61,8 +65,8 @@ pub(crate) struct Cause {
 }
 
 impl<'a> Summary<'a> {
-    pub fn new(run: &Round<'a>, download: &'a Download, rules: &Rules) -> Result<Self> {
-        let Round { lab, store, seed, .. } = *run;
+    pub fn new(run: &Round<'a>, download: &'a Download) -> Result<Self> {
+        let Round { lab, store, rules, .. } = *run;
         let fingerprint = run.grader.fingerprint();
         let mut uploads: BTreeSet<_> = download.uploads.iter().map(|it| &*it.student.id).collect();
         if run.regrade {
@@ -70,10 +74,10 @@ impl<'a> Summary<'a> {
         }
         let mut summary = Self {
             manifest: &lab.manifest,
-            max_score: lab.points(Part::Score),
+            max_score: lab.maximum(),
             has_goals: lab.manifest.parts().contains(&Part::Bonus),
             starter: lab.files().below("starter"),
-            seed,
+            seed: run.grader.settings().seed,
             timing: rules.timing(),
             rows: Vec::new(),
             absent: Vec::new(),
@@ -81,7 +85,7 @@ impl<'a> Summary<'a> {
             causes: Vec::new(),
             cause_places: BTreeMap::new(),
             protections: BTreeSet::new(),
-            uncounted: BTreeSet::new(),
+            is_open: rules.is_open(),
             waiting: 0,
             untimed: 0,
             gone: store.reported().keys().filter(|id| !uploads.contains(&***id)).cloned().collect(),
@@ -92,7 +96,7 @@ impl<'a> Summary<'a> {
             let source = Some(rules.source(id)).filter(|it| uploads.contains(it));
             match source.map(|it| store.load(it)).transpose()? {
                 Some(None) => summary.waiting += 1,
-                stored => summary.add(id, stored.flatten(), rules, store, &fingerprint),
+                stored => summary.add(id, stored.flatten(), run, &fingerprint),
             }
         }
         let absent = rules.people.iter().filter(|(id, _)| !ids.contains(&***id));
@@ -128,104 +132,55 @@ impl<'a> Summary<'a> {
         self.rows.iter().any(|row| row.reckoning.is_penalized)
     }
 
-    /// The tests that had no part in the scores, for want of an accepted transcript.
-    pub fn uncounted(&self) -> &BTreeSet<String> {
-        &self.uncounted
-    }
-
     /// `stored` is the result of the upload that counts for `id`.
-    fn add(
-        &mut self,
-        id: &str,
-        stored: Option<Record>,
-        rules: &Rules,
-        store: &Store,
-        fingerprint: &str,
-    ) {
-        let (source, person) = (rules.source(id), rules.people.get(id));
-        let reckoning = rules.reckon(id, stored.as_ref(), self.max_score);
-        let standing = stored.as_ref().map(|it| rules.standing(it));
-        let uploader = stored.as_ref().map(|it| &it.student);
-        let own_name = uploader.filter(|_| source == id).map(|it| &it.name);
-        let [own_name, listed_name] =
-            [own_name, person.map(|it| &it.name)].map(|it| it.filter(|it| !it.is_empty()));
-        let is_marked_late = uploader.is_some_and(|it| it.late)
-            || person.is_some_and(|it| it.status.ends_with(" late"));
-        let student = Student {
-            id: id.to_owned(),
-            name: listed_name.or(own_name).cloned().unwrap_or_default(),
-            late: reckoning.is_late.unwrap_or(is_marked_late),
-        };
-        let mut row = Row {
-            student,
-            download_name: own_name.or(listed_name).cloned().unwrap_or_default(),
-            source: source.to_owned(),
-            origin: stored.as_ref().map(|it| it.origin.clone()).unwrap_or_default(),
-            standing,
-            was: store.reported().get(id).copied().filter(|was| Some(*was) != standing),
-            final_was: store.reported_mark(id).filter(|was| *was != reckoning.mark),
-            decisions: rules.decisions_for(id).iter().map(ToString::to_string).collect(),
-            is_given_away: rules.is_given_away(id),
-            is_covered: rules.covers(id),
-            address: None,
-            troubles: Vec::from_iter(reckoning.trouble.clone()),
-            reckoning,
-            notes: Vec::from_iter(
-                (source != id).then(|| format!("credited with the upload of {source}")),
-            ),
-            causes: Vec::new(),
-            tests: Vec::new(),
-            points: vec![None; self.manifest.requirements.len()],
-            goals: Vec::new(),
-        };
-        if source != id {
-            // The id is now one that the staff have given.
-            row.origin.doubt = None;
-            row.origin.platform = Platform::Folder;
-            row.origin.group = row.origin.group.take().or(Some(source.to_owned()));
-        }
-        let participant =
-            person.filter(|it| !it.is_in_a_team).and_then(|it| it.participant.as_deref());
-        row.address = row.address(participant);
+    fn add(&mut self, id: &str, stored: Option<Record>, run: &Round<'_>, fingerprint: &str) {
+        let (rules, mut row) = (run.rules, Row::new(id, stored.as_ref(), run));
         let Some(stored) = stored else { return self.rows.push(row) };
 
-        let is_untimed = rules.deadline.due.is_some()
-            && row.reckoning.is_late.is_none()
-            && matches!(rules.arrival(&stored), Arrival::Unremarked)
-            && !matches!(stored.origin.platform, Platform::Canvas { .. });
-        self.untimed += usize::from(is_untimed && source == id);
-        let is_settled = row.standing.and_then(crate::Standing::score).is_none()
+        let is_own = row.source == id;
+        let is_untimed = rules.deadline_for(id).due.is_some()
+            && row.reckoning.lateness == Lateness::Untimed
+            && stored.origin.platform == Platform::Folder;
+        self.untimed += usize::from(is_untimed && is_own);
+        let is_settled = row.standing.and_then(Standing::score).is_none()
             && row.reckoning.mark != Mark::Ungraded;
-        row.troubles.extend(trouble(&stored, fingerprint).filter(|_| !is_settled));
-        row.troubles.extend(doubts(&stored, person, rules).filter(|_| source == id));
+        if !is_settled {
+            row.troubles.extend(trouble(&stored, fingerprint));
+        }
+        if is_own {
+            row.troubles.extend(doubts(&stored, rules.people.get(id), rules));
+            row.is_read_by_a_group = is_read_by_a_group(&stored, rules);
+        }
         row.notes.extend(stored.notes);
-        row.goals = stored.goals;
+        (row.goals, row.papers) = (stored.goals, stored.papers.into_keys().collect());
         if let (Grading::Graded { report, .. }, Some(_)) = (stored.outcome, row.score()) {
-            let statuses: BTreeMap<_, _> =
-                report.tests.iter().map(|it| (&it.name, it.status)).collect();
-            let points: BTreeMap<_, _> =
-                report.requirements.iter().map(|it| (&it.id, it.score)).collect();
-            let Manifest { tests, requirements, .. } = self.manifest;
-            row.tests = tests
-                .iter()
-                .map(|it| *statuses.get(&it.name).unwrap_or(&Status::Skipped))
-                .collect();
-            row.points = requirements.iter().map(|it| points.get(&it.id).copied()).collect();
-            self.protections.insert(report.protections.to_string());
-            self.uncounted.extend(report.uncounted().map(str::to_owned));
-            for found in report.causes {
-                let Found { label, help, .. } = found;
-                let new = || Cause { label: label.clone(), help, ..Cause::default() };
-                let place = *self.cause_places.entry(label.clone()).or_insert(self.causes.len());
-                if place == self.causes.len() {
-                    self.causes.push(new());
-                }
-                let cause = &mut self.causes[place];
-                *(if row.causes.is_empty() { &mut cause.first } else { &mut cause.later }) += 1;
-                row.causes.push(label);
-            }
+            self.add_report(&mut row, *report);
         }
         self.rows.push(row);
+    }
+
+    fn add_report(&mut self, row: &mut Row, report: Report) {
+        let statuses: BTreeMap<_, _> =
+            report.tests.iter().map(|it| (&it.name, it.status)).collect();
+        let points: BTreeMap<_, _> =
+            report.requirements.iter().map(|it| (&it.id, it.score)).collect();
+        let Manifest { tests, requirements, .. } = self.manifest;
+        row.tests =
+            tests.iter().map(|it| *statuses.get(&it.name).unwrap_or(&Status::Skipped)).collect();
+        row.points = requirements.iter().map(|it| points.get(&it.id).copied()).collect();
+        self.protections.insert(report.protections.to_string());
+        for Found { label, help, .. } in report.causes {
+            let place = *self.cause_places.entry(label.clone()).or_insert(self.causes.len());
+            if place == self.causes.len() {
+                self.causes.push(Cause { label: label.clone(), help, ..Cause::default() });
+            }
+            if row.causes.is_empty() {
+                self.causes[place].first += 1;
+            } else {
+                self.causes[place].later += 1;
+            }
+            row.causes.push(label);
+        }
     }
 
     /// Of the final scores.

@@ -1,16 +1,15 @@
 //! One student: the little of their result that is kept in memory, and their final score.
 
-use grader::Goal;
 use grader::report::Status;
-use support::Result;
+use grader::{Goal, Layout};
 
 use crate::download::may_be_one_person;
+use crate::lateness::Lateness;
 use crate::origin::{Origin, Platform};
 use crate::reckoning::{Mark, Reckoning};
 use crate::record::{Grading, Record};
 use crate::student::Person;
-use crate::tree::archive_stem;
-use crate::{Address, Rules, Standing, Store, Student};
+use crate::{Address, Round, Rules, Standing, Student};
 
 #[derive(Debug)]
 pub(crate) struct Row {
@@ -30,9 +29,11 @@ pub(crate) struct Row {
     pub decisions: Vec<String>,
     /// Whether this is only a name for an upload that a student is credited with.
     pub is_given_away: bool,
-    /// Whether this run may change their cell in the gradebook.
+    /// Whether this run was asked to grade them.
     pub is_covered: bool,
     pub address: Option<Address>,
+    /// Whether others may read what is sent there.
+    pub is_read_by_a_group: bool,
     /// What the instructor must look into.
     pub troubles: Vec<String>,
     pub notes: Vec<String>,
@@ -42,9 +43,66 @@ pub(crate) struct Row {
     pub tests: Vec<Status>,
     pub points: Vec<Option<u32>>,
     pub goals: Vec<Goal>,
+    /// The files to be marked by hand, by their names beside the sources.
+    pub papers: Vec<String>,
 }
 
 impl Row {
+    /// All but the details of `stored`, which is the result of the upload that counts for `id`.
+    pub fn new(
+        id: &str,
+        stored: Option<&Record>,
+        Round { lab, store, rules, .. }: &Round<'_>,
+    ) -> Self {
+        let (source, person) = (rules.source(id), rules.people.get(id));
+        let (reckoning, standing) = (rules.reckon(id, stored), stored.map(|it| rules.standing(it)));
+        let own_name = stored.filter(|_| source == id).map(|it| &it.student.name);
+        let [own_name, listed_name] =
+            [own_name, person.map(|it| &it.name)].map(|it| it.filter(|it| !it.is_empty()));
+        let late = match reckoning.lateness {
+            Lateness::OnTime => false,
+            Lateness::Late { .. } => true,
+            Lateness::Untimed | Lateness::Unknown(_) => {
+                stored.is_some_and(|it| it.student.late)
+                    || person.is_some_and(Person::is_marked_late)
+            }
+        };
+        let name = listed_name.or(own_name).cloned().unwrap_or_default();
+        let mut row = Self {
+            student: Student { id: id.to_owned(), name, late },
+            download_name: own_name.or(listed_name).cloned().unwrap_or_default(),
+            source: source.to_owned(),
+            origin: stored.map(|it| it.origin.clone()).unwrap_or_default(),
+            standing,
+            was: store.reported().get(id).copied().filter(|was| Some(*was) != standing),
+            final_was: store.reported_mark(id).filter(|was| *was != reckoning.mark),
+            decisions: rules.decisions_for(id).iter().map(ToString::to_string).collect(),
+            is_given_away: rules.is_given_away(id),
+            is_covered: rules.covers(id),
+            address: None,
+            is_read_by_a_group: false,
+            troubles: reckoning.doubts.iter().map(ToString::to_string).collect(),
+            reckoning,
+            notes: Vec::new(),
+            causes: Vec::new(),
+            tests: Vec::new(),
+            points: vec![None; lab.manifest.requirements.len()],
+            goals: Vec::new(),
+            papers: Vec::new(),
+        };
+        if source != id {
+            row.notes.push(format!("credited with the upload of {source}"));
+            // The id is now one that the staff have given.
+            row.origin.doubt = None;
+            row.origin.platform = Platform::Folder;
+            row.origin.group = row.origin.group.take().or(Some(source.to_owned()));
+        }
+        let participant =
+            person.filter(|it| !it.is_in_a_team).and_then(|it| it.participant.as_deref());
+        row.address = row.address(participant, lab.layout());
+        row
+    }
+
     pub fn score(&self) -> Option<u32> {
         self.standing?.score()
     }
@@ -69,38 +127,27 @@ impl Row {
 
     /// `None` where the LMS has no safe place. Moodle's releases disagree about whether a team's
     /// number is a group's or a participant's, so either could reach a stranger.
-    pub(crate) fn address(&self, participant: Option<&str>) -> Option<Address> {
-        let (name, id) = (self.download_name.clone(), self.student.id.clone());
+    pub(crate) fn address(&self, participant: Option<&str>, layout: &Layout) -> Option<Address> {
+        let (id, name) = (&self.student.id, &self.download_name);
+        let in_moodle = |it: &str| Address::Moodle { name: name.into(), participant: it.into() };
         match &self.origin.platform {
             _ if self.origin.doubt.is_some() => None,
             Platform::Moodle if self.origin.group.is_some() => None,
-            Platform::Canvas { attachments } => {
-                let attachment =
-                    attachments.iter().min_by_key(|(_, file)| archive_stem(file).is_some());
-                Some(Address::Canvas { name, user: id, attachment: attachment?.clone() })
-            }
-            Platform::Moodle => Some(Address::Moodle { name, participant: id }),
-            _ => participant.map(|it| Address::Moodle { name, participant: it.into() }),
+            Platform::Canvas { attachments } => Address::in_canvas(name, id, attachments, layout),
+            Platform::Moodle => Some(in_moodle(id)),
+            _ => participant.map(in_moodle),
         }
     }
 
     pub fn met_goals(&self) -> Vec<&str> {
         self.goals.iter().filter(|goal| goal.met).map(|goal| &*goal.id).collect()
     }
-
-    /// Read as it is needed, so that the class's reports are never all in memory.
-    pub fn feedback(&self, store: &Store) -> Result<String> {
-        let sum = self.reckoning.feedback();
-        Ok(match store.load(&self.source)?.filter(|_| self.standing.is_some()) {
-            Some(stored) => stored.feedback(&self.student, &sum),
-            None => format!("Feedback for {}\n\nThere is no upload.\n{sum}", self.student.title()),
-        })
-    }
 }
 
 pub(super) fn trouble(record: &Record, fingerprint: &str) -> Option<String> {
     let stale = record.basis.as_ref().is_some_and(|basis| basis.grader != fingerprint);
     match (&record.outcome, &record.failed_regrade) {
+        (Grading::Graded { .. }, Some(_)) => None,
         (_, Some(reason)) => Some(format!("the earlier result stands, after an error: {reason}")),
         (Grading::Error { reason }, _) => Some(format!("error: {reason}")),
         (Grading::Flagged { flag, earlier_score: Some(score) }, _) => {
@@ -114,7 +161,11 @@ pub(super) fn trouble(record: &Record, fingerprint: &str) -> Option<String> {
 }
 
 /// What only the platform's names and the gradebook show.
-pub(super) fn doubts(stored: &Record, person: Option<&Person>, rules: &Rules) -> Option<String> {
+pub(super) fn doubts(
+    stored: &Record,
+    person: Option<&Person>,
+    rules: &Rules<'_>,
+) -> Option<String> {
     let (student, origin) = (&stored.student, &stored.origin);
     let is_canvas = matches!(origin.platform, Platform::Canvas { .. });
     match (&origin.doubt, person) {
@@ -129,4 +180,16 @@ pub(super) fn doubts(stored: &Record, person: Option<&Person>, rules: &Rules) ->
         )),
         _ => None,
     }
+}
+
+/// Canvas posts a returned file to every member of the uploader's group. Where no gradebook says
+/// whether there is a group, what is personal is kept back all the same.
+pub(super) fn is_read_by_a_group(stored: &Record, rules: &Rules<'_>) -> bool {
+    let Student { id, name, .. } = &stored.student;
+    let may_be_a_group = match rules.people.get(id) {
+        Some(person) => !may_be_one_person(&person.name, name),
+        None => rules.decisions_for(id).iter().any(|it| it.is_personal()),
+    };
+    matches!(stored.origin.platform, Platform::Canvas { .. })
+        && (may_be_a_group || rules.is_shared(id))
 }

@@ -12,7 +12,7 @@ fn describe(path: &Path) -> Vec<String> {
     let download =
         Download::read(path, &path.join("out"), &grader::Layout::default(), None).unwrap();
     let lines = download.uploads.iter().map(|upload| {
-        let found = match upload.read(&lab()) {
+        let found = match upload.read(&lab()).intake {
             Ok(intake) => {
                 let doubt = intake.doubt.map(|doubt| format!(", unless {}", doubt.reason));
                 support::text::list(intake.submission.files().keys()) + &doubt.unwrap_or_default()

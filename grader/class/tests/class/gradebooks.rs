@@ -38,8 +38,9 @@ fn text(export: &str, column: Option<&str>, id: &str) -> String {
 }
 
 #[test]
-fn only_the_labs_column_changes_and_it_is_scaled_to_its_points() {
-    assert_eq!(text(CANVAS, None, "4021"), CANVAS.replace("4.00,,", "4.00,16.67,"));
+fn the_copy_has_only_the_labs_new_grades_and_they_are_scaled_to_its_points() {
+    let copy = "Student,ID,SIS User ID,SIS Login ID,Section,Lab 7.1: twice (91)\n,,,,,Manual Posting\n    Points Possible,,,,,25.00\n\"Doe, Jane\",4021,0071,jdoe,A,16.67\n";
+    assert_eq!(text(CANVAS, None, "4021"), copy);
 }
 
 #[test]
@@ -59,7 +60,7 @@ fn the_points_are_found_however_their_row_is_labelled() {
 #[test]
 fn a_column_can_be_named_with_or_without_its_number() {
     for column in ["Quiz 7 (90)", "quiz 7", "Quiz"] {
-        assert_eq!(text(CANVAS, Some(column), "4021"), CANVAS.replace("4.00,,", "3.33,,"));
+        assert!(text(CANVAS, Some(column), "4021").ends_with("jdoe,A,3.33\n"));
     }
 }
 
@@ -74,10 +75,10 @@ fn whoever_is_in_only_one_of_the_two_is_reported() {
 }
 
 #[test]
-fn an_error_a_flag_or_an_excuse_leaves_the_cell_as_it_was() {
+fn an_error_a_flag_or_an_excuse_gives_an_import_no_row() {
     let export = CANVAS.replace("A,,,", "A,,EX,");
     let results = [("4021", Standing::Flagged), ("4022", Standing::Error), ("4023", TWO_THIRDS)];
-    assert_eq!(fill(&export, None, &results).unwrap().0, export.as_bytes());
+    assert!(fill(&export, None, &results).unwrap().0.ends_with(b"Possible,,,,,25.00\n"));
 }
 
 #[test]
@@ -94,9 +95,20 @@ fn the_separator_the_decimal_mark_and_the_bytes_of_the_export_are_kept() {
 
 #[test]
 fn moodles_worksheet_is_filled_in_any_language() {
-    let english = "Identifier,Full name,Status,Grade,Maximum Grade,Last modified (grade),Feedback comments\n\
-        Participant 12,Li Wei,Submitted,,30.00,-,\nParticipant 112,Sam Roe,No submission,,30.00,-,\n";
-    assert_eq!(text(english, None, "12"), english.replace("Submitted,,", "Submitted,20.00,"));
+    let english = |grade: &str, old: &str, comments: [&str; 2]| {
+        let [title, comment] = comments;
+        format!(
+            "Identifier,Full name,Status,Grade,Maximum Grade,Last modified (grade){title}\n\
+             Participant 12,Li Wei,Submitted,{grade},30.00,-{comment}\n\
+             Participant 112,Sam Roe,No submission,{old},30.00,1 May 2026 9:00{comment}\n"
+        )
+    };
+    for title in [",Feedback comments", ",Commentaires"] {
+        assert_eq!(
+            text(&english("", "7", [title, ",old"]), None, "12"),
+            english("20.00", "", ["", ""])
+        );
+    }
     let german = "ID,Vollständiger Name,Status,Bewertung,Bestwertung,Zuletzt geändert (Bewertung)\n\
         Teilnehmer/in12,Li Wei,Abgegeben,,\"10,00\",-\n";
     for column in [None, Some("Bewertung")] {
@@ -105,13 +117,11 @@ fn moodles_worksheet_is_filled_in_any_language() {
 }
 
 #[test]
-fn without_points_the_score_is_written_as_it_is_and_the_report_says_so() {
-    let (content, filled) =
-        fill("Student\tID\tLab (1)\nDoe\t4021\n", None, &[("4021", TWO_THIRDS)]).unwrap();
-    assert_eq!(
-        (&content[..], filled.points),
-        (&b"Student\tID\tLab (1)\nDoe\t4021\t2.00\n"[..], None)
-    );
+fn only_a_sheet_that_is_no_lmss_may_lack_the_points() {
+    let refused = fill("Student\tID\tLab (1)\nDoe\t4021\n", None, &[("4021", TWO_THIRDS)]);
+    assert!(refused.unwrap_err().cause.contains("does not give the points"));
+    let own = "Name,Number,Quiz,Lab\nDoe,4021,3\nRoe,4022,2,1\n";
+    assert_eq!(text(own, Some("Lab"), "4021"), "Name,Number,Lab\nDoe,4021,2.00\n");
 }
 
 #[test]

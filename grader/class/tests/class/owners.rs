@@ -132,7 +132,7 @@ impl Written {
         let mut gradebook = Gradebook::of_lab(&path("export.csv"), None, &lab)?;
         let download =
             Download::read(&path("class"), &path("out"), lab.layout(), Some(&gradebook))?;
-        let terms = Terms { due: None, late_penalty: None, only: BTreeSet::new() };
+        let terms = Terms { due: None, late_penalty: None, grace: None, only: BTreeSet::new() };
         Rules::read(
             &lab,
             &download,
@@ -140,14 +140,16 @@ impl Written {
             &Store::open(&path("out"), &lab)?,
             terms,
         )?;
-        let standing = |upload: &class::Upload| match upload.read(&lab).map(|it| it.submission) {
-            Ok(it) if it.files().len() == 1 => {
-                let score =
-                    String::from_utf8_lossy(it.files().values().next().unwrap()).parse().unwrap();
-                Standing::Graded { score, max_score: 10 }
-            }
-            _ => Standing::Flagged,
-        };
+        let standing =
+            |upload: &class::Upload| match upload.read(&lab).intake.map(|it| it.submission) {
+                Ok(it) if it.files().len() == 1 => {
+                    let score = String::from_utf8_lossy(it.files().values().next().unwrap())
+                        .parse()
+                        .unwrap();
+                    Standing::Graded { score, max_score: 10 }
+                }
+                _ => Standing::Flagged,
+            };
         let standings = Vec::from_iter(
             download.uploads.iter().map(|it| (&it.student, Some(standing(it).into()))),
         );

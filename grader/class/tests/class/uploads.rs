@@ -103,7 +103,7 @@ fn windows_paths_and_macos_accents_read_like_plain_ones() {
 #[test]
 fn what_pack_makes_reads_back_as_the_same_submission() {
     let submission = read(&[("src/x/a.cpp", CODE), ("include/b.h", b"int b;")]).unwrap().submission;
-    let packed = intake::pack(&submission, "double").unwrap();
+    let packed = support::file::zip(submission.files().clone().inside("double")).unwrap();
     assert_eq!(read(&[("a.zip", &packed)]).unwrap().submission, submission);
 }
 

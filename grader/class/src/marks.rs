@@ -1,0 +1,93 @@
+//! `marks.csv`, which belongs to the staff: it is read on every run, and never rewritten.
+
+use std::collections::BTreeMap;
+
+use grader::manifest::Item;
+use support::table::{self, Row, Table};
+
+use crate::Student;
+use crate::cells::{self, Mistakes, column};
+
+/// By the students' ids.
+pub type Marks = BTreeMap<String, Entry>;
+
+/// One student's row.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Entry {
+    /// By the items' ids. An empty cell is no mark.
+    pub points: BTreeMap<String, f64>,
+    pub comment: String,
+}
+
+/// The marks that count for one student.
+#[derive(Debug)]
+pub struct Marked<'a> {
+    pub items: Vec<(&'a Item, Option<f64>)>,
+    pub comment: Option<&'a str>,
+}
+
+/// The columns of version 1. The folder's `.state` has the version.
+fn header(items: &[Item]) -> Vec<&str> {
+    ["id", "name"].into_iter().chain(items.iter().map(|it| &*it.id)).chain(["comment"]).collect()
+}
+
+pub fn blank<'a>(items: &[Item], students: impl Iterator<Item = &'a Student>) -> String {
+    let row = |it: &'a Student| [vec![&*it.id, &it.name], vec![""; items.len() + 1]].concat();
+    table::write([header(items)].into_iter().chain(students.map(row)))
+}
+
+/// `spell` gives an id as the class has it, or says that it is nobody's.
+pub fn parse(
+    text: &str,
+    items: &[Item],
+    spell: impl Fn(&str) -> Result<String, String>,
+) -> (Marks, Mistakes) {
+    let (mut marks, mut mistakes) = (Marks::new(), Mistakes::new());
+    let Some(table) = Table::read(text, |row| column(row, "id").is_some()) else {
+        if !text.trim().is_empty() {
+            mistakes.insert(1, format!("the first row must be `{}`", header(items).join(",")));
+        }
+        return (marks, mistakes);
+    };
+    let (ids, mut lines) = (column(&table.header, "id").unwrap_or(0), BTreeMap::new());
+    for row in &table.rows {
+        let read = entry(&table, row, items).and_then(|entry| {
+            // The row of somebody who has left the class does no harm while it is empty.
+            if entry == Entry::default() {
+                return Ok(());
+            }
+            let id = spell(row.cell(ids))?;
+            let first = *lines.entry(id.clone()).or_insert(row.line);
+            match marks.insert(id, entry.clone()) {
+                Some(other) if other != entry => {
+                    Err(format!("it conflicts with line {first}; keep one of them"))
+                }
+                _ => Ok(()),
+            }
+        });
+        if let Err(mistake) = read {
+            mistakes.insert(row.line, mistake);
+        }
+    }
+    (marks, mistakes)
+}
+
+fn entry(table: &Table, row: &Row, items: &[Item]) -> Result<Entry, String> {
+    let comment = cells::prose(table, row, column(&table.header, "comment"));
+    cells::check_for_split_number(table, &comment)?;
+    if comment.contains(char::REPLACEMENT_CHARACTER) {
+        return Err("its comment is not in UTF-8; Excel calls that \"CSV UTF-8\"".into());
+    }
+    let mut points = BTreeMap::new();
+    for Item { id, points: most, .. } in items {
+        let cell = column(&table.header, id).map_or("", |it| row.cell(it));
+        if cell.is_empty() {
+            continue;
+        }
+        let mark = cells::points(cell).filter(|it| (0.0..=f64::from(*most)).contains(it));
+        let mark =
+            mark.ok_or_else(|| format!("a mark for {id} is from 0 to {most}, not `{cell}`"))?;
+        points.insert(id.clone(), mark);
+    }
+    Ok(Entry { points, comment })
+}

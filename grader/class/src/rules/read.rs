@@ -1,0 +1,162 @@
+//! Reads and checks all that the staff say, and has the folder remember it.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use grader::{Lab, Part};
+use jiff::tz::TimeZone;
+use support::{Problem, Result, text};
+
+use super::{Rules, mark_pin};
+use crate::cells::{Mistakes, lost_rows};
+use crate::decisions::{self, Action, Class};
+use crate::lateness::Deadline;
+use crate::paths::{DECISIONS, MARKS};
+use crate::record::Pin;
+use crate::roll::Roll;
+use crate::{Download, Gradebook, Store, marks, time};
+
+const MOST_MISTAKES: usize = 20;
+
+/// What the command line says.
+#[derive(Debug)]
+pub struct Terms<'a> {
+    pub due: Option<&'a str>,
+    pub late_penalty: Option<f64>,
+    pub grace: Option<u32>,
+    /// The ids that are graded again on request.
+    pub only: BTreeSet<String>,
+}
+
+impl<'a> Rules<'a> {
+    /// Finds every mistake, and writes nothing.
+    pub fn read(
+        lab: &'a Lab,
+        download: &Download,
+        gradebook: Option<&mut Gradebook>,
+        store: &Store,
+        terms: Terms<'_>,
+    ) -> Result<Self> {
+        let given = terms.deadline(&store.kept().deadline)?;
+        let mut rules = Self::new(lab, store.kept().clone());
+        if terms.only.is_empty() || store.is_new() {
+            rules.kept.deadline = given.clone();
+        }
+        if !terms.only.is_empty() {
+            rules.regrade = Some((terms.only, given));
+        }
+
+        let (decided, marked) = (store.decisions()?, store.marks()?);
+        let (mut decisions, mut in_decisions) = decisions::parse(&decided, &rules.zone());
+        let credited = decisions.iter().filter_map(|it| it.action.credited());
+        let credited = Vec::from_iter(credited.map(str::to_owned));
+        let owned = download.uploads.iter().filter(|it| it.origin.names_its_owner());
+        let mut uploads: BTreeSet<_> = owned.map(|it| &*it.student.id).collect();
+        if rules.regrade.is_some() {
+            uploads.extend(store.reported().keys().map(String::as_str));
+        }
+        if let Some(gradebook) = gradebook {
+            let all = Vec::from_iter(download.uploads.iter().map(|it| (&it.student, &it.origin)));
+            gradebook.match_uploads(&all, &Vec::from_iter(credited.iter().map(String::as_str)))?;
+            rules.people = gradebook.people(&Vec::from_iter(uploads.iter().copied()));
+        }
+        uploads.extend(download.uploads.iter().map(|it| &*it.student.id));
+
+        let mut known = &uploads | &rules.people.keys().map(String::as_str).collect();
+        if rules.people.is_empty() {
+            // Without a gradebook, nothing else knows of a partner who has no upload.
+            let roll = Roll::new(known.clone());
+            known.extend(credited.iter().map(String::as_str).filter(|id| roll.find(id).is_none()));
+        }
+        let roll = Roll::new(known);
+        let is_id = |id: &str| roll.find(id).is_some();
+        // Somebody who has left the download keeps their result, and their rows.
+        let spell =
+            |id: &str| if store.has(id) { Ok(id.into()) } else { roll.spell(id).map(Into::into) };
+        let highest_score = lab.maximum() + lab.points(Part::Bonus);
+        in_decisions.extend(
+            Class { uploads: &uploads, spell: &spell, highest_score }.resolve(&mut decisions),
+        );
+        in_decisions.extend(lost_rows(&decided, is_id));
+        refuse(DECISIONS, &in_decisions, store)?;
+        if !lab.manifest.by_hand.is_empty() {
+            let (marks, mut in_marks) = marks::parse(&marked, &lab.manifest.by_hand, spell);
+            in_marks.extend(lost_rows(&marked, is_id));
+            refuse(MARKS, &in_marks, store)?;
+            rules.marks = marks;
+        }
+        rules.kept.has_decisions = !decisions.is_empty();
+        rules.decisions = decisions;
+        rules.kept.pins = rules.pins(store)?;
+        Ok(rules)
+    }
+
+    /// A new score or mark is for the upload that the staff could see, which is the stored one.
+    fn pins(&self, store: &Store) -> Result<BTreeMap<String, Pin>> {
+        let stored = |id| Ok(store.load(self.source(id))?.map(|it| it.upload_digest()));
+        let mut pins = BTreeMap::new();
+        let mut pin = |key: String, fact: String, upload: Option<String>| {
+            let old = self.kept.pins.get(&key).filter(|pin| pin.fact == fact).cloned();
+            if let Some(pin) = old.or(upload.map(|upload| Pin { fact, upload })) {
+                pins.insert(key, pin);
+            }
+        };
+        for decision in self.decisions.iter().filter(|it| matches!(it.action, Action::Score(_))) {
+            // Once the class has been graded, a score may be for having handed in nothing.
+            let nothing = Some(String::new()).filter(|_| !store.is_new());
+            let upload: Result<_> = stored(&decision.id);
+            pin(decision.id.clone(), decision.to_string(), upload?.or(nothing));
+        }
+        for (id, entry) in &self.marks {
+            let upload = stored(id)?.filter(|it| !it.is_empty());
+            for (item, points) in &entry.points {
+                pin(mark_pin(id, item), format!("{points} {}", entry.comment), upload.clone());
+            }
+        }
+        Ok(pins)
+    }
+
+    /// Takes note of whether the reference passes with the grader of this `fingerprint`.
+    pub fn prove(&mut self, fingerprint: String, passes: bool) {
+        if passes {
+            self.kept.unproven.remove(&fingerprint);
+        } else {
+            self.kept.unproven.insert(fingerprint);
+        }
+    }
+
+    /// Has `store` remember these for later runs.
+    pub fn keep(&mut self, store: &mut Store) -> Result<()> {
+        store.keep(&mut self.kept)
+    }
+}
+
+impl Terms<'_> {
+    fn deadline(&self, remembered: &Deadline) -> Result<Deadline> {
+        let mut deadline = remembered.clone();
+        if let Some(text) = self.due {
+            let due = time::parse_deadline(text, &TimeZone::system())
+                .map_err(|why| Problem::input(format!("--due: {why}")).help(time::EXAMPLE))?;
+            (deadline.due, deadline.is_to_the_second) = (Some(due), time::has_seconds(text));
+        }
+        deadline.late_penalty = self.late_penalty.or(deadline.late_penalty);
+        deadline.grace = self.grace.or(deadline.grace);
+        let needs =
+            |flag| Err(Problem::input(format!("{flag} needs a deadline")).help("add --due TIME"));
+        match deadline.due {
+            None if deadline.rate() > 0.0 => needs("--late-penalty"),
+            None if deadline.grace > Some(0) => needs("--grace"),
+            _ => Ok(deadline),
+        }
+    }
+}
+
+fn refuse(file: &str, mistakes: &Mistakes, store: &Store) -> Result<()> {
+    if mistakes.is_empty() {
+        return Ok(());
+    }
+    let line = |(line, mistake): (_, &String)| format!("\n  line {line}: {}", text::clip(mistake));
+    let lines: String = mistakes.iter().take(MOST_MISTAKES).map(line).collect();
+    let (path, count) = (store.folder().join(file), text::count(mistakes.len(), "mistake"));
+    Err(Problem::input(format!("{} has {count}:{lines}", path.display()))
+        .help("correct the file and run again; nothing was written"))
+}
