@@ -4,4 +4,4 @@ facts:
     version: 22.1.8
   quiz:
     ch10: 21635503c195
-    ch24: 22c544e352e0
+    ch24: 02463dfb7e64

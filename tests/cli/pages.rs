@@ -32,6 +32,18 @@ fn browse(script: &str, folder: &Folder) {
 }
 
 #[test]
+fn every_stepper_keeps_its_place() {
+    let folder = Folder::with(&[]);
+    for drill in ["jit-compile-set", "jit-link-order"] {
+        let key = html(&format!("drill {drill} --difficulty hard --seed 1 --solution"));
+        folder.write(&format!("{drill}.html"), key);
+    }
+    let lesson = [1, 2, 3].map(|it| format!("runtime/engines/tests/orc-cases/lesson/m{it}.ll"));
+    folder.write("jit.html", html(&format!("jit {} --call entry(5)", lesson.join(" "))));
+    browse("steppers.js", &folder);
+}
+
+#[test]
 fn a_large_class_can_be_read_on_a_screen_and_on_paper() {
     let class = Class::of(&[]);
     let test = |number| {
@@ -81,5 +93,21 @@ fn no_key_is_printed_on_the_back_of_a_worksheet() {
             pages.chunks(2).all(|sheet| !has(sheet, "Solution") || !has(sheet, "Name")),
             "{set}"
         );
+    }
+}
+
+#[test]
+fn no_two_students_homework_shares_a_sheet() {
+    let folder = Folder::with(&[]);
+    folder.write("roster.csv", "id,name\ns1,Ana\ns2,Bertil\ns3,Cyrus\n");
+    let roster = folder.path("roster.csv");
+    for set in ["drill jit-compile-set", "quiz 10", "quiz 24"] {
+        let pages = printed(&format!("{set} --seed tidal-plover-81 --roster {}", roster.display()));
+        let owners = |sheet: &[String]| {
+            let names = ["Ana (", "Bertil (", "Cyrus ("].into_iter();
+            names.filter(|name| sheet.iter().any(|page| page.contains(name))).count()
+        };
+        assert_eq!(owners(&pages), 3, "{set}");
+        assert!(pages.chunks(2).all(|sheet| owners(sheet) <= 1), "{set}");
     }
 }

@@ -216,3 +216,22 @@ fn an_instructors_own_quiz_goes_out_as_homework_and_as_a_bank() {
     quiz("--count 5 --format qti").exits(2).tells("--out FILE.zip");
     quiz("--count 91").exits(2).tells("only about 90");
 }
+
+#[test]
+fn quiz_24_shows_no_call_of_a_body_compiled_ahead_and_explains_only_the_linkage_it_has() {
+    let mut linkages = BTreeSet::new();
+    for seed in ["1", "2", "3", "4"] {
+        let solution = || course(["quiz", "24", "--seed", seed, "--solution"]);
+        let text = solution().run().exits(0).stdout;
+        let trace = text.split("\nspeculate\n").nth(1).unwrap().split("\n\n").next().unwrap();
+        assert!(trace.contains("compile run: report") && trace.matches(". call ").count() == 1);
+
+        let paper = solution().arg("--format=json").run().exits(0).json();
+        let is_internal = shown(&paper, "lazy-count").contains("define internal");
+        let explanation =
+            text.split("\nlazy-count: ").nth(1).unwrap().split("\n\n").next().unwrap();
+        assert_eq!(explanation.contains("`internal`"), is_internal, "{explanation}");
+        linkages.insert(is_internal);
+    }
+    assert_eq!(linkages.len(), 2);
+}

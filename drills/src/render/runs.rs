@@ -48,8 +48,10 @@ impl<'a> Story<'a> {
         let mut nodes: Vec<(_, _, String)> = Vec::new();
         for (module, function) in functions.take(MOST_NODES) {
             let mut label = shortened(function);
+            let mut namesakes = 1;
             while nodes.iter().any(|(.., taken)| *taken == label) {
-                label.push('\'');
+                namesakes += 1;
+                label = format!("{} #{namesakes}", shortened(function));
             }
             nodes.push((module, function, label));
         }
