@@ -304,7 +304,7 @@ hints:
       modules only when it is destroyed itself. Make a new engine for each run, and release nothing.
 
   - cause: a link error ended the process
-    when: [{ mode: lljit, expected: ^error$, step: link|watched-jit1, ending: exited|SIGABRT }]
+    when: [{ mode: lljit, expected: ^(error|ok)$, step: link|watched-jit1, ending: exited|SIGABRT }]
     help: >-
       lookup returns an Expected, which fails when the module cannot be linked (R7). Test it before
       you use * or ->, return its takeError(), and use neither cantFail nor ExitOnError.

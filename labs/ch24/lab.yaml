@@ -644,6 +644,7 @@ hints:
 
   - cause: a lazy call cannot be linked
     when: [{ mode: lazy, said: 'JIT session error: Symbols not found', ending: SIGSEGV }]
+    follows_others: true
     help: >-
       `Symbols not found` below names what is missing. A lazy call has no way to return that error,
       so it is a SIGSEGV. Each run must reach all that its own module defines, and the runtime (R2).

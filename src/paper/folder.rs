@@ -4,10 +4,12 @@ use std::path::Path;
 
 use class::{Address, Filled, Gradebook, Standing};
 use drills::homework::{Grade, Roster, Status, Student};
+use grader::delivery::{Delivery, Record};
 use serde::{Deserialize, Serialize};
 use support::{Context, Problem, Result, file, text};
 
 const STATE: &str = ".homework";
+const GRADEBOOK: &str = "gradebook.csv";
 const VERSION: u32 = 1;
 
 #[derive(Debug)]
@@ -44,15 +46,23 @@ impl<'a> Folder<'a> {
         let state = serde_json::to_string(&State { version: VERSION, drill: self.drill.into() });
         file::write(&self.path.join(STATE), state.or_machine("write JSON")? + "\n")?;
         let extension = file.rsplit('.').next().unwrap_or(file);
-        for (student, text) in &texts {
-            file::write(
-                &self.path.join(format!("{kind}/{}.{extension}", student.file_stem())),
-                text,
-            )?;
-        }
+        let named = |(student, text): &(&Student, String)| {
+            (format!("{}.{extension}", student.file_stem()), text.clone())
+        };
+        let files = texts.iter().map(named).collect();
+        // Files of another format stay, so each has a record of its own.
+        let record = self.path.join(format!(".written/{kind}.{extension}.json"));
+        Delivery { record, ..Delivery::within(self.path, kind, &files) }
+            .make(|| Ok(Record::default()))?;
         let zip =
             Address::zip(file, texts.into_iter().map(|(it, text)| (address(it), text.into())))?;
         file::write(&self.path.join(format!("{kind}.zip")), zip)
+    }
+
+    /// Writes `grades.csv`, after which a gradebook that was filled before is out of date.
+    pub fn write_grades(&self, csv: String) -> Result<()> {
+        file::remove(&self.path.join(GRADEBOOK))?;
+        file::write(&self.path.join("grades.csv"), csv)
     }
 
     pub fn fill(&self, gradebook: &Gradebook, grades: &[Grade]) -> Result<Filled> {
@@ -71,7 +81,7 @@ impl<'a> Folder<'a> {
         let standings: Vec<_> = replied.map(|it| (student(&it.student), standing(it))).collect();
         let (content, filled) = gradebook
             .filled(&Vec::from_iter(standings.iter().map(|(a, b)| (a, Some((*b).into())))))?;
-        file::write(&self.path.join("gradebook.csv"), content).map(|()| filled)
+        file::write(&self.path.join(GRADEBOOK), content).map(|()| filled)
     }
 }
 

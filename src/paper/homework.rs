@@ -118,7 +118,7 @@ impl<'a> Homework<'a> {
         report.check_questions_match()?;
         let mut filled = None;
         if let Some(folder) = folder {
-            file::write(&folder.path.join("grades.csv"), report.csv())?;
+            folder.write_grades(report.csv())?;
             let mut texts = Vec::new();
             for grade in &report.grades {
                 let mut feedback = grade.feedback();

@@ -54,7 +54,9 @@ impl<'a> Tracer<'a> {
             let names: BTreeSet<_> = sides.iter().flatten().flat_map(|it| it.keys()).collect();
             for name in names {
                 let [old, new] = sides.map(|side| side?.get(name).cloned());
-                edits.extend((old != new).then(|| Edit { kind, name: name.clone(), old, new }));
+                if old != new {
+                    edits.push(Edit { kind, name: name.clone(), old, new });
+                }
             }
         }
         let tests =
@@ -92,7 +94,9 @@ impl<'a> Tracer<'a> {
         if before != after || causes.is_empty() {
             let edits = self.edits.iter().filter(|edit| self.may_explain(edit, change));
             let mut found: BTreeSet<_> = edits.map(|edit| self.cause(edit)).collect();
-            found.extend(found.is_empty().then(|| self.unknown(change)));
+            if found.is_empty() {
+                found.insert(self.unknown(change));
+            }
             causes.extend(found);
         }
         causes

@@ -43,7 +43,9 @@ impl<'a> Grade<'a> {
         let total = score(lines.next()?.strip_prefix("score ")?)?;
         let mut grade = Self { total, requirements: BTreeMap::new(), failed: Vec::new() };
         for (first, rest) in lines.filter_map(|line| line.split_once(' ')) {
-            grade.failed.extend((first == "fails").then_some(rest));
+            if first == "fails" {
+                grade.failed.push(rest);
+            }
             grade.requirements.extend(score(rest).map(|score| (first, score)));
         }
         Some(grade)

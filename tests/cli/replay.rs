@@ -14,7 +14,7 @@ use support::parallel;
 use crate::harness::{Finished, Run, root};
 
 /// Replayed of each specimen, besides the example of its first cause.
-const SAMPLED: usize = 2;
+const SAMPLED: usize = 1;
 
 #[test]
 fn a_replay_of_lab_24_gives_the_verdict_of_the_test() {
@@ -33,11 +33,21 @@ fn replay_every_specimen(id: &str) {
     let grader = Grader::start(&lab, settings).unwrap();
     parallel::map(2, &specimens(&lab, Part::Score).unwrap(), |specimen| {
         let mut dice = Dice::new(&specimen.name, 1);
-        let label = match &specimen.role {
-            Role::Mutant { requirement, .. } => requirement,
-            _ => &dice.choose(&lab.manifest.requirements).unwrap().id,
-        };
-        let selection = Selection { labels: vec![label.clone()], ..Selection::default() };
+        // All tests of all specimens would take minutes. A mutant's snapshot names those that it fails.
+        let snapshot =
+            format!("snapshots/labs/{}/feedback/mutants/{}.snap", lab.folder_name(), specimen.name);
+        let snapshot = std::fs::read_to_string(root().join(snapshot)).unwrap_or_default();
+        let failed = dice.choose(snapshot.lines().filter_map(|line| line.strip_prefix("fails ")));
+        assert_eq!(
+            failed.is_some(),
+            matches!(specimen.role, Role::Mutant { .. }),
+            "{}",
+            specimen.name
+        );
+        let any =
+            dice.choose(lab.manifest.tests.iter().filter(|it| !it.name.contains("Long"))).unwrap();
+        let filters = failed.into_iter().chain([&*any.name]).map(str::to_owned).collect();
+        let selection = Selection { filters, ..Selection::default() };
         let built = grader.build(&specimen.submission, &drop).unwrap();
         let report = grader.examine(&built, &selection, &drop).unwrap();
         let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join(id).join(&specimen.name);

@@ -37,6 +37,14 @@ pub fn create(path: &Path, content: &[u8]) -> io::Result<()> {
     }
 }
 
+/// Sees to it that there is no file at `path`.
+pub fn remove(path: &Path) -> Result<()> {
+    match fs::remove_file(path) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
+        removed => removed.or_input(format_args!("remove {}", path.display())),
+    }
+}
+
 fn draft_of(path: &Path) -> io::Result<NamedTempFile> {
     let folder = path.parent().unwrap_or(path);
     fs::create_dir_all(folder)?;

@@ -103,7 +103,8 @@ fn places_by_score(rows: &[Row]) -> Vec<usize> {
 fn withheld_sum(row: &Row) -> Option<String> {
     let steps = row.reckoning.steps.iter().map(|(amount, why)| format!("{amount} {why}"));
     let is_withheld = matches!(row.reckoning.mark, Mark::Held | Mark::Unsettled);
-    Some(Vec::from_iter(steps).join("; ")).filter(|sum| is_withheld && !sum.is_empty())
+    let total = row.reckoning.total.filter(|_| is_withheld)?;
+    Some(format!("{}, making {total}", Vec::from_iter(steps).join("; ")))
 }
 
 /// Where a file beside the sources of `row` is, from the page.

@@ -15,8 +15,6 @@ pub const RESULTS: &str = "results/";
 pub const STATE: &str = ".state";
 /// The last gradebook that was given, which may say who is in which team and when work came in.
 pub const EXPORT: &str = ".export.csv";
-/// What we last wrote to each folder that the staff may write in too.
-pub const WRITTEN: &str = ".written/";
 
 pub fn feedback_path(id: &str) -> String {
     format!("{FEEDBACK}{}.txt", file_stem(id))

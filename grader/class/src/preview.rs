@@ -139,15 +139,18 @@ fn why(old: &Report, new: &Report) -> Vec<String> {
         old.requirements.iter().map(|it| (&it.id, it.max_score)).collect();
     for now in &new.requirements {
         let was = old_points.get(&now.id).copied().unwrap_or(0);
-        let worth = format!("{} is worth {} and was worth {was}", now.id, now.max_score);
-        reasons.extend((was != now.max_score).then_some(worth));
+        if was != now.max_score {
+            reasons.push(format!("{} is worth {} and was worth {was}", now.id, now.max_score));
+        }
     }
     let [earlier, later] =
         [old, new].map(|it| BTreeMap::from_iter(counted(it).map(|it| (&it.name, it))));
     let before = |test: &TestResult| earlier.get(&test.name).copied();
     let mut tell = |words: &str, tests: Vec<&TestResult>| {
         let names = text::some_of(tests.iter().map(|test| &test.name), MOST_TESTS);
-        reasons.extend((!names.is_empty()).then(|| format!("{words} {names}")));
+        if !names.is_empty() {
+            reasons.push(format!("{words} {names}"));
+        }
     };
     let went = |from: Option<Status>, to| {
         let tests = counted(new).filter(|it| before(it).map(|it| it.status) == from);

@@ -49,6 +49,8 @@ pub struct Reckoning {
     /// While there is one, there is no final score.
     pub doubts: Vec<Doubt>,
     pub lateness: Lateness,
+    /// What the steps add up to, also while it is kept back.
+    pub total: Option<f64>,
     pub is_penalized: bool,
     /// The sum, as the student reads it: each amount, and what it is for.
     pub steps: Vec<(String, String)>,
@@ -107,17 +109,19 @@ impl Case<'_> {
         if sum.points.is_none() || has(Action::Excuse) {
             self.doubts.clear();
         }
-        let mark = match sum.points {
+        let total = sum.points.map(|points| rounded(points.max(0.0)));
+        let mark = match total {
             _ if has(Action::Hold) => Mark::Held,
             _ if has(Action::Excuse) => Mark::Excused,
             Some(_) if !self.doubts.is_empty() => Mark::Unsettled,
-            Some(points) => Mark::Points { points: rounded(points.max(0.0)), of },
+            Some(points) => Mark::Points { points, of },
             None => Mark::Ungraded,
         };
         let remark = self.by_hand.comment.map(|comment| format!("From the marker: {comment}"));
         let decided = self.decisions.iter().filter_map(Decision::comment);
         Reckoning {
             mark,
+            total,
             is_penalized,
             steps: sum.steps,
             comments: remark.into_iter().chain(decided).collect(),

@@ -6,7 +6,7 @@ use std::fs::{self, File};
 use std::io::{self, BufWriter, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
-use grader::delivery::{self, Delivery, SET_ASIDE};
+use grader::delivery::{self, Delivery};
 use grader::{Files, Lab};
 use serde::{Deserialize, Serialize};
 use support::{Context, Problem, Result, file, text};
@@ -14,7 +14,7 @@ use support::{Context, Problem, Result, file, text};
 use crate::lateness::Deadline;
 use crate::paths::{
     DECISIONS, EXPORT, FEEDBACK_ZIP, GRADEBOOK, GRADES, MARKS, PAGE, RESULTS, SOURCES, STATE,
-    WRITTEN, dated_path, result_path, sources_path,
+    dated_path, result_path, sources_path,
 };
 use crate::reckoning::Mark;
 use crate::record::{Dated, Pin, Record, Standing, VERSION};
@@ -108,14 +108,8 @@ impl Store {
         fs::create_dir_all(&results).or_input(format_args!("make {}", results.display()))?;
         self.write_once(DECISIONS, decisions::empty().as_bytes())?;
         // Whatever becomes of this run, they must not outlast a grade that it moves.
-        for name in [GRADEBOOK, FEEDBACK_ZIP] {
-            let path = self.folder.join(name);
-            match fs::remove_file(&path) {
-                Err(error) if error.kind() == ErrorKind::NotFound => {}
-                removed => removed.or_machine(format_args!("remove {}", path.display()))?,
-            }
-        }
-        Ok(())
+        file::remove(&self.folder.join(GRADEBOOK))?;
+        file::remove(&self.folder.join(FEEDBACK_ZIP))
     }
 
     /// Makes these the class's, from the next [`Rules::keep`](crate::Rules::keep) on.
@@ -249,20 +243,14 @@ impl Store {
     pub(crate) fn save_sources(&self, id: &str, files: &Files) -> Result<()> {
         let present =
             || Ok(delivery::Record::presumed(Vec::new(), self.sources(id)?.keys().cloned()));
-        self.delivery(&sources_path(id), files).make(present).map(drop)
+        Delivery::within(&self.folder, &sources_path(id), files).make(present).map(drop)
     }
 
     /// Brings the folder `name` up to date. What the staff wrote in it stays, or is set aside.
     pub(crate) fn refresh(&self, name: &str, files: &Files) -> Result<()> {
-        self.delivery(name, files).make(|| Ok(delivery::Record::default())).map(drop)
-    }
-
-    fn delivery<'a>(&self, name: &str, files: &'a Files) -> Delivery<'a> {
-        Delivery {
-            record: self.folder.join(format!("{WRITTEN}{}.json", name.trim_end_matches('/'))),
-            shelf: self.folder.join(SET_ASIDE).join(name),
-            ..Delivery::new(&self.folder.join(name), Vec::new(), files)
-        }
+        Delivery::within(&self.folder, name, files)
+            .make(|| Ok(delivery::Record::default()))
+            .map(drop)
     }
 
     /// Leaves a file that is already there as it is.

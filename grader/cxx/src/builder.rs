@@ -15,7 +15,7 @@ use support::{Context, Problem, parallel};
 use crate::invoke::{Invocation, Invoker, Made};
 use crate::precompiled::{Manner, Object, Precompiler};
 use crate::sources::{self, is_source};
-use crate::{Compiler, HeaderSet, Observer, Progress, Rejection, Tree, sanitizer};
+use crate::{Compiler, HeaderSet, Observer, Progress, Rejection, Tree, instrument};
 
 /// What a host looks for in a library has a name that starts so.
 const ENTRY_PREFIX: &str = "course_lab_";
@@ -83,8 +83,8 @@ impl Builder {
         let mut ours = self.harness.clone();
         let mut link_flags = self.compiler().library_flags();
         if self.compiler().active_sanitizers().is_some() {
-            ours.extend(sanitizer::CHECKS.map(|(name, source)| (name.into(), source.into())));
-            link_flags.push(sanitizer::CHECKS_LINK_FLAG.into());
+            ours.extend(instrument::CHECKS.map(|(name, source)| (name.into(), source.into())));
+            link_flags.push(instrument::CHECKS_LINK_FLAG.into());
         }
         let library =
             self.link(&self.shortcuts, submission, &ours, link_flags.clone(), observer)?;

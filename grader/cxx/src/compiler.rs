@@ -10,7 +10,7 @@ use support::cache::Key;
 use support::{Context, Problem, Result};
 use toolchain::Llvm;
 
-use crate::sanitizer::{self, Detail, Sanitizers};
+use crate::instrument::{self, Detail, Sanitizers};
 use crate::sources;
 
 /// What every job writes.
@@ -79,7 +79,7 @@ impl Compiler {
             .filter(suits)
             .chain(flags)
             .cloned()
-            .partition(|flag| flag == sanitizer::FLAG);
+            .partition(|flag| flag == instrument::FLAG);
         let sanitizers = asked.first().map(|_| Sanitizers::find(llvm, &path, is_clang));
 
         let llvm_headers = llvm.prefix.join("include/llvm/Config/llvm-config.h");

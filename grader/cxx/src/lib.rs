@@ -8,6 +8,7 @@ mod compiler;
 mod errors;
 mod fit;
 mod header_set;
+mod instrument;
 mod invoke;
 pub mod mutate;
 mod preamble;

@@ -37,8 +37,9 @@ impl<'a> Preprocessed<'a> {
                         continue;
                     };
                     is_own = !file.starts_with('/') && own.contains_key(&join("", file));
-                    it.entered
-                        .extend((!is_own && flags.contains('1')).then_some((file, it.own.len())));
+                    if !is_own && flags.contains('1') {
+                        it.entered.push((file, it.own.len()));
+                    }
                     continue;
                 }
                 "#define" => drop(it.macros.insert(name(), rest)),
@@ -47,7 +48,9 @@ impl<'a> Preprocessed<'a> {
                 _ if is_own => {}
                 _ => *it.others.entry(line).or_default() += 1,
             }
-            it.own.extend(is_own.then_some(line));
+            if is_own {
+                it.own.push(line);
+            }
         }
         it
     }

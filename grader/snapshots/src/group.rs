@@ -73,12 +73,16 @@ impl Group {
             let (mut causes, moved) = explain(&change);
             let cause = causes.pop_first().expect("every change has a cause");
             let group = groups.entry(cause.clone()).or_insert_with(|| Self::empty(cause));
-            causes.into_iter().for_each(|it| *group.others.entry(it.title).or_default() += 1);
+            for other in causes {
+                *group.others.entry(other.title).or_default() += 1;
+            }
             group.moves.extend(moved);
             group.changes.push(change);
         }
         let mut groups: Vec<_> = groups.into_values().collect();
-        groups.iter_mut().for_each(|group| group.moves.sort_by_key(|it| it.alarm.is_none()));
+        for group in &mut groups {
+            group.moves.sort_by_key(|it| it.alarm.is_none());
+        }
         groups.sort_by_cached_key(|group| {
             let weightiest = group.alters().first().copied().unwrap_or(Stake::Wording);
             (group.alarms().next().is_none(), weightiest)

@@ -51,6 +51,15 @@ impl<'a> Delivery<'a> {
         Self { folder: folder.to_owned(), record, shelf, labs, files, gifts: Files::default() }
     }
 
+    /// To the folder `name` below `top`, which gets nothing but `files`.
+    pub fn within(top: &Path, name: &str, files: &'a Files) -> Self {
+        Self {
+            record: top.join(format!(".written/{}.json", name.trim_end_matches('/'))),
+            shelf: top.join(SET_ASIDE).join(name),
+            ..Self::new(&top.join(name), Vec::new(), files)
+        }
+    }
+
     /// `presumed` stands in for the record of a folder that has none.
     pub fn make(&self, presumed: impl FnOnce() -> Result<Record>) -> Result<Delivered> {
         let _turn =

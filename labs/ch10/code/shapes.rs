@@ -62,6 +62,8 @@ impl Deal {
 
     fn step(&mut self, verb: &str, module: String, rest: &str, answer: &str) {
         let file = format!("{}{}.ll", self.name, self.inputs.len() + 1);
+        // What the call gives is for another requirement to judge.
+        let answer = if verb == "frees" { "ok" } else { answer };
         self.steps.push(Step::new(format!("{verb} {file} {rest}").trim_end(), answer));
         self.inputs.insert(file, (module + "\n").into());
     }
@@ -199,11 +201,11 @@ pub fn lifetimes(seed: u64, modes: &[&str]) -> Generated {
             _ => ("watched-jit", UNLINKABLE[0].into()),
         };
         let mut deal = Deal::new(name, seed);
-        deal.call("watch", &refused, (mode != "lazy").then_some("error"));
-        deal.misfit("watch", "void", &[], 0);
-        deal.misfit("watch", "i64", &["i64"], 2);
-        deal.misfit("watch", "i64", &["i64"; 5], 5);
-        deal.call("watch", "", None);
+        deal.call("frees", &refused, None);
+        deal.misfit("frees", "void", &[], 0);
+        deal.misfit("frees", "i64", &["i64"], 2);
+        deal.misfit("frees", "i64", &["i64"; 5], 5);
+        deal.call("frees", "", None);
         all = joined([all, deal.done(&[mode])]);
     }
     all

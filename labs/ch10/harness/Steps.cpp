@@ -82,7 +82,7 @@ std::string load(StringRef File) {
   return "functions " + std::to_string((*M)->size());
 }
 
-std::string watch(Runner Run, const Call &C) {
+std::string watch(Runner Run, const Call &C, bool TellsOutcome) {
   auto Ctx = std::make_unique<LLVMContext>();
   // A dying context destroys the modules that it still has, and this one comes first.
   auto *Sentinel = new Module("sentinel", *Ctx);
@@ -101,7 +101,7 @@ std::string watch(Runner Run, const Call &C) {
   std::string Outcome = C.make(Run, std::move(P));
   if (OfModule.isAlive() || OfContext.isAlive())
     return OfModule.isAlive() ? "the module was not destroyed" : "the context was not destroyed";
-  return Outcome;
+  return TellsOutcome ? Outcome : "ok";
 }
 
 std::string take(Runner Run, ArrayRef<StringRef> Words) {
@@ -114,7 +114,9 @@ std::string take(Runner Run, ArrayRef<StringRef> Words) {
   Call C(Words.drop_front());
   if (Words[0] == "run")
     return C.make(Run, C.parseInto(std::make_unique<LLVMContext>()));
-  return Words[0] == "watch" ? watch(Run, C) : "no such step";
+  if (Words[0] == "watch" || Words[0] == "frees")
+    return watch(Run, C, Words[0] == "watch");
+  return "no such step";
 }
 
 } // namespace

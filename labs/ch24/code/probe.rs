@@ -51,7 +51,9 @@ pub fn plant_pipes(mut text: String) -> Result<String> {
 /// Gives `module` the addresses of the driver's functions that it declares, which no JIT could find.
 pub fn bind_hooks(module: &Ir) {
     extern "C" fn settle_if(is_wanted: bool) {
-        is_wanted.then(settle);
+        if is_wanted {
+            settle();
+        }
     }
     extern "C" fn count_witnesses() -> usize {
         witnesses()

@@ -33,7 +33,7 @@ struct Function {
 }
 
 #[derive(Debug, Default)]
-pub struct Run {
+pub struct Evaluation {
     pub result: i64,
     calls: Vec<usize>,
 }
@@ -83,9 +83,9 @@ impl Program {
             && !in_source_order.eq(&called)
     }
 
-    pub fn run(&self) -> Run {
+    pub fn run(&self) -> Evaluation {
         let mut calls = Vec::new();
-        Run { result: self.call(0, self.argument, &mut calls), calls }
+        Evaluation { result: self.call(0, self.argument, &mut calls), calls }
     }
 
     fn call(&self, index: usize, x: i64, calls: &mut Vec<usize>) -> i64 {
@@ -105,7 +105,7 @@ impl Program {
     }
 }
 
-impl Run {
+impl Evaluation {
     fn first_calls(&self) -> Vec<usize> {
         let is_first = |&(at, index): &(usize, &usize)| !self.calls[..at].contains(index);
         self.calls.iter().enumerate().filter(is_first).map(|(_, index)| *index).collect()

@@ -8,6 +8,7 @@ facts:
     ch24.History.Long: A session is as good after hundreds of runs as after one.
     ch24.History.Output: Each run of each session prints what its module says, before it returns.
     ch24.History.Results: Entry may be any name, however long or familiar, and its result is returned.
+    ch24.History.ReusedMemory: Runs still work once the memory of earlier ones is handed out again.
     ch24.JIT.AnyResultIsReturned: Every int64_t is a result, and none is an error.
     ch24.JIT.CountsAccumulate: The count starts at 0, and grows by what each run really compiles.
     ch24.JIT.EagerRunsAndCompilesEverything: An eager session compiles all four functions, called or not.
@@ -24,6 +25,11 @@ facts:
     ch24.JIT.SessionGoesOnAfterAnError: A failed run spoils no later one, and an earlier run's entry is never found.
     ch24.JIT.SessionsAreIndependent: Each session has its own count and options.
     ch24.JIT.TraceOnlyWhenAsked: With Trace, one line for each body goes to stderr. Without it, none does.
+    ch24.Shapes.Counts: An unnamed function counts, and no other kind of global does.
+    ch24.Shapes.Errors: An entry that is only declared, or is an earlier module's weak function, is an error.
+    ch24.Shapes.Linking: An eager run links even what nothing mentions. A lazy one links nothing before its call.
+    ch24.Shapes.Results: A module may have any linkage, aliases and unnamed globals, and keeps its own weak names.
+    ch24.Shapes.Traces: A body is counted and traced whatever its linkage, and an alias is not.
     jit.pbl: pebble-jit prints, counts, traces and traps as the handout says.
     repl.test: The REPL evaluates each line of session.txt in one session.
   file:
@@ -42,35 +48,37 @@ facts:
     Stub.cpp is still there: Every source below src/ is compiled, and the starter's also defines Session::create. Delete src/Stub.cpp.
     TargetSelect.h is not included: InitializeNativeTarget and its siblings are in "llvm/Support/TargetSelect.h".
     a context is destroyed while it is in use: A context destroys the modules that it still has. Start run by moving M and Ctx into one ThreadSafeModule, which keeps the context for as long as the JIT needs it (R5). If run returns before that, Ctx may die before M.
+    a lazy call cannot be linked: '`Symbols not found` below names what is missing. A lazy call has no way to return that error, so it is a SIGSEGV. Each run must reach all that its own module defines, and the runtime (R2).'
     a missing entry is not an error: Look up the name in Entry, and return std::unexpected(pebble::Error{...}) if that fails (R5). Any number is a valid result, so none can stand for an error.
-    a null pointer is followed: It may be M or the JIT after std::move, what getFunction gives for a missing name, or an address that was never looked up. Inside LLVM, an LLJIT may have been taken for an LLLazyJIT.
-    a run that must fail gives a result: Either the module does not define this entry, or it cannot be linked (R5). The lookup may have gone beyond this run's dylib, to the runtime, the C library or an earlier module.
+    a null pointer is followed: It may be M or the JIT after std::move, what getFunction gives for a missing name, or an address that was never looked up.
+    a run that must fail gives a result: Either the module does not define this entry, or it cannot be linked (R5). The lookup may have gone beyond this run's dylib, to the runtime, the C library or an earlier module. Or an eager run may have left out a function, such as a weak one or one that nothing mentions (R3).
     a run's symbols are defined already: 'Every run needs a new JITDylib that holds only its module (R2). This one may have served an earlier run, perhaps one that failed, or hold the runtime. If you free finished runs, clear their dylibs: in lazy mode removeJITDylib makes a later run fail in this way.'
     a runtime function is declared as C++: Include "pebble/runtime.h", which declares them extern "C", and drop your declarations.
     a runtime function is not found: '`Symbols not found` below names it. Each session must publish all of pebble/runtime.h and fmod (R1). An eager lookup returns this as an error. A lazy call has no way to, so there it is a SIGSEGV.'
     a trap ends wrongly: The runtime's own pebble_trap prints the message and exits with 101 (R5). Another function may be published under that name.
-    a wrong result: Each run must call the function that Entry names in its own module, once, as int64_t (*)(), and return what that returns (R2). Another function of that name, a second call or a narrower type may be behind this.
+    a wrong result: Each run must call the function that Entry names in its own module, once, as int64_t (*)(), and return what that returns (R2). Another function or variable of that name, even a weak one, a second call or a narrower type may be behind this.
     an earlier run is reached: That result is an earlier module's. Look the entry up anew at each run, and only in that run's dylib (R2, R5).
-    an error ends the process: This run must fail by returning std::unexpected(pebble::Error{...}) (R5). Look for abort, exit, report_fatal_error, ExitOnError, or value() on a failed result.
+    an error ends the process: This run must fail by returning std::unexpected(pebble::Error{...}) (R5). Test an Expected before you use * or -> on it. cantFail, ExitOnError, abort and exit all end the process.
+    an object is used after it was destroyed: LLVM only borrows a cache, a layer or a memory manager. Each must outlive the JIT.
     createJITDylib returns an Expected: Its type is Expected<JITDylib &>. Test it, return its takeError() as a pebble::Error if it is false, and reach the dylib through * or ->.
     exceptions are switched off: LLVM is built without them. Return failures in std::expected.
     it does not finish in time: Replay the case under gdb and interrupt it. ORC may wait for ever if a transform looks up a symbol of the unit that it holds, or if a ResourceTracker outlives its JIT.
     lookup returns an Expected<ExecutorAddr>: LLJIT::lookup gives the address itself, not an ExecutorSymbolDef. Test it, and then call ->toPtr<int64_t (*)()>().
-    memory is used after it was freed: Something still points to an object that its owner has destroyed. If it is a member, mind that members die in the reverse order of their declarations, and that the JIT must die first.
+    memory is used after it was freed: Something still points to an object that its owner has destroyed. The JIT must die before whatever it borrows, and after its resource trackers and symbols. Members die in the reverse order of their declarations.
     no target is initialized: Call llvm::InitializeNativeTarget() and llvm::InitializeNativeTargetAsmPrinter(), from "llvm/Support/TargetSelect.h", before you create the JIT.
     not started: Session::create is still the one in src/Stub.cpp. Read README.md, and begin with milestone 1.
     runtime.h is not included: The runtime's functions are declared in "pebble/runtime.h".
     something is declared and not defined: The linker names it. Define it in a .cpp file below src/.
     the asm printer is not initialized: Call llvm::InitializeNativeTargetAsmPrinter() too, or LLVM cannot emit machine code. The lazy JIT finds that out inside a call, where it can only crash.
     the count is too high: It must be the number of bodies that have passed this session's transform layer (R4). Yours may include declarations, units with no body, functions that were only added, or another session's, through a static. Or the session may be eager when it should be lazy.
-    the count is too low: It must be the number of bodies that have passed this session's transform layer (R4). Yours may leave out internal functions, names seen before, or all but one body of a unit. It may be reset, or too narrow. Or the session may be lazy when it should be eager.
+    the count is too low: It must be the number of bodies that have passed this session's transform layer (R4). Yours may leave out local, weak or unnamed functions, names seen before, or all but one body of a unit. It may be reset, or too narrow. Or the session may be lazy when it should be eager.
     the count stays at 0: The transform may not be installed, with getIRTransformLayer().setTransform, or it may add to a copy of the counter and not to the session's own (R4).
     the counter has no initial value: That number is the filling of fresh memory, plus what you counted. Start the count at 0 (R4).
     the eager JIT leaves functions out: This module has a function that cannot be linked, and it ran. Without Options::Lazy, add all of it with addIRModule, so that the lookup compiles and links every function (R3).
     the entry is not found: 'Compare the name in the message with the step''s (R2). If it differs, Entry has been cut or changed. If not, the module may be missing from the dylib that is searched: lookup(Name) searches only main, and lookup(Dylib, Name) only Dylib.'
     the lazy JIT links what is not called: Only a function that never runs mentions defined_nowhere (R3). The module may have been added with addIRModule, which is eager on an LLLazyJIT too. A partition of several functions, and speculation that is always on, do the same.
     the output is wrong: A runtime function may be published under another's name (R1), the entry may be called twice, or a message of yours may have gone to stdout.
-    the process crashes: If this step must fail, an Expected that holds an error may have been used as a value, as cantFail does. Otherwise the JIT or a context may have been destroyed too early.
+    the process crashes: The stack shows where. If that is inside LLVM, look at what you gave it, and for how long that lives.
     the runtime is defined twice: The driver supplies the pebble_* functions. Include "pebble/runtime.h" and take their addresses, but do not define them.
     the runtime is out of the module's reach: Several of its functions are not found (R1, R2). They may not be defined in this session's getMainJITDylib(), with absoluteSymbols and the flag Exported, or this run's dylib may lack addToLinkOrder(Main). Searching the process cannot find them. In lazy mode this is a SIGSEGV.
     the trace goes to stdout: Write it to stderr, with llvm::errs() or std::cerr (R4). stdout is the program's.
@@ -112,7 +120,7 @@ facts:
     aliases: ff11e40d499c
     build: 31505fc6892a
     code: 92f16ee446aa
-    hints: 4d0ac173b161
+    hints: c9ef1c064f69
     id: 57fd89b73892
     labels: 0814cfaa1595
     milestones: 0f9b8f7271ec
@@ -129,7 +137,9 @@ facts:
     bare-and-tidy: fa2750581290
     bare-without-fmod: 7e0e43141a06
     bool-prints-as-int: 8b134697ca2a
+    borrows-a-freed-machine: 6d80e8744b68
     borrows-options: e007abde2b8d
+    cache-keeps-views: cc00badafb26
     caches-entry: 36573c7472fa
     calls-twice: e39fcd6a24b6
     cannot-fail: a5769508ced9
@@ -154,6 +164,7 @@ facts:
     fixed-entry: 174fa7c72ca1
     forgets-print-bool: bb0050a56a0b
     int-result: 9be2abb9f892
+    keeps-an-object-buffer: f8673effd2f9
     links-main-once: 3ed9407fe51a
     looks-in-main: 2ff99f529db9
     looks-in-main-first: 746865a70952
@@ -175,16 +186,20 @@ facts:
     returns-early: 6d7f253827d7
     reuses-failed-dylib: e3b710016a90
     searches-process: 2e71dd1ad4d7
+    shares-weak-variables: 430624b37f8d
     skips-local: 457ba14f6471
+    skips-unnamed: 216c511d9b3d
     starter: e2806e79fdde
     static-count: 81b5707e39d3
     str-as-c-string: cc1df01340e7
     stretch: 21fe16c67d26
     stretch-by-hand: 19c5bdc91d05
+    takes-sure-callees: 2c8bf89717a1
     trace-after-run: 8453a6114c48
     trace-cut-at-dot: 73a5c801f88b
     trace-on-stdout: 03e03bb6ae01
     trace-sorted: 56a358fd9ec9
+    trackers-outlive-jit: bb0a6345e8e0
     unchecked-lookup: 566b3506bdee
     uses-dead-jit: 6a5d65be3772
     whole-module: 19f35858cc5c
@@ -196,6 +211,7 @@ facts:
     ch24.History.Long: 937a015b6f0c
     ch24.History.Output: 3d5b81084d28
     ch24.History.Results: 078f85d57f87
+    ch24.History.ReusedMemory: d12295defeac
     ch24.JIT.AnyResultIsReturned: 5241ef468cb8
     ch24.JIT.CountsAccumulate: 7dc9ad84e0f7
     ch24.JIT.EagerRunsAndCompilesEverything: 12b60749bc83
@@ -212,6 +228,11 @@ facts:
     ch24.JIT.SessionGoesOnAfterAnError: 29d7a38bdde9
     ch24.JIT.SessionsAreIndependent: '938349942085'
     ch24.JIT.TraceOnlyWhenAsked: 26a806868983
+    ch24.Shapes.Counts: e60b6cfa096e
+    ch24.Shapes.Errors: a4b9d6c306c4
+    ch24.Shapes.Linking: 85df53059f38
+    ch24.Shapes.Results: c8416b18d5d6
+    ch24.Shapes.Traces: 12515198ec5c
     jit.pbl: 6ae7cf9cbf7c
     repl.test: 2a5effd962ba
   title:

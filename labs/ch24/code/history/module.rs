@@ -116,6 +116,10 @@ impl Module {
         for (function, prefix) in self.functions.iter_mut().zip(prefixes.iter().cycle()) {
             function.prefix = prefix;
         }
+        // A lookup may rightly ask only for what is exported.
+        if self.functions[0].prefix.contains("hidden") {
+            self.functions[0].prefix = "";
+        }
         Self { variable, ..self }
     }
 

@@ -13,9 +13,9 @@ pub const SWITCHED_OFF: &str = "COURSE_NO_SANITIZERS";
 pub const FLAG: &str = "-fsanitize=address,undefined";
 
 pub(crate) const CHECKS: [(&str, &str); 3] = [
-    ("checks/Checks.h", include_str!("Checks.h")),
-    ("checks/Checks.cpp", include_str!("Checks.cpp")),
-    ("checks/Errors.cpp", include_str!("Errors.cpp")),
+    ("checks/Checks.h", include_str!("sanitizer/Checks.h")),
+    ("checks/Checks.cpp", include_str!("sanitizer/Checks.cpp")),
+    ("checks/Errors.cpp", include_str!("sanitizer/Errors.cpp")),
 ];
 pub(crate) const CHECKS_LINK_FLAG: &str =
     "-Wl,--wrap=malloc,--wrap=_Znwm,--wrap=_Znam,--wrap=__assert_fail,--wrap=exit";
@@ -116,7 +116,7 @@ impl Sanitizers {
     }
 
     /// What a process must start with to load a sanitized library. Without a `symbolizer`, its
-    /// reports give addresses, for [`Places`](super::Places) to look up.
+    /// reports give addresses, for [`Places`](crate::sanitizer::Places) to look up.
     pub fn environment(&self, detail: Detail, symbolizer: Option<&Path>) -> Vec<(String, String)> {
         let naming = match symbolizer {
             Some(path) => format!("external_symbolizer_path=\"{}\"", path.display()),
