@@ -92,9 +92,9 @@ impl Contents {
     fn of(lab: &Lab, folder: &Path, zip: &Path) -> Result<Self> {
         let mut files = Submission::read(folder, lab.layout())?.files().clone();
         let (mut left_out, mut missing) = (working_copy::own_files(lab, folder)?, Vec::new());
-        for name in Wanted::of(lab).names() {
-            let Some(found) =
-                Wanted::matches(name, left_out.iter()).first().map(|it| (*it).clone())
+        let wanted = Wanted::of(lab);
+        for name in wanted.names() {
+            let Some(found) = wanted.matches(name, left_out.iter()).first().map(|it| (*it).clone())
             else {
                 missing.push(name.clone());
                 continue;

@@ -37,6 +37,8 @@ fn a_grade_waits_for_its_mark_and_is_scaled_with_it() {
 
     class.write("class/ana_1001_99173_report.pdf", "%PDF");
     class.grade(&[]).exits(0).prints("0 graded").prints("has changed since it was marked");
+    fs::remove_file(class.path(MARKS)).unwrap();
+    class.grade(&[]).exits(2).tells("marks.csv is gone");
     class.write(MARKS, "id,report,comment\n1001,4.5,Read again\n");
     class.decide("1001,credit,1004\n1002,score,15\n");
     class.grade(&[]).exits(0);
@@ -116,4 +118,30 @@ fn test_shows_the_items_and_pack_takes_their_files() {
         .exits(2)
         .tells("another column `Name`")
         .tells("name one file");
+}
+
+#[test]
+fn a_mark_is_not_for_work_that_came_after_it() {
+    let class = class(&[("1001/a.cpp", RIGHT), ("1001/essay.docx", "one")]);
+    class.grade(&WITH_EXPORT).exits(0);
+    class.write(MARKS, "id,report,comment\n1001,1,\n1002,0,Nothing handed in\n");
+    class.grade(&[]).exits(0);
+    assert_eq!(class.read("out/sources/1001/other/essay.docx"), "one");
+    class.write("class/1001/essay.docx", "two");
+    class.write("class/1002/a.cpp", RIGHT);
+    class.grade(&[]).exits(0).prints("2 still to be marked");
+}
+
+#[test]
+fn namesakes_are_told_apart_by_their_folders_also_in_an_archive_beside_the_sources() {
+    let class = class(&[("ana/src/a.cpp", RIGHT)]);
+    class.edit(LAB, "[report.pdf]", "[one/report.pdf, two/report.pdf]");
+    fs::write(
+        class.path("class/ana/docs.zip"),
+        support::file::zip([("two/report.pdf", "2")]).unwrap(),
+    )
+    .unwrap();
+    class.grade(&[]).exits(0);
+    assert_eq!(class.read("out/sources/ana/two/report.pdf"), "2");
+    assert!(class.grades(&["notes"])[0].ends_with("; one/report.pdf is missing"));
 }

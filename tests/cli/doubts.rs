@@ -117,3 +117,30 @@ fn what_the_staff_write_among_the_results_is_kept() {
             && !class.path("out/sources/ana/src/a.cpp").exists()
     );
 }
+
+#[test]
+fn a_decision_is_about_the_upload_that_the_last_run_had() {
+    let class = Class::of(&[("ana/a.cpp", UNSIGNED), ("bo/a.zip", "one")]);
+    class.grade(&LATE).exits(0);
+    class.decide("ana,submitted,2026-03-01 12:00\nbo,score,2\n");
+    class.write("class/ana/a.cpp", RIGHT);
+    class.write("class/bo/a.zip", "two");
+    for flags in [&[][..], &["--due", "2026-03-01 23:59 Europe/Berlin"]] {
+        class.grade(flags).exits(0).prints("Waiting: 2 grades");
+    }
+}
+
+#[test]
+fn work_that_was_seen_in_time_stays_on_time_and_a_foreign_extension_is_not_ignored() {
+    let class = Class::of(&[("A_1_assignsubmission_file/a.cpp", RIGHT)]);
+    let export = "ID,Name,Status,Bewertung,Bestwertung\nTeilnehmer/in1,A,Verlängerung bis: 6. März 23:59,,10\n";
+    class.write("export.csv", export);
+    class.grade(&[&LATE[..], &WITH_EXPORT].concat()).exits(0).prints("Waiting: 1 grade");
+    let seen: serde_json::Value = serde_json::from_str(&class.read("out/.dated/1.json")).unwrap();
+    class.decide(&format!("1,extend,{}", seen["seen"][0].as_str().unwrap()));
+    std::thread::sleep(std::time::Duration::from_secs(1));
+    class.grade(&[]).exits(0);
+    assert_eq!(class.grades(&["final"]), ["10"]);
+    class.decide("1,submitted,2026-03-05 09:00");
+    class.grade(&[]).exits(0).prints("may be their own deadline");
+}

@@ -27,8 +27,9 @@ impl Table {
     /// top. Whatever stands above that row, such as a title, is left out.
     pub fn read(text: &str, is_header: impl Fn(&[String]) -> bool) -> Option<Self> {
         const TOP: usize = 10;
+        let text = text.replace("\r\n", "\n").replace('\r', "\n");
         let with = |separator| {
-            let mut rows = rows(text, separator);
+            let mut rows = rows(&text, separator);
             let header = rows.by_ref().take(TOP).find(|row| is_header(&row.cells))?.cells;
             Some((separator, header, rows))
         };
@@ -44,8 +45,12 @@ fn rows(text: &str, separator: u8) -> impl Iterator<Item = Row> {
     reader.delimiter(separator).has_headers(false).flexible(true).trim(csv::Trim::All);
     // A flexible reader of valid UTF-8 in memory has no way to fail.
     let records = reader.from_reader(text.as_bytes()).into_records().flatten();
-    let rows = records.map(|record| Row {
-        line: record.position().map_or(0, csv::Position::line),
+    // A record's position is that of the blank lines above it.
+    let line = |at: &csv::Position| {
+        at.line() + text[at.byte() as usize..].bytes().take_while(|it| *it == b'\n').count() as u64
+    };
+    let rows = records.map(move |record| Row {
+        line: record.position().map_or(0, line),
         cells: record.iter().map(str::to_owned).collect(),
     });
     // A table that was pasted from a chat ends in a code fence.
@@ -86,6 +91,14 @@ mod tests {
         let table = Table::read(text, |row| row.iter().any(|cell| cell == "id")).unwrap();
         assert_eq!(table.header, ["id", "lazy"]);
         assert_eq!(table.rows, [Row { line: 5, cells: vec!["7".into(), "a, b, c, d".into()] }]);
+    }
+
+    #[test]
+    fn a_row_has_its_own_line_below_blank_ones_with_any_line_ends() {
+        for end in ["\n", "\r\n", "\r"] {
+            let table = Table::read(&["id", "", "", "7"].join(end), |_| true).unwrap();
+            assert_eq!(table.rows[0].line, 4);
+        }
     }
 
     #[test]

@@ -1,8 +1,7 @@
 //! When an upload came in. A time that was given for one upload says nothing of the next.
 
-use std::collections::BTreeMap;
-
 use jiff::tz::TimeZone;
+use jiff::{Timestamp, ZonedDateTime};
 
 use crate::decisions::{Action, Decision};
 use crate::lateness::Arrival;
@@ -20,33 +19,38 @@ pub struct Witnesses<'a> {
 }
 
 impl Witnesses<'_> {
-    /// Ties each of their times to the upload that it was first seen with.
-    pub fn date(&self, known: Dated, record: &Record) -> Dated {
-        let upload = record.upload_digest();
+    /// Ties each of their times that is not yet `known` to the upload of `record`.
+    pub fn date(&self, known: Dated, record: &Record, now: Timestamp) -> Dated {
+        let (mut dated, upload) = (self.date_decisions(known, record), record.upload_digest());
         if upload.is_empty() {
-            return known;
+            return dated;
         }
-        let worksheet = match (known.worksheet, self.in_worksheet()) {
-            (Some(pin), Some(time)) if pin.upload == upload || pin.fact == *time => Some(pin),
-            (_, Some(time)) => Some(Pin { fact: time.clone(), upload: upload.clone() }),
-            (pin, None) => pin,
-        };
-        let mut decisions = BTreeMap::new();
-        for decision in self.decisions.iter().filter(|it| matches!(it.action, Action::Submitted(_)))
+        if let Some(time) = self.in_worksheet()
+            && !dated.worksheet.as_ref().is_some_and(|pin| pin.is_for(&upload) || pin.fact == *time)
         {
-            let fact = fact(decision);
-            decisions.insert(fact.clone(), known.decisions.get(&fact).unwrap_or(&upload).clone());
+            dated.worksheet = Some(Pin { fact: time.clone(), upload: upload.clone() });
         }
-        Dated { worksheet, decisions }
+        dated.seen = dated.seen.filter(|(_, seen)| *seen == upload).or(Some((now, upload)));
+        dated
+    }
+
+    /// The same for the decisions alone.
+    pub fn date_decisions(&self, mut known: Dated, record: &Record) -> Dated {
+        let upload = record.upload_digest();
+        for (fact, _) in self.decisions.iter().filter_map(|it| recorded(it)) {
+            if !upload.is_empty() && known.decisions.iter().all(|pin| pin.fact != fact) {
+                known.decisions.push(Pin { fact, upload: upload.clone() });
+            }
+        }
+        known
     }
 
     /// `zone` is for a time that names none.
     pub fn arrival(&self, record: &Record, zone: &TimeZone) -> Arrival {
         let (dated, upload) = (record.dated.clone(), record.upload_digest());
         let unknown = |why: &str| Arrival::Unknown(why.to_owned());
-        for decision in self.decisions.iter().rev() {
-            let Action::Submitted(time) = &decision.action else { continue };
-            if dated.decisions.get(&fact(decision)).is_some_and(|it| *it != upload) {
+        if let Some((fact, time)) = self.decisions.iter().rev().find_map(|it| recorded(it)) {
+            if dated.decisions.iter().any(|pin| pin.fact == fact && !pin.is_for(&upload)) {
                 return unknown(
                     "its time was recorded for an earlier upload (if that time still holds, \
                      change its reason)",
@@ -59,10 +63,10 @@ impl Witnesses<'_> {
             return at(time);
         }
         match (self.in_worksheet(), dated.worksheet) {
-            (Some(time), Some(pin)) if pin.upload != upload && pin.fact == *time => {
-                unknown("the worksheet's time is that of an earlier upload, so give a new one")
-            }
-            (Some(time), Some(pin)) if pin.upload == upload => match (at(&pin.fact), at(time)) {
+            (Some(time), Some(pin)) if !pin.is_for(&upload) && pin.fact == *time => unknown(
+                "the worksheet's time is that of an earlier upload (a new worksheet may have this one's)",
+            ),
+            (Some(time), Some(pin)) if pin.is_for(&upload) => match (at(&pin.fact), at(time)) {
                 (Arrival::At(first), Arrival::At(second)) => Arrival::Either([first, second]),
                 (_, now) => now,
             },
@@ -81,6 +85,8 @@ impl Witnesses<'_> {
     }
 }
 
-fn fact(decision: &Decision) -> String {
-    format!("{} {decision}", decision.id)
+/// The time that `decision` records, and what makes it another decision if it is edited.
+fn recorded(Decision { id, action, reason, .. }: &Decision) -> Option<(String, &ZonedDateTime)> {
+    let Action::Submitted(time) = action else { return None };
+    Some((format!("{id} {} {reason}", time.datetime()), time))
 }

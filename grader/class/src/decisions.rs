@@ -103,12 +103,6 @@ impl Decision {
             Action::Score(_) | Action::Add(_) | Action::Hold | Action::Credit(_) => None,
         }
     }
-
-    /// Whether its reason is about the student's life, and not about their work.
-    pub fn is_personal(&self) -> bool {
-        matches!(self.action, Action::Extend(_) | Action::Submitted(_) | Action::Excuse)
-            && !self.reason.is_empty()
-    }
 }
 
 impl Display for Decision {

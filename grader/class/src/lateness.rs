@@ -55,18 +55,19 @@ impl Deadline {
         self.late_penalty.unwrap_or(0.0)
     }
 
+    /// The work had come in by the time that it was `seen`.
     pub fn judge(
         &self,
         arrival: &Arrival,
         extensions: &[Extension],
-        now: &ZonedDateTime,
+        seen: &ZonedDateTime,
     ) -> Lateness {
         let Some((due, last)) = self.latest(extensions) else { return Lateness::Untimed };
         let days = |time| self.days_late(&last, time);
         let unknown = |why: String| Lateness::Unknown(Doubt::Arrival(why));
         let came = match arrival {
             Arrival::Unremarked => return Lateness::Untimed,
-            Arrival::Unknown(_) if days(now) == 0 => return Lateness::OnTime,
+            Arrival::Unknown(_) if days(seen) == 0 => return Lateness::OnTime,
             Arrival::Unknown(why) => return unknown(why.clone()),
             Arrival::Either([first, second]) if days(first) != days(second) => {
                 let (first, second) = (time::shown(first), time::shown(second));

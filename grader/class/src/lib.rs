@@ -27,6 +27,7 @@ mod roll;
 mod round;
 mod rules;
 mod shard;
+mod state;
 mod store;
 mod student;
 mod summary;

@@ -49,6 +49,12 @@ pub fn parse(
         }
         return (marks, mistakes);
     };
+    for Item { id, .. } in items {
+        let count = table.header.iter().filter(|it| it.to_lowercase() == id.to_lowercase()).count();
+        if count != 1 {
+            mistakes.insert(1, format!("the header must have one column `{id}`, and has {count}"));
+        }
+    }
     let (ids, mut lines) = (column(&table.header, "id").unwrap_or(0), BTreeMap::new());
     for row in &table.rows {
         let read = entry(&table, row, items).and_then(|entry| {
@@ -73,7 +79,8 @@ pub fn parse(
 }
 
 fn entry(table: &Table, row: &Row, items: &[Item]) -> Result<Entry, String> {
-    let comment = cells::prose(table, row, column(&table.header, "comment"));
+    let comments = column(&table.header, "comment").or(column(&table.header, "comments"));
+    let comment = cells::prose(table, row, comments);
     cells::check_for_split_number(table, &comment)?;
     if comment.contains(char::REPLACEMENT_CHARACTER) {
         return Err("its comment is not in UTF-8; Excel calls that \"CSV UTF-8\"".into());
@@ -83,6 +90,12 @@ fn entry(table: &Table, row: &Row, items: &[Item]) -> Result<Entry, String> {
         let cell = column(&table.header, id).map_or("", |it| row.cell(it));
         if cell.is_empty() {
             continue;
+        }
+        // In a row with a cell too many, the next item's mark may be the end of this one.
+        if let Some(at) = column(&table.header, id).filter(|_| row.cells.len() > table.header.len())
+            && comments.is_none_or(|it| row.cell(it).is_empty())
+        {
+            cells::check_for_split_number(table, row.cell(at + 1))?;
         }
         let mark = cells::points(cell).filter(|it| (0.0..=f64::from(*most)).contains(it));
         let mark =

@@ -25,7 +25,7 @@ pub fn publish(
 ) -> Result<Option<Filled>> {
     store.write(GRADES, summary.csv().as_bytes())?;
     store.refresh(STARTER, &summary.starter)?;
-    if !summary.manifest.by_hand.is_empty() {
+    if !summary.manifest.by_hand.is_empty() && summary.waiting == 0 {
         let students = summary.rows.iter().map(|row| &row.student).chain(&summary.absent);
         store.write_once(MARKS, marks::blank(&summary.manifest.by_hand, students).as_bytes())?;
     }
@@ -62,9 +62,12 @@ fn fill(
 ) -> Result<Filled> {
     let (rows, strangers): (Vec<_>, Vec<_>) =
         summary.rows.iter().partition(|row| row.origin.names_its_owner());
-    let marks = rows
-        .iter()
-        .map(|row| (&row.student, (is_for_all || row.is_covered).then_some(row.reckoning.mark)));
+    let marks = rows.iter().map(|row| {
+        (
+            &row.student,
+            (!row.is_stale && (is_for_all || row.is_covered)).then_some(row.reckoning.mark),
+        )
+    });
     let (content, mut filled) = gradebook.filled(&Vec::from_iter(marks))?;
     filled.without_row.extend(strangers.iter().map(|row| row.student.title()));
     let given_away = summary.rows.iter().filter(|row| row.is_given_away);

@@ -5,6 +5,7 @@ use std::fmt::{self, Display};
 
 use grader::render::{self, Audience};
 use grader::{Goal, Report};
+use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use support::{style, text};
 
@@ -13,6 +14,9 @@ use crate::intake::Flag;
 use crate::origin::Origin;
 
 pub const VERSION: u32 = 1;
+
+/// In the digest of a flagged upload, what follows its flag.
+const CONTENTS: &str = " with ";
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Record {
@@ -37,6 +41,9 @@ pub struct Record {
     /// The digest of each file that is marked by hand, by its name beside the sources.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub papers: BTreeMap<String, String>,
+    /// The digest of all that was read of an upload that was not built.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub contents: Option<String>,
     /// Stored apart, since a damaged result can be made again and this cannot.
     #[serde(skip)]
     pub(crate) dated: Dated,
@@ -50,13 +57,22 @@ pub(crate) struct Pin {
     pub upload: String,
 }
 
+impl Pin {
+    /// A result without `contents` knows a flagged upload only by its flag, and so does its pin.
+    pub fn is_for(&self, upload: &str) -> bool {
+        let rest = upload.strip_prefix(&self.upload);
+        rest.is_some_and(|rest| rest.is_empty() || rest.starts_with(CONTENTS))
+    }
+}
+
 /// Which upload each time of arrival is for, of those that the download itself does not give.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Dated {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub worksheet: Option<Pin>,
-    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
-    pub decisions: BTreeMap<String, String>,
+    pub decisions: Vec<Pin>,
+    /// When it was first graded, by which time it had come in.
+    pub seen: Option<(Timestamp, String)>,
 }
 
 /// Digests of all that an outcome depends on.
@@ -110,6 +126,7 @@ impl Record {
             goals: Vec::new(),
             origin: origin.clone(),
             papers: BTreeMap::new(),
+            contents: None,
             dated: Dated::default(),
         }
     }
@@ -118,14 +135,15 @@ impl Record {
         self.goals.iter().map(|goal| goal.bonus).sum()
     }
 
-    /// Differs for another upload. One that could not be read is known only by its flag.
+    /// Differs for another upload.
     pub(crate) fn upload_digest(&self) -> String {
         let code = match (&self.basis, &self.outcome) {
             (Some(basis), _) => basis.submission.clone(),
             (None, Grading::Flagged { flag, .. }) => flag.to_string(),
             (None, _) => String::new(),
         };
-        self.papers.values().fold(code, |digest, paper| digest + paper)
+        let whole = self.papers.values().fold(code, |digest, paper| digest + paper);
+        self.contents.iter().fold(whole, |digest, contents| digest + CONTENTS + contents)
     }
 
     /// What the reader with this `title` is told, with `preface` above the verdict. It names no other

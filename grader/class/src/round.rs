@@ -4,7 +4,7 @@ use grader::{Files, Grader, Lab, Selection};
 use support::{Problem, Result, parallel};
 
 use crate::intake::{Fault, Intake, Likeness, Received, Refusal};
-use crate::record::{Basis, Dated, Grading, Record};
+use crate::record::{Basis, Grading, Record};
 use crate::{Rules, Store, Upload};
 
 #[derive(Debug)]
@@ -57,20 +57,17 @@ impl Round<'_> {
     pub(crate) fn decide(
         &self,
         upload: &Upload,
-        Received { intake, papers }: Received,
+        Received { intake, papers, contents }: Received,
         earlier: Option<Record>,
         fingerprint: &str,
     ) -> Result<(Record, Work)> {
-        let dated = match (self.store.dated(&upload.student.id)?, &earlier) {
-            (Some(dated), _) => dated,
-            // Nothing says what dated this result, so any time may be its upload's.
-            (None, Some(earlier)) => self.rules.date(Dated::default(), earlier),
-            (None, None) => Dated::default(),
-        };
+        let dated = self.store.dated(&upload.student.id)?;
         let (mut record, work) = match self.judge(upload, intake, earlier.as_ref(), fingerprint) {
             Ok(judged) => judged,
             Err(problem) => {
-                return Ok((Record { dated, ..failure(upload, earlier, &problem) }, Work::Failed));
+                let kept = failure(upload, earlier, &problem);
+                let dated = dated.unwrap_or_else(|| self.rules.date(None, None, &kept));
+                return Ok((Record { dated, ..kept }, Work::Failed));
             }
         };
         if let Grading::Flagged { earlier_score, .. } = &mut record.outcome {
@@ -80,7 +77,8 @@ impl Round<'_> {
         for (name, content) in papers.files {
             record.papers.insert(name, Files::from_iter([("", content)]).digest());
         }
-        record.dated = self.rules.date(dated, &record);
+        record.contents = Some(contents).filter(|_| record.basis.is_none());
+        record.dated = self.rules.date(dated, earlier.as_ref(), &record);
         let is_flagged = matches!(record.outcome, Grading::Flagged { .. });
         Ok((record, if is_flagged { Work::Flagged } else { work }))
     }
@@ -113,7 +111,8 @@ impl Round<'_> {
         let (files, starter) = (intake.submission.files(), self.lab.starter());
         let is_given =
             |content| starter.iter().flat_map(|it| it.files().values()).any(|it| it == content);
-        if files.values().all(is_given) {
+        let headers = files.keys().map(String::as_str).filter(|it| self.lab.layout().is_code(it));
+        if intake.submission.sources().chain(headers).all(|name| is_given(&files[name])) {
             let flag =
                 intake.doubt.clone().unwrap_or(Fault::Empty.because("it is the untouched starter"));
             return Ok(record(upload, flag.into()));

@@ -1,23 +1,23 @@
 //! The output folder. Every file in it appears whole or not at all, so runs can be killed, and
 //! can share it.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::io::{self, BufWriter, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
 use grader::delivery::{self, Delivery};
 use grader::{Files, Lab};
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use support::{Context, Problem, Result, file, text};
 
-use crate::lateness::Deadline;
 use crate::paths::{
     DECISIONS, EXPORT, FEEDBACK_ZIP, GRADEBOOK, GRADES, MARKS, PAGE, RESULTS, SOURCES, STATE,
     dated_path, result_path, sources_path,
 };
 use crate::reckoning::Mark;
-use crate::record::{Dated, Pin, Record, Standing, VERSION};
+use crate::record::{Dated, Record, Standing, VERSION};
+use crate::state::{Kept, State, unfit};
 use crate::{Gradebook, decisions};
 
 const STAFF_FILE_MIB: u64 = 8;
@@ -28,41 +28,6 @@ const LARGEST_SOURCE: u64 = 8 << 20;
 pub struct Store {
     folder: PathBuf,
     state: State,
-}
-
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
-struct State {
-    version: u32,
-    lab: String,
-    seed: Option<u64>,
-    /// What the last summary said. Moved scores are counted from here, not from the results, so a
-    /// killed run or a shard hides none.
-    reported: BTreeMap<String, Standing>,
-    /// Likewise, where it was not what the tests gave.
-    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
-    finals: BTreeMap<String, Mark>,
-    #[serde(flatten)]
-    kept: Kept,
-    /// The column to fill in the export.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    column: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    git_ref: Option<String>,
-}
-
-/// What the rules of one run leave for the next.
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
-pub(crate) struct Kept {
-    #[serde(flatten)]
-    pub deadline: Deadline,
-    /// The upload that each score and each mark was given to.
-    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
-    pub pins: BTreeMap<String, Pin>,
-    /// The fingerprints of the graders that the reference has not been seen to pass.
-    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
-    pub unproven: BTreeSet<String>,
-    #[serde(default)]
-    pub has_decisions: bool,
 }
 
 impl Store {
@@ -180,22 +145,12 @@ impl Store {
 
     pub(crate) fn decisions(&self) -> Result<String> {
         let path = self.folder.join(DECISIONS);
-        let text = text::decode_exactly(&staff_file(&path)?, path.display())?;
-        if text.trim().is_empty() && self.state.kept.has_decisions {
-            let cause =
-                format!("{} is gone or empty, and the last run had decisions", path.display());
-            let header = decisions::empty();
-            return Err(Problem::input(cause).help(format!(
-                "restore it, or to take them all back leave only `{}`",
-                header.trim()
-            )));
-        }
-        Ok(text)
+        text::decode_exactly(&staff_file(&path, self.state.kept.has_decisions)?, path.display())
     }
 
     /// Its names are only for the marker, so they may be in any encoding.
     pub(crate) fn marks(&self) -> Result<String> {
-        Ok(text::decode(&staff_file(&self.folder.join(MARKS))?))
+        Ok(text::decode(&staff_file(&self.folder.join(MARKS), self.state.kept.has_marks)?))
     }
 
     pub(crate) fn has(&self, id: &str) -> bool {
@@ -281,34 +236,22 @@ impl Store {
     }
 }
 
-impl State {
-    fn read(folder: &Path) -> Result<Option<Self>> {
-        let path = folder.join(STATE);
-        let bytes = match fs::read(&path) {
-            Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
-            read => {
-                read.map_err(|error| unfit(format!("cannot use {}: {error}", folder.display())))?
-            }
-        };
-        let state: Self = serde_json::from_slice(&bytes).map_err(|error| {
-            unfit(format!("{} is damaged, or from a later release: {error}", path.display()))
-        })?;
-        support::version::require(state.version, VERSION, folder.display())?;
-        Ok(Some(state))
+/// Nothing if there is no such file, unless it `had_rows`.
+fn staff_file(path: &Path, had_rows: bool) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    // A link that leads nowhere is a file that cannot be read.
+    if !path.symlink_metadata().is_err_and(|error| error.kind() == ErrorKind::NotFound) {
+        let file = File::open(path).or_input(format_args!("read {}", path.display()))?;
+        bytes = text::read_bytes(file, path.display(), STAFF_FILE_MIB)?;
     }
-}
-
-fn unfit(why: String) -> Problem {
-    Problem::input(why).help("name another folder with --out")
-}
-
-/// Nothing if there is no such file. A link that leads nowhere is a file that cannot be read.
-fn staff_file(path: &Path) -> Result<Vec<u8>> {
-    if path.symlink_metadata().is_err_and(|error| error.kind() == ErrorKind::NotFound) {
-        return Ok(Vec::new());
+    if had_rows && text::decode(&bytes).trim().is_empty() {
+        return Err(Problem::input(format!(
+            "{} is gone or empty, and the last run had rows in it",
+            path.display()
+        ))
+        .help("restore it, or to take them all back leave only its header"));
     }
-    let file = File::open(path).or_input(format_args!("read {}", path.display()))?;
-    text::read_bytes(file, path.display(), STAFF_FILE_MIB)
+    Ok(bytes)
 }
 
 fn json(value: &impl Serialize) -> Result<Vec<u8>> {

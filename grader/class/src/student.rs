@@ -54,6 +54,8 @@ pub struct Person {
     pub submitted: Option<String>,
     /// Their own due date and their extension, as Moodle wrote those.
     pub deadlines: Vec<String>,
+    /// In a worksheet that is not in English, a cell that may hold one of those.
+    pub foreign_date: Option<String>,
 }
 
 impl Person {

@@ -41,7 +41,7 @@ pub struct Delivery<'a> {
     pub shelf: PathBuf,
     pub labs: Vec<String>,
     pub files: &'a Files,
-    /// Files that become their owner's. Each is written once, and only where there is none.
+    /// Files that become their owner's. Each is written once, and on the shelf if its name is taken.
     pub gifts: Files,
 }
 
@@ -79,10 +79,15 @@ impl<'a> Delivery<'a> {
         for (name, content) in self.files.iter() {
             self.refresh(name, content, &earlier, &mut delivered)?;
         }
-        for (name, content) in self.gifts.iter() {
-            if !given.contains(name) && self.folder.join(name).symlink_metadata().is_err() {
-                self.write(&self.folder.join(name), content)?;
+        for (name, content) in self.gifts.iter().filter(|(name, _)| !given.contains(*name)) {
+            let path = self.folder.join(name);
+            if path.symlink_metadata().is_err() {
+                self.write(&path, content)?;
                 delivered.written.push(name.clone());
+            } else if earlier.given.is_some() && self.present(name) != Some(digest(content)) {
+                let beside = self.shelf.join(format!("{name}.new"));
+                self.write(&beside, content)?;
+                delivered.set_aside.push(beside);
             }
         }
         if is_news {

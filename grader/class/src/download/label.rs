@@ -37,10 +37,12 @@ pub fn letters(name: &str) -> String {
 
 /// Whether one name has all the letters of the other. A name that is not known fits any.
 pub fn may_be_one_person(one: &str, other: &str) -> bool {
-    let is_within = |part: &str, whole: &str| {
-        let whole = letters(whole);
-        part.split([' ', ',', '_']).all(|word| whole.contains(&letters(word)))
-    };
     let is_garbled = |name: &str| name.contains(char::REPLACEMENT_CHARACTER);
     is_within(one, other) || is_within(other, one) || is_garbled(one) || is_garbled(other)
+}
+
+/// Whether `whole` has the letters of each word of `part`.
+pub fn is_within(part: &str, whole: &str) -> bool {
+    let whole = letters(whole);
+    part.split([' ', ',', '_']).all(|word| whole.contains(&letters(word)))
 }

@@ -16,7 +16,7 @@ use support::{Context, Problem, Result, text};
 use self::canvas::Canvas;
 use self::gradescope::Submitters;
 use self::label::Label;
-pub(crate) use self::label::may_be_one_person;
+pub(crate) use self::label::{is_within, letters, may_be_one_person};
 use self::moodle::Worksheet;
 use crate::intake::{self, Likeness, Reading, Received, git};
 use crate::origin::{Origin, Platform};

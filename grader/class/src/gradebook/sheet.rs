@@ -152,6 +152,9 @@ impl Sheet {
             status.split(" - ").find_map(|it| it.split_once("Extension granted until:"));
         let extension =
             extension.map(|(_, until)| until.trim_end_matches([' ', '-']).trim().to_owned());
+        let mut dates =
+            (identifiers..self.grades).map(|it| row.cell(it)).filter(|it| time::has_clock(it));
+        let is_english = position(&self.header, "Identifier").is_some();
         let is_given = |cell: &String| !matches!(&**cell, "" | "-");
         Person {
             name: names.map_or("", |column| row.cell(column)).into(),
@@ -161,6 +164,7 @@ impl Sheet {
             submitted: titled("Last modified (submission)").filter(is_given),
             deadlines: titled("Due date").filter(is_given).into_iter().chain(extension).collect(),
             status,
+            foreign_date: dates.next().filter(|_| !is_english).map(str::to_owned),
             ..person
         }
     }

@@ -5,6 +5,7 @@ use std::fmt::Display;
 use std::io::{self, Read};
 
 use grader::{Files, Lab, Layout};
+use support::cache::Key;
 
 use super::flag::{Fault, Flag};
 use super::papers::{self, Wanted};
@@ -40,6 +41,8 @@ pub struct Gathered {
     /// Whether a git clone was read at a tag or a branch, and whether one lies in an archive.
     pub has_clone: bool,
     pub has_packed_clone: bool,
+    /// Of every file that was kept.
+    pub contents: Key,
     read_of_papers: u64,
     entries: usize,
     unpacked: u64,
@@ -49,6 +52,11 @@ pub struct Gathered {
 impl Gathered {
     pub fn new(lab: &Lab) -> Self {
         Self { layout: lab.layout().clone(), wanted: Wanted::of(lab), ..Self::default() }
+    }
+
+    /// An empty one that looks for the same files, within what is left of the limits.
+    pub fn for_papers(&self) -> Self {
+        Self { wanted: self.wanted.clone(), unpacked: self.unpacked, ..Self::default() }
     }
 
     /// The folders that hold a `src/` with sources in it. Each is empty or ends in `/`.
@@ -119,6 +127,7 @@ impl Gathered {
     }
 
     pub fn keep(&mut self, path: String, content: Vec<u8>) -> Result<(), Flag> {
+        self.contents = self.contents.clone().with(&content);
         if is_lfs_pointer(&content)
             && (archive_stem(&path).is_some() || self.wanted.is_named(&path))
         {

@@ -64,7 +64,9 @@ pub fn gather(folder: &Path, name: &str, below: &str, into: &mut Gathered) -> Re
 
 /// Refuses a working tree that lacks commits which have been fetched for its branch.
 pub fn check_is_current(folder: &Path) -> Result<(), Refusal> {
-    match resolve(folder, "HEAD@{upstream}")? {
+    // A detached head was chosen by somebody.
+    let Some(branch) = line(folder, &["symbolic-ref", "--short", "HEAD"])? else { return Ok(()) };
+    match fetched(folder, &branch)? {
         Some(fetched) if !is_ancestor(folder, &fetched, "HEAD")? => Err(Fault::Ambiguous
             .because("its working tree is behind its remote; pull, or grade with --ref")
             .into()),
@@ -77,24 +79,38 @@ fn commit(folder: &Path, name: &str) -> Result<String, Refusal> {
     if let Some(tagged) = resolve(folder, &format!("refs/tags/{name}"))? {
         return Ok(tagged);
     }
-    let upstream = resolve(folder, &format!("{name}@{{upstream}}"))?;
-    let fetched = upstream.or(resolve(folder, &format!("refs/remotes/origin/{name}"))?);
-    let flag = match (resolve(folder, name)?, fetched) {
-        (Some(only), None) | (None, Some(only)) => return Ok(only),
-        (Some(own), Some(fetched)) if is_ancestor(folder, &own, &fetched)? => return Ok(fetched),
-        (Some(own), Some(fetched)) if is_ancestor(folder, &fetched, &own)? => return Ok(own),
-        (Some(_), Some(_)) => Fault::Ambiguous
-            .because(format_args!("the clone's {name} and its remote's have gone different ways")),
-        (None, None) => {
-            Fault::Empty.because(format_args!("the repository has no tag or branch {name}"))
-        }
-    };
+    let flag =
+        match (resolve(folder, name)?, fetched(folder, name.trim_start_matches("refs/heads/"))?) {
+            (Some(only), None) | (None, Some(only)) => return Ok(only),
+            (Some(own), Some(fetched)) if is_ancestor(folder, &own, &fetched)? => {
+                return Ok(fetched);
+            }
+            (Some(own), Some(fetched)) if is_ancestor(folder, &fetched, &own)? => return Ok(own),
+            (Some(_), Some(_)) => Fault::Ambiguous.because(format_args!(
+                "the clone's {name} and its remote's have gone different ways"
+            )),
+            (None, None) => {
+                Fault::Empty.because(format_args!("the repository has no tag or branch {name}"))
+            }
+        };
     Err(flag.into())
 }
 
+/// The commit that a remote was last seen to have on `branch`.
+fn fetched(folder: &Path, branch: &str) -> Result<Option<String>> {
+    let upstream = resolve(folder, &format!("{branch}@{{upstream}}"))?;
+    let origin = resolve(folder, &format!("refs/remotes/origin/{branch}"))?;
+    let pattern = format!("refs/remotes/*/{branch}");
+    Ok(upstream.or(origin).or(line(folder, &["for-each-ref", "--format=%(objectname)", &pattern])?))
+}
+
 fn resolve(folder: &Path, name: &str) -> Result<Option<String>> {
-    let arguments = ["rev-parse", "--verify", "--end-of-options", &format!("{name}^{{commit}}")];
-    Ok(git(folder, &arguments, "")?.map(|id| String::from_utf8_lossy(&id).trim().to_owned()))
+    line(folder, &["rev-parse", "--verify", "--end-of-options", &format!("{name}^{{commit}}")])
+}
+
+fn line(folder: &Path, arguments: &[&str]) -> Result<Option<String>> {
+    let printed = git(folder, arguments, "")?.unwrap_or_default();
+    Ok(String::from_utf8_lossy(&printed).lines().next().map(str::to_owned))
 }
 
 fn is_ancestor(folder: &Path, earlier: &str, later: &str) -> Result<bool> {

@@ -29,6 +29,8 @@ use crate::tree::Entry;
 pub struct Received {
     pub intake: Result<Intake, Refusal>,
     pub papers: Papers,
+    /// The digest of all that was read.
+    pub contents: String,
 }
 
 /// How an upload is to be read.
@@ -48,12 +50,14 @@ pub fn read(path: &Path, lab: &Lab) -> Result<Intake, Refusal> {
 }
 
 pub(crate) fn receive(entries: &[Entry], lab: &Lab, reading: Reading<'_>) -> Received {
-    match walk::gather(entries, reading.git_ref, lab) {
-        Ok(gathered) => {
-            let papers = gathered.wanted.pick(&gathered.papers);
-            Received { intake: find_submission(gathered, lab, reading), papers }
-        }
-        Err(refusal) => Received { intake: Err(refusal), papers: Papers::default() },
+    let mut gathered = Gathered::new(lab);
+    let walked = walk::gather(entries, reading.git_ref, &mut gathered);
+    let (papers, contents) =
+        (gathered.wanted.pick(&gathered.papers), gathered.contents.to_string());
+    Received {
+        intake: walked.and_then(|()| find_submission(gathered, lab, reading)),
+        papers,
+        contents,
     }
 }
 

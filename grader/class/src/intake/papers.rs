@@ -39,41 +39,61 @@ impl Wanted {
     }
 
     pub(super) fn could_be(&self, path: &str) -> bool {
-        self.0.iter().any(|name| extension(name) == extension(path))
+        self.0.iter().any(|name| extension(name) == extension(path) || is_document(path))
     }
 
     /// Those of `paths` that stand for the wanted file `name`, the likeliest first.
-    pub fn matches<'a>(name: &str, paths: impl Iterator<Item = &'a String>) -> Vec<&'a String> {
-        let mut found: Vec<_> = paths.filter(|path| is_renamed(name, path)).collect();
+    pub fn matches<'a>(
+        &self,
+        name: &str,
+        paths: impl Iterator<Item = &'a String>,
+    ) -> Vec<&'a String> {
+        let folder = |path: &str| path[..path.len() - file_name(path).len()].to_lowercase();
+        let has_namesake = self.0.iter().any(|other| other != name && is_renamed(name, other));
+        let is_in_place = |path: &str| !has_namesake || folder(path).ends_with(&folder(name));
+        let mut found: Vec<_> =
+            paths.filter(|path| is_renamed(name, path) && is_in_place(path)).collect();
         found.sort_by_key(|path| (!path.ends_with(name), path.len()));
         found
     }
 
     /// A person will read them, so where several files could be meant, all are kept.
     pub(super) fn pick(&self, candidates: &Files) -> Papers {
-        let mut papers = Papers::default();
+        let (mut papers, mut missing) = (Papers::default(), Vec::new());
+        let mut others: BTreeSet<_> = candidates.keys().filter(|it| is_document(it)).collect();
         for name in &self.0 {
-            let mut found = Self::matches(name, candidates.keys());
-            let mut contents = BTreeSet::new();
+            let (mut found, mut contents) =
+                (self.matches(name, candidates.keys()), BTreeSet::new());
+            others.retain(|path| !found.contains(path));
             found.retain(|path| contents.insert(&candidates[*path]));
-            let is_alike =
-                |path: &&String| extension(path) == extension(name) && !self.is_named(path);
-            let alike = Vec::from_iter(candidates.keys().filter(is_alike));
-            match (found.len(), &alike[..]) {
-                (0, [only]) if extension(name) == "pdf" => {
-                    papers.notes.push(format!("{only} was taken for {name}"));
-                    found.push(only);
-                }
-                (0, _) => papers.notes.push(format!("{name} is missing")),
-                (1, _) => {}
+            match found.len() {
+                0 => missing.push(name),
+                1 => {}
                 _ => papers.notes.push(format!("each of {} could be {name}", list(&found))),
             }
             for (path, number) in found.into_iter().zip(1..) {
                 papers.files.insert(numbered(name, number), candidates[path].clone());
             }
         }
+        match (&missing[..], &Vec::from_iter(others)[..]) {
+            ([], _) => {}
+            ([name], [only]) if extension(name) == extension(only) => {
+                papers.notes.push(format!("{only} was taken for {name}"));
+                papers.files.insert(name.to_string(), candidates[*only].clone());
+            }
+            (_, others) => {
+                papers.notes.extend(missing.iter().map(|name| format!("{name} is missing")));
+                for path in others {
+                    papers.files.insert(format!("other/{path}"), candidates[*path].clone());
+                }
+            }
+        }
         papers
     }
+}
+
+fn is_document(path: &str) -> bool {
+    ["pdf", "doc", "docx", "odt", "rtf", "pages"].contains(&&*extension(path))
 }
 
 fn is_renamed(name: &str, path: &str) -> bool {

@@ -2,7 +2,6 @@
 
 use std::io;
 
-use grader::Lab;
 use support::Problem;
 
 use super::flag::{Fault, Flag, Refusal};
@@ -12,13 +11,16 @@ use crate::tree::{Entry, Kind};
 
 const MAX_ARCHIVE_DEPTH: usize = 3;
 
-pub fn gather(entries: &[Entry], git_ref: Option<&str>, lab: &Lab) -> Result<Gathered, Refusal> {
-    let mut gathered = Gathered::new(lab);
+pub fn gather(
+    entries: &[Entry],
+    git_ref: Option<&str>,
+    gathered: &mut Gathered,
+) -> Result<(), Refusal> {
     for entry in entries {
-        Walk { into: &mut gathered, git_ref }.enter(entry, &entry.name, false)?;
+        Walk { into: gathered, git_ref }.enter(entry, &entry.name, false)?;
     }
     for _ in 0..MAX_ARCHIVE_DEPTH {
-        open_archives(&mut gathered)?;
+        open_archives(gathered)?;
     }
     if let Some(name) = git_ref.filter(|_| !gathered.has_clone) {
         if gathered.has_packed_clone {
@@ -31,7 +33,7 @@ pub fn gather(entries: &[Entry], git_ref: Option<&str>, lab: &Lab) -> Result<Gat
     if let Some(path) = gathered.unopened.keys().next() {
         return Err(refused(format_args!("{path} lies inside {MAX_ARCHIVE_DEPTH} archives")).into());
     }
-    Ok(gathered)
+    Ok(())
 }
 
 struct Walk<'a> {
@@ -91,9 +93,25 @@ fn open_archives(into: &mut Gathered) -> Result<(), Flag> {
         // `course pack` leaves its zip in the working copy, where it grows old.
         if working_copies.iter().any(|root| path.starts_with(root)) {
             into.notes.push(format!("{path} was not opened, because src/ is beside it"));
+            take_papers(&path, &content, into);
         } else {
             archive::unpack(&path, &content, into)?;
         }
     }
     Ok(())
+}
+
+/// Takes from an archive only those of the files that are marked by hand which lie nowhere else.
+fn take_papers(path: &str, content: &[u8], into: &mut Gathered) {
+    let has = |name: &&String| !into.wanted.matches(name, into.papers.keys()).is_empty();
+    let missing = Vec::from_iter(into.wanted.names().filter(|name| !has(name)));
+    let mut inside = into.for_papers();
+    if missing.is_empty() || archive::unpack(path, content, &mut inside).is_err() {
+        return;
+    }
+    for found in
+        missing.into_iter().flat_map(|name| into.wanted.matches(name, inside.papers.keys()))
+    {
+        into.papers.insert(found.clone(), inside.papers[found].clone());
+    }
 }

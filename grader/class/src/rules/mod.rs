@@ -17,7 +17,7 @@ use crate::lateness::{Arrival, Deadline, Extension};
 use crate::marks::{Marked, Marks};
 use crate::reckoning::{Case, Reckoning};
 use crate::record::{Dated, Grading, Record};
-use crate::store::Kept;
+use crate::state::Kept;
 use crate::student::Person;
 use crate::{Standing, time};
 
@@ -56,12 +56,14 @@ impl<'a> Rules<'a> {
             // Why a partner's work came in when it did is that partner's affair.
             shared.reason.clear();
         }
+        let seen = stored.and_then(|it| it.dated.seen.as_ref());
+        let seen = seen.map_or(self.now.clone(), |(time, _)| time.to_zoned_datetime(TimeZone::UTC));
         let case = Case {
             standing: stored.map(|it| self.standing(it)),
             max_score: self.lab.points(Part::Score),
             bonus: stored.map_or(0, Record::bonus),
             by_hand: self.marked(id, &upload, &mut doubts),
-            lateness: deadline.judge(&arrival, &self.extensions(id), &self.now),
+            lateness: deadline.judge(&arrival, &self.extensions(id), &seen),
             rate: deadline.rate(),
             decisions,
             doubts,
@@ -106,12 +108,12 @@ impl<'a> Rules<'a> {
             doubts.push(Doubt::EarlierMarks(outdated));
         }
         let comment = |id| Some(&*self.marks.get(id)?.comment).filter(|it| !it.is_empty());
-        let passed_on = comment(source).filter(|_| self.is_given_away(source));
-        Marked { items, comment: comment(id).or(passed_on) }
+        let has_own = self.marks.get(id).is_some_and(|it| !it.points.is_empty());
+        Marked { items, comment: comment(id).or(comment(source).filter(|_| !has_own)) }
     }
 
     fn is_outdated(&self, pin: &str, upload: &str) -> bool {
-        self.kept.pins.get(pin).is_some_and(|it| it.upload != upload)
+        self.kept.pins.get(pin).is_some_and(|it| !it.is_for(upload))
     }
 
     /// An upload whose owner is in doubt has no score until it is credited.
@@ -120,11 +122,26 @@ impl<'a> Rules<'a> {
         if is_unowned { Standing::Flagged } else { stored.outcome.standing() }
     }
 
-    /// Which upload each time is for, given what was `known` before `record`.
-    pub(crate) fn date(&self, known: Dated, record: &Record) -> Dated {
-        let id = &*record.student.id;
+    /// Which upload each time is for, once `later` has taken the place of `earlier`.
+    pub(crate) fn date(
+        &self,
+        known: Option<Dated>,
+        earlier: Option<&Record>,
+        later: &Record,
+    ) -> Dated {
+        let (id, now) = (&*later.student.id, self.now.timestamp());
         let decisions = self.decisions.iter().filter(|it| self.source(&it.id) == id).collect();
-        Witnesses { person: self.people.get(id), decisions }.date(known, record)
+        let witnesses = Witnesses { person: self.people.get(id), decisions };
+        let known = match (known, earlier) {
+            // Nothing says what dated that result, so any time may be its upload's.
+            (None, Some(earlier)) => witnesses.date(Dated::default(), earlier, now),
+            // A new decision is about the upload that the staff could see, unless they have mended it.
+            (Some(known), Some(earlier)) if earlier.outcome.standing() != Standing::Flagged => {
+                witnesses.date_decisions(known, earlier)
+            }
+            (known, _) => known.unwrap_or_default(),
+        };
+        witnesses.date(known, later, now)
     }
 
     pub(crate) fn deadline_for(&self, id: &str) -> &Deadline {
@@ -151,6 +168,10 @@ impl<'a> Rules<'a> {
                 Err(_) if is_decided => {}
                 due => extensions.push(due.map_err(|why| format!("in the worksheet, {why}"))),
             }
+        }
+        let unread = self.people.get(id).and_then(|it| it.foreign_date.as_ref());
+        if let Some(text) = unread.filter(|_| !is_decided) {
+            extensions.push(Err(format!("in the worksheet, `{text}` may be their own deadline")));
         }
         extensions
     }

@@ -45,7 +45,7 @@ impl<'a> Rules<'a> {
             rules.regrade = Some((terms.only, given));
         }
 
-        let (decided, marked) = (store.decisions()?, store.marks()?);
+        let decided = store.decisions()?;
         let (mut decisions, mut in_decisions) = decisions::parse(&decided, &rules.zone());
         let credited = decisions.iter().filter_map(|it| it.action.credited());
         let credited = Vec::from_iter(credited.map(str::to_owned));
@@ -79,9 +79,11 @@ impl<'a> Rules<'a> {
         in_decisions.extend(lost_rows(&decided, is_id));
         refuse(DECISIONS, &in_decisions, store)?;
         if !lab.manifest.by_hand.is_empty() {
+            let marked = store.marks()?;
             let (marks, mut in_marks) = marks::parse(&marked, &lab.manifest.by_hand, spell);
             in_marks.extend(lost_rows(&marked, is_id));
             refuse(MARKS, &in_marks, store)?;
+            rules.kept.has_marks = !marks.is_empty();
             rules.marks = marks;
         }
         rules.kept.has_decisions = !decisions.is_empty();
@@ -91,26 +93,30 @@ impl<'a> Rules<'a> {
     }
 
     /// A new score or mark is for the upload that the staff could see, which is the stored one.
+    /// A pin outlasts its row, which may come back.
     fn pins(&self, store: &Store) -> Result<BTreeMap<String, Pin>> {
-        let stored = |id| Ok(store.load(self.source(id))?.map(|it| it.upload_digest()));
-        let mut pins = BTreeMap::new();
-        let mut pin = |key: String, fact: String, upload: Option<String>| {
-            let old = self.kept.pins.get(&key).filter(|pin| pin.fact == fact).cloned();
-            if let Some(pin) = old.or(upload.map(|upload| Pin { fact, upload })) {
-                pins.insert(key, pin);
-            }
-        };
+        let mut facts = Vec::new();
         for decision in self.decisions.iter().filter(|it| matches!(it.action, Action::Score(_))) {
-            // Once the class has been graded, a score may be for having handed in nothing.
-            let nothing = Some(String::new()).filter(|_| !store.is_new());
-            let upload: Result<_> = stored(&decision.id);
-            pin(decision.id.clone(), decision.to_string(), upload?.or(nothing));
+            facts.push((&decision.id, decision.id.clone(), decision.to_string()));
         }
         for (id, entry) in &self.marks {
-            let upload = stored(id)?.filter(|it| !it.is_empty());
             for (item, points) in &entry.points {
-                pin(mark_pin(id, item), format!("{points} {}", entry.comment), upload.clone());
+                facts.push((id, mark_pin(id, item), format!("{points} {}", entry.comment)));
             }
+        }
+        let mut pins = self.kept.pins.clone();
+        for (id, key, fact) in facts {
+            if pins.get(&key).is_some_and(|pin| pin.fact == fact) {
+                continue;
+            }
+            match store.load(self.source(id))? {
+                None if store.is_new() => pins.remove(&key),
+                // Once the class has been graded, it may be for having handed in nothing.
+                stored => {
+                    let upload = stored.map(|it| it.upload_digest()).unwrap_or_default();
+                    pins.insert(key, Pin { fact, upload })
+                }
+            };
         }
         Ok(pins)
     }

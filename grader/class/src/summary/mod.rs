@@ -145,7 +145,8 @@ impl<'a> Summary<'a> {
         let is_settled = row.standing.and_then(Standing::score).is_none()
             && row.reckoning.mark != Mark::Ungraded;
         if !is_settled {
-            row.troubles.extend(trouble(&stored, fingerprint));
+            row.is_stale = stored.basis.as_ref().is_some_and(|basis| basis.grader != fingerprint);
+            row.troubles.extend(trouble(&stored, row.is_stale));
         }
         if is_own {
             row.troubles.extend(doubts(&stored, rules.people.get(id), rules));

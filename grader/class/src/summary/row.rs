@@ -3,7 +3,7 @@
 use grader::report::Status;
 use grader::{Goal, Layout};
 
-use crate::download::may_be_one_person;
+use crate::download::{is_within, letters, may_be_one_person};
 use crate::lateness::Lateness;
 use crate::origin::{Origin, Platform};
 use crate::reckoning::{Mark, Reckoning};
@@ -31,6 +31,8 @@ pub(crate) struct Row {
     pub is_given_away: bool,
     /// Whether this run was asked to grade them.
     pub is_covered: bool,
+    /// Whether a run for others has left their result as another lab, seed or tool gave it.
+    pub is_stale: bool,
     pub address: Option<Address>,
     /// Whether others may read what is sent there.
     pub is_read_by_a_group: bool,
@@ -79,6 +81,7 @@ impl Row {
             decisions: rules.decisions_for(id).iter().map(ToString::to_string).collect(),
             is_given_away: rules.is_given_away(id),
             is_covered: rules.covers(id),
+            is_stale: false,
             address: None,
             is_read_by_a_group: false,
             troubles: reckoning.doubts.iter().map(ToString::to_string).collect(),
@@ -122,7 +125,7 @@ impl Row {
             Mark::Ungraded => self.standing == Some(Standing::Flagged),
             Mark::Held | Mark::Unsettled => false,
         };
-        is_settled && !self.is_given_away
+        is_settled && !self.is_given_away && !self.is_stale
     }
 
     /// `None` where the LMS has no safe place. Moodle's releases disagree about whether a team's
@@ -144,8 +147,7 @@ impl Row {
     }
 }
 
-pub(super) fn trouble(record: &Record, fingerprint: &str) -> Option<String> {
-    let stale = record.basis.as_ref().is_some_and(|basis| basis.grader != fingerprint);
+pub(super) fn trouble(record: &Record, is_stale: bool) -> Option<String> {
     match (&record.outcome, &record.failed_regrade) {
         (Grading::Graded { .. }, Some(_)) => None,
         (_, Some(reason)) => Some(format!("the earlier result stands, after an error: {reason}")),
@@ -154,8 +156,8 @@ pub(super) fn trouble(record: &Record, fingerprint: &str) -> Option<String> {
             Some(format!("{flag} (an earlier upload scored {score})"))
         }
         (Grading::Flagged { flag, .. }, _) => Some(flag.to_string()),
-        (Grading::Graded { .. }, _) => stale.then(|| {
-            "graded with another lab, seed, tool or toolchain; a plain run renews it".into()
+        (Grading::Graded { .. }, _) => is_stale.then(|| {
+            "graded with another lab, seed, tool or toolchain, so not sent to the LMS; a plain run renews it".into()
         }),
     }
 }
@@ -174,7 +176,7 @@ pub(super) fn doubts(
         ),
         _ if rules.is_shared(&student.id) => None,
         (Some(doubt), _) => Some(format!("{doubt}; `credit` its owner in decisions.csv")),
-        (_, Some(it)) if is_canvas && !may_be_one_person(&it.name, &student.name) => Some(format!(
+        (_, Some(it)) if is_canvas && !is_named_for(it, &student.name, rules) => Some(format!(
             "it is not named for {} but for {}; if it is a group's, `credit` the other members in decisions.csv",
             it.name, student.name
         )),
@@ -183,13 +185,21 @@ pub(super) fn doubts(
 }
 
 /// Canvas posts a returned file to every member of the uploader's group. Where no gradebook says
-/// whether there is a group, what is personal is kept back all the same.
+/// whether there is a group, the staff's reasons are kept back all the same.
 pub(super) fn is_read_by_a_group(stored: &Record, rules: &Rules<'_>) -> bool {
     let Student { id, name, .. } = &stored.student;
-    let may_be_a_group = match rules.people.get(id) {
-        Some(person) => !may_be_one_person(&person.name, name),
-        None => rules.decisions_for(id).iter().any(|it| it.is_personal()),
+    let may_be_a_group = || match rules.people.get(id) {
+        Some(person) => !is_named_for(person, name, rules),
+        None => rules.decisions_for(id).iter().any(|it| !it.reason.is_empty()),
     };
     matches!(stored.origin.platform, Platform::Canvas { .. })
-        && (may_be_a_group || rules.is_shared(id))
+        && (rules.is_shared(id) || may_be_a_group())
+}
+
+/// A group may be named for all of its members.
+fn is_named_for(person: &Person, name: &str, rules: &Rules<'_>) -> bool {
+    let is_other_member = |it: &Person| it.id != person.id && is_within(&it.name, name);
+    let is_longer = letters(name).len() > letters(&person.name).len();
+    may_be_one_person(&person.name, name)
+        && !(is_longer && rules.people.values().any(is_other_member))
 }
