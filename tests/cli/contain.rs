@@ -24,7 +24,7 @@ fn warden() -> Warden {
 }
 
 fn script(text: &str) -> Job {
-    let args = vec!["--norc".into(), "-c".into(), text.into()];
+    let args = vec!["-c".into(), text.into()];
     Job { args, ..Job::new(Program::Executable("/bin/bash".into()), LIMITS) }
 }
 
@@ -290,4 +290,20 @@ fn every_protection_that_the_kernel_has_is_in_use() {
         (protections.landlock, protections.seccomp),
         (landlock > 0 && !is_switched_off, has_seccomp)
     );
+}
+
+#[test]
+fn a_job_that_builds_a_tree_has_a_tmp_of_its_own() {
+    let ours = tempfile::NamedTempFile::new_in("/tmp").unwrap();
+    set_mode(ours.path(), 0o666);
+    let name = ours.path().display();
+    let job = script(&format!(
+        "test ! -e {name} && echo own >{name} && mkdir -p /tmp/a/b && mv {name} /tmp/a/b && cat /tmp/a/b/.t*"
+    ));
+    let (job, mut warden) = (Job { inputs: vec![Input::folder("tree")], ..job }, warden());
+    for _ in 0..2 {
+        let outcome = warden.run(&job).unwrap();
+        assert_eq!((text(&outcome.stdout), text(&outcome.stderr)), ("own\n", ""));
+    }
+    assert_eq!(fs::read(ours.path()).unwrap(), b"");
 }

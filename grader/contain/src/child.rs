@@ -104,6 +104,10 @@ fn set_environment(order: &Order) {
         for name in ["HOME", "PWD", "TMPDIR"] {
             std::env::set_var(name, here);
         }
+        if let Some(library) = platform::own::preload(&order.folder).filter(|_| order.builds_a_tree)
+        {
+            std::env::set_var("LD_PRELOAD", library);
+        }
         for (name, value) in &order.env {
             std::env::set_var(name, value);
         }

@@ -38,6 +38,13 @@ impl Folder {
                 io::Error::new(error.kind(), format!("{}: {error}", input.name))
             })?;
         }
+        if job.builds_a_tree() {
+            for input in platform::own::inputs() {
+                folder.add(&input.name, &input.content)?;
+            }
+            // A sanitizer opens a lent program by its real path.
+            platform::own::link(folder.path(), &[&job.readable[..], &folder.lent].concat())?;
+        }
         for output in &job.outputs {
             folder.make_way(&output.name)?;
         }

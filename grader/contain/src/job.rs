@@ -5,6 +5,10 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+/// In a job that is given a [folder](Input::folder), a program in this one is run in place of any
+/// other of its name.
+pub const STAND_INS: &str = ".own/bin";
+
 /// One run of a program, in a fresh folder that is its only writable place.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Job {
@@ -38,9 +42,10 @@ impl Job {
         }
     }
 
-    /// Whether it is given a [folder](Input::folder), as a build system needs.
+    /// Whether it is kept from the machine and given a [folder](Input::folder), as a build system needs.
     pub(crate) fn builds_a_tree(&self) -> bool {
-        self.inputs.iter().any(|input| input.name.ends_with('/'))
+        self.isolation == Isolation::Full
+            && self.inputs.iter().any(|input| input.name.ends_with('/'))
     }
 }
 
@@ -76,7 +81,8 @@ impl Input {
     }
 
     /// An empty folder. A job that is given one may make folders and symbolic links, and can reach
-    /// its own by its whole path. Its changes of modes and times succeed, and do nothing.
+    /// its own by its whole path. Its changes of modes and times succeed, and do nothing. Its
+    /// processes may signal one another, and have a `/tmp` of their own.
     pub fn folder(name: &str) -> Self {
         Self::bytes(&format!("{name}/"), [])
     }

@@ -32,7 +32,7 @@ mod platform;
 
 pub use child::{Entry, REPORT_FD, inherited};
 pub use fault::MachineFault;
-pub use job::{Content, Input, Isolation, Job, Limits, Output, Program};
+pub use job::{Content, Input, Isolation, Job, Limits, Output, Program, STAND_INS};
 pub use outcome::{End, Limit, Outcome, Signal};
 pub use pool::{Pool, Runner};
 pub use protections::{NO_LANDLOCK, Protections};

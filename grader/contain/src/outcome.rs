@@ -75,6 +75,7 @@ pub struct Signal(pub i32);
 impl Signal {
     pub const ABRT: Self = Self(libc::SIGABRT);
     pub const KILL: Self = Self(libc::SIGKILL);
+    pub const PIPE: Self = Self(libc::SIGPIPE);
     pub const SEGV: Self = Self(libc::SIGSEGV);
 
     pub fn named(name: &str) -> Option<Self> {

@@ -12,6 +12,23 @@ use crate::wire::Order;
 
 pub const OPEN_DESCRIPTORS: &str = "/dev/fd";
 
+/// A job has the machine's own `/tmp` and programs.
+pub mod own {
+    use super::*;
+
+    pub fn inputs() -> [crate::Input; 0] {
+        []
+    }
+
+    pub fn link(_folder: &Path, _readable: &[PathBuf]) -> io::Result<()> {
+        Ok(())
+    }
+
+    pub fn preload(_folder: &Path) -> Option<PathBuf> {
+        None
+    }
+}
+
 #[derive(Debug)]
 pub struct Confinement;
 

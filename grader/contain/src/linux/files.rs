@@ -15,8 +15,9 @@ use crate::wire::Order;
 const RIGHTS_OF: ABI = ABI::V5;
 
 /// Not all of `/usr`: courses and homes are kept in `/usr/src`, `/usr/share` and `/usr/local`.
-const SYSTEM: [&str; 18] = [
+const SYSTEM: [&str; 19] = [
     "/bin",
+    "/dev/random",
     "/dev/urandom",
     "/dev/zero",
     "/etc/clang",

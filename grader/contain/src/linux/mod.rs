@@ -1,6 +1,8 @@
 //! Confinement by the Linux kernel, with no namespaces: containers and old kernels lack them.
 
 mod files;
+pub mod own;
+mod steward;
 mod syscalls;
 mod usage;
 mod user;
@@ -34,7 +36,7 @@ impl Confinement {
         rustix::process::set_child_subreaper(Some(getpid()))?;
         let switched_off = std::env::var_os(NO_LANDLOCK).is_some_and(|value| !value.is_empty());
         let landlock = !switched_off && works(|| files::Rules::of_system()?.enforce());
-        let seccomp = works(|| syscalls::restrict(false));
+        let seccomp = works(|| syscalls::restrict(false, false));
         let user = User::candidates(landlock && seccomp).find(|user| works(|| user.assume()));
         Ok(Self { landlock, seccomp, user })
     }
@@ -60,13 +62,22 @@ impl Confinement {
             rustix::fs::fchmod(pipe, Mode::from_raw_mode(0o622)).or_machine("share a pipe")?;
         }
         match self.user {
-            Some(user) => user.assume()?,
+            Some(user) => {
+                // Without Landlock, its whole path is open to other jobs too.
+                if order.builds_a_tree && !self.landlock {
+                    user.take(&order.folder).or_machine("give the job its folder")?;
+                }
+                user.assume()?;
+            }
             None => user::drop_capabilities()?,
         }
         // After the change of user, which would clear it.
         die_with_parent().or_machine("follow the warden")?;
         rules.map_or(Ok(()), files::Rules::enforce)?;
-        if self.seccomp { syscalls::restrict(order.builds_a_tree) } else { Ok(()) }
+        if self.seccomp {
+            syscalls::restrict(order.builds_a_tree, self.user.is_some())?;
+        }
+        Ok(())
     }
 
     /// The kernel counts by user, so this only stops a fork bomb until the warden's next reading.

@@ -15,6 +15,8 @@ use seccompiler::{
 };
 use support::{Context, Result};
 
+use super::steward;
+
 #[rustfmt::skip]
 const ALLOWED: &[c_long] = &[
     // Descriptors
@@ -38,6 +40,8 @@ const ALLOWED: &[c_long] = &[
     // Questions
     SYS_getcpu, SYS_getegid, SYS_geteuid, SYS_getgid, SYS_getpgid, SYS_getpid, SYS_getppid,
     SYS_getrandom, SYS_getrusage, SYS_gettid, SYS_getuid, SYS_sysinfo, SYS_times, SYS_uname,
+    // Without an answer, bash takes its input for a remote login's and reads `bashrc`.
+    SYS_getpeername,
 ];
 
 #[cfg(target_arch = "x86_64")]
@@ -63,7 +67,8 @@ const NEW_NAMESPACES: c_int = CLONE_NEWCGROUP
 /// What a job that builds a tree may call too.
 #[rustfmt::skip]
 const FOR_TREES: &[c_long] = &[
-    SYS_flock, SYS_sendfile, SYS_socketpair, SYS_symlinkat,
+    SYS_flock, SYS_getgroups, SYS_getresgid, SYS_getresuid, SYS_sendfile, SYS_socketpair,
+    SYS_symlinkat, SYS_timer_create, SYS_timer_delete, SYS_timer_settime,
     #[cfg(target_arch = "x86_64")] SYS_rmdir,
     #[cfg(target_arch = "x86_64")] SYS_symlink,
 ];
@@ -79,15 +84,35 @@ const FEIGNED: &[c_long] = &[
 
 const OWNER: c_int = 0o700;
 
-pub fn restrict(builds_a_tree: bool) -> Result<()> {
+/// A job that `has_own_user` can signal no stranger, whatever it is allowed to call.
+pub fn restrict(builds_a_tree: bool, has_own_user: bool) -> Result<()> {
     let pid = std::process::id().cast_signed();
+    let mut signals_its_own = false;
     if builds_a_tree {
-        let calls = FEIGNED.iter().map(|&call| (call, Vec::new())).collect();
-        apply(compile(calls, SeccompAction::Allow, SeccompAction::Errno(0)))?;
+        apply(feigned(pid))?;
+        signals_its_own =
+            has_own_user || steward::start(&asking().or_machine("build a seccomp filter")?);
     }
-    apply(own_sigkill(pid))?;
+    apply(own_sigkill(pid, builds_a_tree))?;
     // Last, since it forbids adding another.
-    apply(filter(pid, builds_a_tree))
+    apply(filter(pid, builds_a_tree, signals_its_own))
+}
+
+/// `timeout` signals a group that it thinks it has made, which is really the whole job.
+fn feigned(pid: pid_t) -> Result<BpfProgram, BackendError> {
+    let mut calls: BTreeMap<_, _> = FEIGNED.iter().map(|&call| (call, Vec::new())).collect();
+    calls.insert(SYS_kill, one_of(0, &[0, -pid])?);
+    compile(calls, SeccompAction::Allow, SeccompAction::Errno(0))
+}
+
+/// Has the steward decide on each signal. seccompiler has no name for that action.
+fn asking() -> Result<BpfProgram, BackendError> {
+    let calls = [SYS_kill, SYS_tgkill].map(|call| (call, Vec::new())).into();
+    let mut program = compile(calls, SeccompAction::Allow, SeccompAction::Log)?;
+    for instruction in program.iter_mut().filter(|it| it.k == SECCOMP_RET_LOG) {
+        instruction.k = SECCOMP_RET_USER_NOTIF;
+    }
+    Ok(program)
 }
 
 fn apply(filter: Result<BpfProgram, BackendError>) -> Result<()> {
@@ -96,18 +121,23 @@ fn apply(filter: Result<BpfProgram, BackendError>) -> Result<()> {
 }
 
 /// A job that sends itself SIGKILL dies of SIGSYS, so that SIGKILL always comes from outside.
-fn own_sigkill(pid: pid_t) -> Result<BpfProgram, BackendError> {
+fn own_sigkill(pid: pid_t, builds_a_tree: bool) -> Result<BpfProgram, BackendError> {
     let sent_to = |target, signal_argument| {
         SeccompRule::new(vec![condition(0, Eq, target)?, condition(signal_argument, Eq, SIGKILL)?])
     };
-    let rules = BTreeMap::from([
-        (SYS_kill, vec![sent_to(pid, 1)?, sent_to(0, 1)?, sent_to(-pid, 1)?]),
-        (SYS_tgkill, vec![sent_to(pid, 2)?]),
-    ]);
+    let mut kills = vec![sent_to(pid, 1)?];
+    if !builds_a_tree {
+        kills.extend([sent_to(0, 1)?, sent_to(-pid, 1)?]);
+    }
+    let rules = BTreeMap::from([(SYS_kill, kills), (SYS_tgkill, vec![sent_to(pid, 2)?])]);
     compile(rules, SeccompAction::Allow, SeccompAction::KillProcess)
 }
 
-fn filter(pid: pid_t, builds_a_tree: bool) -> Result<BpfProgram, BackendError> {
+fn filter(
+    pid: pid_t,
+    builds_a_tree: bool,
+    signals_its_own: bool,
+) -> Result<BpfProgram, BackendError> {
     let controls = [FIOCLEX, FIONBIO, FIONCLEX, FIONREAD, TCGETS, TIOCGWINSZ];
     let mut rules = BTreeMap::from([
         // Signals only to the job's first process or its whole group, as `abort` needs.
@@ -124,6 +154,11 @@ fn filter(pid: pid_t, builds_a_tree: bool) -> Result<BpfProgram, BackendError> {
         (SYS_open, opening(1)?),
     ]);
     rules.extend(ALLOWED.iter().chain(ALLOWED_HERE).map(|&call| (call, Vec::new())));
+    if signals_its_own {
+        let one_process = || rule(0, masked(c_int::MIN), 0);
+        rules.insert(SYS_kill, vec![one_process()?, rule(0, Eq, -pid)?]);
+        rules.insert(SYS_tgkill, vec![one_process()?]);
+    }
     if builds_a_tree {
         rules.extend(FOR_TREES.iter().chain(FEIGNED).map(|&call| (call, Vec::new())));
         // Its owner must be able to empty each folder.

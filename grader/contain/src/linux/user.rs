@@ -1,5 +1,9 @@
 //! A user of the job's own, when we are root.
 
+use std::io;
+use std::os::unix::fs::chown;
+use std::path::Path;
+
 use rustix::process::{Gid, Uid, geteuid, getpid};
 use rustix::thread::{
     CapabilitiesSecureBits, CapabilitySet, CapabilitySets, configure_capability_in_ambient_set,
@@ -7,6 +11,8 @@ use rustix::thread::{
     set_thread_res_gid, set_thread_res_uid,
 };
 use support::{Context, Result};
+
+use crate::folder::set_mode;
 
 #[derive(Debug, Clone, Copy)]
 pub struct User {
@@ -26,6 +32,12 @@ impl User {
         ids.into_iter()
             .flat_map(|id| [true, false].map(|passes_modes| Self { id, passes_modes }))
             .filter(move |user| geteuid().is_root() && (files_are_isolated || !user.passes_modes))
+    }
+
+    /// Makes `folder` this user's alone.
+    pub fn take(self, folder: &Path) -> io::Result<()> {
+        set_mode(folder, 0o700)?;
+        chown(folder, Some(self.id), Some(self.id))
     }
 
     pub fn assume(self) -> Result<()> {
