@@ -82,7 +82,7 @@ fn try_reference(lab: &Lab, settings: Settings) -> Result<Report> {
 
 /// What the reference fails, and what to do next.
 fn failure(lab: &Lab, report: &Report) -> Option<(String, String)> {
-    let failed: Vec<_> = report.failed_tests().map(|test| &test.name).collect();
+    let failed: Vec<_> = report.costly_failures().map(|test| &test.name).collect();
     let (score, most, tests) = (report.score, report.max_score, text::some_of(&failed, 6));
     let step = |arguments: &str| next_step(lab.course(), arguments);
     let check = step("snapshots check");

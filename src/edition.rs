@@ -2,12 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
+use grader::lab::require_hidden_apart;
 use packaging::Checkout;
 use packaging::edition::Edition;
 use support::{Result, text};
 
 use crate::exit::Exit;
-use crate::{control, grading, output, start};
+use crate::{control, grading, output, quiz, start};
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
@@ -23,6 +24,10 @@ pub struct Args {
     #[arg(long, value_name = "ID")]
     lab: Vec<String>,
 
+    /// Hold only this quiz, and any other that is named [default: all, or with --update those in DIR]
+    #[arg(long, value_name = "N", value_parser = quiz::chapter)]
+    quiz: Vec<String>,
+
     #[command(flatten)]
     sources: Sources,
 }
@@ -31,8 +36,9 @@ impl Args {
     pub fn run(self, course: Option<&Path>) -> Result<Exit> {
         let checkout = self.sources.find(course)?;
         let plan = if self.update { Edition::update } else { Edition::new };
-        let edition = plan(&checkout, course, &self.folder, &self.lab)?;
+        let edition = plan(&checkout, course, &self.folder, &self.lab, &self.quiz)?;
         for lab in edition.labs() {
+            require_hidden_apart(lab, grading::settings(lab)?)?;
             control::clear_for_shipping(lab, grading::settings(lab)?)?;
         }
         let delivered = edition.write()?;
@@ -43,6 +49,7 @@ impl Args {
         })?;
         let ids = text::list(edition.labs().iter().map(|lab| &lab.manifest.id));
         output::print(format_args!("Its labs: {}.\n", text::printable(&ids)))?;
+        output::print(format_args!("Its quizzes: {}.\n", text::list(edition.quizzes())))?;
         Ok(Exit::Success)
     }
 }

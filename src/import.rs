@@ -2,8 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use grader::import::{Import, Imported};
-use grader::report::Status;
+use grader::import::{Entry, Import, Imported, Request, Standing};
 use support::style::{CODE, HEADING};
 use support::text::{self, printable};
 use support::{Context, Problem, Result, progress};
@@ -11,9 +10,24 @@ use support::{Context, Problem, Result, progress};
 use crate::exit::Exit;
 use crate::{next_step, output};
 
+const STANDINGS: [(Standing, &str); 5] = [
+    (Standing::GivenAway, "These pass with no student code, so they start at 0 points"),
+    (Standing::Skipped, "These are skipped or unsupported here, and count for nobody"),
+    (Standing::Fails, "These fail with the project's own code, and count for nobody"),
+    (
+        Standing::Vacuous,
+        "These pass only because the output repeats their CHECK lines, and count for nobody",
+    ),
+    (
+        Standing::Disputed,
+        "It is our fault that these give another result here than in a plain run, so each keeps its \
+         point. `test --solution` shows ours. A test runs alone here, so it may need DEPENDS",
+    ),
+];
+
 #[derive(Debug, clap::Args)]
 pub struct Args {
-    /// The folder of a CMake project that builds and passes its tests
+    /// The folder of a project that builds and passes its tests
     project: PathBuf,
 
     /// The new lab's name
@@ -24,14 +38,44 @@ pub struct Args {
     #[arg(long, value_name = "PATH", required = true, num_args = 1..)]
     student: Vec<String>,
 
+    /// The files and folders of the project that only grading may have
+    #[arg(long, value_name = "PATH", num_args = 1..)]
+    hidden: Vec<String>,
+
+    /// A copy of the project with the students' files as they get them [default: empty files]
+    #[arg(long, value_name = "DIR")]
+    starter: Option<PathBuf>,
+
     /// Give CMake this variable
     #[arg(short = 'D', value_name = "NAME=VALUE")]
     definitions: Vec<String>,
+
+    /// Build the project with this shell command, and not with CMake
+    #[arg(long, value_name = "COMMAND", conflicts_with = "definitions")]
+    build: Option<String>,
+
+    /// Add a test that passes if this shell command succeeds
+    #[arg(long = "test", value_name = "COMMAND")]
+    tests: Vec<String>,
+
+    /// Repeat each --test for every file that matches, with `{}` for its path less the extension
+    #[arg(long, value_name = "PATTERN", requires = "tests")]
+    each: Option<String>,
 }
 
 impl Args {
     pub fn run(&self, course: Option<&Path>) -> Result<Exit> {
-        let import = Import::read(&self.project, &self.id, &self.student, &self.definitions)?;
+        let import = Import::read(Request {
+            folder: &self.project,
+            id: &self.id,
+            student: &self.student,
+            hidden: &self.hidden,
+            starter: self.starter.as_deref(),
+            definitions: &self.definitions,
+            build: self.build.as_deref(),
+            tests: &self.tests,
+            each: self.each.as_deref(),
+        })?;
         let top = course.unwrap_or(Path::new("."));
         let (labs, id) = (top.join("labs"), &self.id);
         let folder = labs.join(id);
@@ -50,49 +94,47 @@ impl Args {
         imported.files.write(&draft.path().join(id))?;
         std::fs::rename(draft.path().join(id), &folder).or_input(action)?;
         output::print(self.account(&imported, &folder, top))?;
-        Ok(Exit::Success)
+        let is_disputed = imported.tests.iter().any(|it| it.standing == Standing::Disputed);
+        Ok(if is_disputed { Exit::Broken } else { Exit::Success })
     }
 
-    fn account(
-        &self,
-        Imported { reference, given_away, .. }: &Imported,
-        folder: &Path,
-        course: &Path,
-    ) -> String {
-        let with = |status| {
-            reference.tests.iter().filter(move |it| it.status == status).map(|it| it.name.clone())
+    fn account(&self, imported: &Imported, folder: &Path, course: &Path) -> String {
+        let Imported { tests, passed, kept, left_out, .. } = imported;
+        let names = |is_wanted: &dyn Fn(&Entry) -> bool| {
+            Vec::from_iter(tests.iter().filter(|it| is_wanted(it)).map(|it| it.listed.name.clone()))
         };
         let groups = [
-            (
-                "These pass with no student code, so consider `points: 0` for them",
-                given_away.clone(),
-            ),
-            (
-                "These are skipped or unsupported here, and count for nobody",
-                with(Status::Skipped).collect(),
-            ),
-            (
-                "These fail with the project's own code, so they are worth 0",
-                with(Status::Failed).collect(),
-            ),
+            ("These are hidden", names(&|it| it.is_hidden)),
+            ("These are tests, so they stay the lab's and students get them", kept.clone()),
+            ("These were left by a build, and are left out", left_out.clone()),
         ];
-        let group = |(heading, names): (&str, Vec<String>)| {
-            (!names.is_empty()).then(|| {
-                format!("\n{heading}:\n{}\n", text::wrap("  ", &printable(&names.join(", "))))
-            })
-        };
-        let (folder, tests) =
-            (folder.to_string_lossy(), text::count(reference.tests.len(), "test"));
-        let folder = printable(&folder);
-        format!(
-            "Wrote {folder}, with {tests}. The project passes {}.\n{}\n{HEADING}Next{HEADING:#}\n  \
-             1. Make the starter. Its files in {folder}/starter/ are empty: copy\n     \
-             those of solutions/reference/ over them, and take the answers out.\n  \
-             2. Students get all of project/ but its hidden tests, so look through it.\n  \
-             3. Run {CODE}{}{CODE:#}\n",
-            reference.count(Status::Passed),
-            groups.into_iter().filter_map(group).collect::<String>(),
-            printable(&next_step(Some(course), &text::command(["lab", "verify", &self.id]))),
-        )
+        let standings =
+            STANDINGS.map(|(standing, heading)| (heading, names(&|it| it.standing == standing)));
+        let folder = printable(&folder.to_string_lossy()).into_owned();
+        let mut account = format!(
+            "Wrote {folder}, with {}. The project passes {passed}.\n",
+            text::count(tests.len(), "test")
+        );
+        for (heading, names) in groups.into_iter().chain(standings).filter(|it| !it.1.is_empty()) {
+            account += &format!(
+                "\n{}:\n{}\n",
+                text::wrap("", heading),
+                text::wrap("  ", &printable(&names.join(", ")))
+            );
+        }
+
+        let mut steps = Vec::new();
+        if self.starter.is_none() {
+            steps.push(format!(
+                "Make the starter. Its files in {folder}/starter/ are empty: copy\n     \
+                 those of solutions/reference/ over them, and take the answers out."
+            ));
+        }
+        steps.push("Students get all of project/, so look through it.".into());
+        let verify = next_step(Some(course), &text::command(["lab", "verify", &self.id]));
+        steps.push(format!("Run {CODE}{}{CODE:#}", printable(&verify)));
+        let steps: String =
+            steps.iter().zip(1..).map(|(step, number)| format!("  {number}. {step}\n")).collect();
+        format!("{account}\n{HEADING}Next{HEADING:#}\n{steps}")
     }
 }

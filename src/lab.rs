@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use grader::lab::specimens;
 use grader::verify::Proof;
-use grader::{Lab, Part, Purpose, Settings, survey, verify};
+use grader::{Lab, Part, Purpose, Settings, pipeline, survey, verify};
 use serde_json::json;
 use support::{Result, progress};
 
@@ -31,7 +31,7 @@ pub enum Command {
         format: Format,
     },
 
-    /// Make a lab of a CMake project and its lit, CTest or gtest tests
+    /// Make a lab of a project and its own tests
     Import(import::Args),
 
     /// Make the zip that Gradescope builds an autograder from
@@ -65,6 +65,7 @@ impl Host {
     pub fn run(&self) -> Result<Exit> {
         let status = match self.code.as_deref() {
             Some(suite::CODE) => suite::serve(&self.library, &self.command),
+            Some(pipeline::CODE) => pipeline::serve(&self.command),
             code => labs::host(code, &self.library, &self.command),
         };
         status.map(Exit::Program)
@@ -131,6 +132,7 @@ fn verify(lab: &Lab, settings: Settings, format: Format) -> Result<Exit> {
             "version": 1,
             "lab": lab.manifest.id,
             "flaws": flaws,
+            "starter_score": proof.report_on_starter().map(|report| report.score),
             "idle_tests": proof.idle_tests(),
             "specimens": proof.trials,
             "stretch_specimens": of_goals.map(|proof| proof.trials),

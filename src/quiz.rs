@@ -29,7 +29,7 @@ pub struct Args {
 }
 
 /// `10`, from that or from `ch10` or `10.8`.
-fn chapter(name: &str) -> Result<String, &'static str> {
+pub fn chapter(name: &str) -> Result<String, &'static str> {
     let number = name.trim_start_matches("ch").split('.').next().unwrap_or_default();
     number.parse::<u32>().map(|_| number.into()).map_err(|_| "give a chapter's number, such as 10")
 }

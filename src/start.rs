@@ -3,12 +3,13 @@
 use std::path::{Path, PathBuf};
 
 use grader::delivery::Delivered;
+use grader::lab::require_hidden_apart;
 use grader::working_copy;
 use support::style::CODE;
 use support::{Context, Result, text};
 
 use crate::exit::Exit;
-use crate::output;
+use crate::{grading, output};
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
@@ -26,6 +27,7 @@ pub struct Args {
 impl Args {
     pub fn run(&self, course: Option<&Path>) -> Result<Exit> {
         let lab = labs::find(course, &self.lab)?;
+        require_hidden_apart(&lab, grading::settings(&lab)?)?;
         if self.update {
             let here = std::env::current_dir().or_machine("find the current directory")?;
             let found = self.dir.clone().or_else(|| working_copy::find(&lab, &here));

@@ -24,6 +24,8 @@ pub(crate) struct Case<'a> {
     pub checks: Vec<Arc<dyn Check>>,
     /// Until a transcript that it needs has been accepted, it has no part in a grade.
     pub awaits_transcript: bool,
+    /// Whether its output is the student's own text, so that a cause may say how that is wrong.
+    pub has_own_output: bool,
 }
 
 impl Case<'_> {

@@ -84,6 +84,7 @@ impl<'a> Grader<'a> {
         };
         let launch = self.lab.format.launch(builder.compiler(), &path)?;
         let launch = self.lab.format.try_out(launch, builder, &self.settings().exe)?;
+        let launch = self.lab.format.rehearse(launch, builder, &sources, self.settings().hidden)?;
         Ok(Ok(Artifact { path, launch, sources, warnings }))
     }
 

@@ -13,8 +13,15 @@ pub struct Layout {
     paths: Vec<String>,
     /// The lab's headers, of which a submission's copy is never used.
     headers: Vec<String>,
-    /// The names of the other files of the project that `paths` lie in, if they lie in one.
-    project: Option<Arc<BTreeSet<String>>>,
+    /// The project that `paths` lie in, if they lie in one.
+    project: Option<Arc<Project>>,
+}
+
+/// The names of its files.
+#[derive(Debug)]
+struct Project {
+    own: BTreeSet<String>,
+    starter: BTreeSet<String>,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -32,8 +39,13 @@ impl Layout {
         Self { language, paths: vec!["src/".into()], headers: headers(lab), project: None }
     }
 
-    pub(crate) fn in_project(paths: Vec<String>, project: &Files, lab: &Files) -> Self {
-        let project = Some(Arc::new(project.keys().cloned().collect()));
+    pub(crate) fn in_project<'a>(
+        paths: Vec<String>,
+        own: impl Iterator<Item = &'a String>,
+        lab: &Files,
+    ) -> Self {
+        let starter = lab.below("starter").keys().cloned().collect();
+        let project = Some(Arc::new(Project { own: own.cloned().collect(), starter }));
         Self { language: Language::Either, paths, headers: headers(lab), project }
     }
 
@@ -63,19 +75,19 @@ impl Layout {
         if self.headers.iter().any(|header| name.ends_with(&format!("/{header}"))) {
             return false;
         }
-        let is_below = |path: &str| path.ends_with('/') && name.starts_with(path);
         match &self.project {
-            Some(others) => {
-                let is_in = |path: &String| path == name || (is_below(path) && self.is_code(name));
-                self.paths.iter().any(is_in) && !others.contains(name)
+            Some(it) => {
+                lies_in(name, &self.paths)
+                    && !it.own.contains(name)
+                    && (!is_build_file(name) || it.starter.contains(name))
             }
-            None => self.places().into_iter().any(is_below),
+            None => self.places().into_iter().any(|folder| name.starts_with(folder)),
         }
     }
 
-    /// Whether a submission's file of this name is built. A project may do anything with any.
+    /// Whether a submission's file of this name is built.
     pub(crate) fn builds(&self, name: &str) -> bool {
-        self.project.is_some() || (name.starts_with("src/") && self.is_source(name))
+        (self.project.is_some() || name.starts_with("src/")) && self.is_source(name)
     }
 
     /// What people call a file that [`Self::is_source`] accepts.
@@ -87,14 +99,20 @@ impl Layout {
         }
     }
 
-    pub(crate) fn source_endings(&self) -> &'static str {
-        if self.language == Language::C { ".c" } else { ".cpp, .cc or .cxx" }
+    pub(crate) fn source_endings(&self) -> String {
+        let kinds: BTreeSet<_> = self.starter().map(|name| kind(name)).collect();
+        match self.language {
+            Language::Cxx => ".cpp, .cc or .cxx".into(),
+            Language::C => ".c".into(),
+            Language::Either => Vec::from_iter(kinds).join(" or "),
+        }
     }
 
-    /// Whether a file of this name is compiled.
+    /// Whether a file of this name is compiled. A project may do so with any kind that its starter has.
     pub fn is_source(&self, name: &str) -> bool {
         (self.language != Language::C && cxx::sources::is_source(name))
             || (self.language != Language::Cxx && cxx::sources::is_c_source(name))
+            || self.starter().any(|own| kind(own) == kind(name))
     }
 
     /// Whether it is compiled, or meant to be read by what is.
@@ -107,10 +125,33 @@ impl Layout {
         cxx::sources::essence(code)
     }
 
-    /// The paths by which `files` refer to other files.
+    /// The paths by which `files`, or the project around them, refer to other files.
     pub fn references(&self, files: &Files) -> BTreeSet<String> {
-        cxx::sources::included(files)
+        cxx::sources::included(files).into_iter().chain(self.starter().cloned()).collect()
     }
+
+    fn starter(&self) -> impl Iterator<Item = &String> {
+        self.project.iter().flat_map(|project| &project.starter)
+    }
+}
+
+/// Whether `name` is one of `paths`, or below one that ends in `/`.
+pub(crate) fn lies_in(name: &str, paths: &[String]) -> bool {
+    paths.iter().any(|path| path == name || (path.ends_with('/') && name.starts_with(path)))
+}
+
+/// Whether a file of this name says how a project is built or tested.
+pub(crate) fn is_build_file(name: &str) -> bool {
+    let file = name.rsplit('/').next().unwrap_or(name);
+    ["CMakeLists.txt", "GNUmakefile", "Makefile", "makefile", "build.sh"].contains(&file)
+        || [".cmake", ".mk"].contains(&kind(file.trim_end_matches(".in")))
+        || suite::is_lit_configuration(file)
+}
+
+/// The extension with its dot, or else the file's whole name.
+fn kind(name: &str) -> &str {
+    let file = name.rsplit('/').next().unwrap_or(name);
+    &file[file.rfind('.').unwrap_or(0)..]
 }
 
 fn headers(lab: &Files) -> Vec<String> {

@@ -22,6 +22,7 @@ mod layout;
 pub mod manifest;
 mod memory;
 mod observation;
+pub mod pipeline;
 mod plan;
 pub mod record;
 pub mod render;

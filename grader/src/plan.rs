@@ -92,6 +92,7 @@ fn case<'a>(
         inputs: recipe.words().filter_map(|word| Some((word, input(word)?))).collect(),
         checks: check::all_for(&recipe, accepted, |name| input(name).unwrap_or_default()),
         awaits_transcript: recipe.needs_transcript() && accepted.is_none(),
+        has_own_output: false,
         recipe,
     };
     lab.format.adapt(&mut case);

@@ -113,7 +113,7 @@ pub struct CaseResult {
     pub requirements: Vec<String>,
     /// False while the case lacks an accepted transcript, which keeps it out of the score.
     pub counted: bool,
-    /// Whether its runner skipped it at no cost.
+    /// Whether it counts for nobody.
     #[serde(default, rename = "waived", skip_serializing_if = "std::ops::Not::not")]
     pub is_waived: bool,
     pub command: String,
@@ -158,6 +158,13 @@ impl Report {
 
     pub fn failed_tests(&self) -> impl Iterator<Item = &TestResult> {
         self.tests.iter().filter(|test| test.status == Status::Failed)
+    }
+
+    /// Those of them that cost points.
+    pub fn costly_failures(&self) -> impl Iterator<Item = &TestResult> {
+        let has_points =
+            |id: &String| self.requirements.iter().any(|it| it.id == *id && it.max_score > 0);
+        self.failed_tests().filter(move |test| test.requirements.iter().any(has_points))
     }
 
     /// The names of the tests that have cases with no accepted transcript.

@@ -55,7 +55,10 @@ impl<'a> Rig<'a> {
 
     fn judge<'c>(self, case: &Arc<Case<'c>>, ran: Outcome) -> Result<Attempt<'c>, MachineFault> {
         let seen = Observation::new(self.lab.format.observe(case, ran)?, &self.lab.manifest.stderr);
-        let judgement = Judgement::by_all(&case.checks, &seen, self.runner)?;
+        let mut judgement = Judgement::by_all(&case.checks, &seen, self.runner)?;
+        if case.test.waived && !judgement.differences.is_empty() {
+            judgement = Judgement::SKIPPED;
+        }
         Ok(Attempt { case: case.clone(), seen, judgement })
     }
 }

@@ -52,7 +52,14 @@ impl Submission {
             let is_generated = cmake_folders.iter().any(|folder| name.starts_with(folder));
             layout.is_students(name) && !is_generated && !name.split('/').any(is_litter)
         });
-        let mut files = files.decoded();
+        // A project may have a kind of source that is no text.
+        let is_binary = |name: &String, content: &mut Vec<u8>| {
+            layout.is_source(name)
+                && !cxx::sources::is_code(name)
+                && text::decode_if_text(content).is_none()
+        };
+        let binaries: Files = files.extract_if(.., is_binary).collect();
+        let mut files = files.decoded().and(binaries);
         files.retain(|name, content| layout.is_source(name) || !content.contains(&0));
 
         let sources: Vec<_> = files.keys().filter(|name| layout.builds(name)).cloned().collect();
@@ -61,7 +68,9 @@ impl Submission {
             return Err(Problem::input(format!("{paths} holds no {noun}"))
                 .help(format!("a source file's name ends in {}", layout.source_endings())));
         }
-        if sources.len() > MAX_SOURCES || files.len() > MAX_FILES {
+        let is_compiled =
+            |name: &&String| cxx::sources::is_code(name) && !cxx::sources::is_header(name);
+        if sources.iter().filter(is_compiled).count() > MAX_SOURCES || files.len() > MAX_FILES {
             let limits = format!("{MAX_SOURCES} sources or {MAX_FILES} files");
             return Err(Problem::input(format!("the submission has more than {limits}"))
                 .help("keep only your own code in src/"));

@@ -77,7 +77,7 @@ pub fn mutants(lab: &Lab, filters: &[String]) -> Result<Vec<Mutant>> {
     for solution in specimens(lab, Part::Score)?.into_iter().filter(is_plain_solution) {
         let files = solution.submission.files();
         let mut namesakes = BTreeMap::<String, usize>::new();
-        for (file, content) in files.iter().filter(|(file, _)| lab.layout().is_code(file)) {
+        for (file, content) in files.iter().filter(|(file, _)| cxx::sources::is_code(file)) {
             for mutation in cxx::mutate::mutations(&text::decode(content)) {
                 let name =
                     format!("{}/{file}: {}: {}", solution.name, mutation.kind, mutation.original);

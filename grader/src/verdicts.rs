@@ -92,6 +92,7 @@ struct Verdicts<'a> {
 impl Verdicts<'_> {
     fn stake(&self, case: &Case<'_>) -> Stake {
         match self.attempts.get(&*case.id) {
+            _ if case.test.waived => Stake::Waived,
             Some(attempt) => attempt.judgement.credit.map_or(Stake::Waived, Stake::Credit),
             None if case.awaits_transcript => Stake::Pending,
             None => Stake::Credit(0.0),

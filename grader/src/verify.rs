@@ -82,6 +82,10 @@ impl Proof {
         tests.filter(|(index, _)| !catches(*index)).map(|(_, test)| test.name.as_str()).collect()
     }
 
+    pub fn report_on_starter(&self) -> Option<&Report> {
+        self.trials.iter().find(|trial| trial.role == Role::Starter).map(|trial| &trial.report)
+    }
+
     /// The kill matrix and the conclusion.
     pub fn styled(&self) -> String {
         let width = self.trials.iter().map(|trial| trial.name.len()).max().unwrap_or(0);
@@ -110,10 +114,22 @@ impl Proof {
 
     fn conclusion(&self) -> String {
         let mut out = String::new();
+        let reference = self.trials.iter().find(|trial| trial.role == Role::Solution);
+        for test in reference.iter().flat_map(|trial| &trial.report.tests) {
+            if test.status == Status::Passed && test.cases.iter().any(|case| case.is_waived) {
+                let name = &test.name;
+                out += &text::warning(&format!(
+                    "the reference passes {name}, which counts for nobody while it is `waived`"
+                ));
+            }
+        }
         let idle = self.idle_tests();
         if !idle.is_empty() {
             let note = format!("no mutant is caught by {}", text::list(idle));
             out += &text::warning(&note);
+        }
+        if let Some(Report { score, max_score, part: Part::Score, .. }) = self.report_on_starter() {
+            out += &format!("The starter earns {score}/{max_score}.\n");
         }
         let flaws = self.flaws();
         out.extend(

@@ -19,7 +19,7 @@ conda_install() { micromamba create --yes --quiet --channel conda-forge --prefix
 # Students' code is compiled by another user, who must be able to reach it.
 llvm=/opt/course-llvm
 packages=({llvmdev,clangxx,lld,compiler-rt}"=${llvm_major:?}" libffi "sysroot_linux-64=2.28")
-[[ ${uses_cmake:?} == false ]] || packages+=(cmake make gtest zlib zstd libxml2-devel "lit=$llvm_major")
+[[ ${uses_cmake:?} == false ]] || packages+=(cmake make flex bison gtest zlib zstd libxml2-devel "lit=$llvm_major")
 conda_install $llvm "${packages[@]}"
 # Projects look for FileCheck and its like beside the other tools.
 ln --symbolic --force $llvm/libexec/llvm/* $llvm/bin

@@ -38,19 +38,22 @@ const LANDMARKS: [&str; 3] = ["course", "labs/build.rs", "docs/student-guide.md"
 #[derive(Debug)]
 pub struct Edition<'a> {
     checkout: &'a Checkout,
-    course: Option<&'a Path>,
     folder: &'a Path,
     labs: Vec<Lab>,
+    /// By their names in `quizzes/`.
+    quizzes: Files,
     earlier: Record,
 }
 
 impl<'a> Edition<'a> {
-    /// For a new or empty `folder`. With no `names` it has the labs of both `checkout` and `course`.
+    /// For a new or empty `folder`. With no `names` it has the labs of both `checkout` and `course`,
+    /// and with no `chapters` their quizzes.
     pub fn new(
         checkout: &'a Checkout,
         course: Option<&'a Path>,
         folder: &'a Path,
         names: &[String],
+        chapters: &[String],
     ) -> Result<Self> {
         let entries = folder.read_dir().into_iter().flatten().flatten();
         if entries.into_iter().any(|entry| entry.file_name() != ".git") && !is_unfinished(folder)? {
@@ -60,15 +63,18 @@ impl<'a> Edition<'a> {
             ));
         }
         let labs = choose(checkout, course, names)?;
-        Ok(Self { checkout, course, folder, labs, earlier: Record::default() })
+        let quizzes = choose_quizzes(checkout, course, chapters)?;
+        Ok(Self { checkout, folder, labs, quizzes, earlier: Record::default() })
     }
 
-    /// For the edition that is in `folder`. With no `names` it keeps the labs that it has.
+    /// For the edition that is in `folder`. With no `names` it keeps the labs that it has,
+    /// and with no `chapters` the quizzes.
     pub fn update(
         checkout: &'a Checkout,
         course: Option<&'a Path>,
         folder: &'a Path,
         names: &[String],
+        chapters: &[String],
     ) -> Result<Self> {
         let has = |name: &&str| folder.join(name).exists();
         if !(LANDMARKS.iter().all(has) || is_unfinished(folder)?)
@@ -79,37 +85,65 @@ impl<'a> Edition<'a> {
         }
         let earlier = Record::read(folder)?.map_or_else(|| presumed_record(folder), Ok)?;
         let labs = choose(checkout, course, if names.is_empty() { earlier.labs() } else { names })?;
-        Ok(Self { checkout, course, folder, labs, earlier })
+        let mut quizzes = choose_quizzes(checkout, course, chapters)?;
+        quizzes
+            .retain(|name, _| !chapters.is_empty() || folder.join("quizzes").join(name).exists());
+        Ok(Self { checkout, folder, labs, quizzes, earlier })
     }
 
     pub fn labs(&self) -> &[Lab] {
         &self.labs
     }
 
+    /// Their chapters.
+    pub fn quizzes(&self) -> impl Iterator<Item = &str> {
+        self.quizzes.keys().filter_map(|name| chapter(name))
+    }
+
     pub fn write(&self) -> Result<Delivered> {
         let first = self.labs.first().map_or("LAB", |lab| &lab.manifest.id);
         let readme = include_str!("../student/README.md").replace("LAB", first);
         let gitignore = include_str!("../student/gitignore").to_owned();
-        let mut files = buildable(self.checkout, &self.labs)?
+        let mut files = buildable(self.checkout, &self.labs)?;
+        files.retain(|name, _| !name.starts_with("quizzes/"));
+        let mut files = files
             .and(self.checkout.read(EXTRAS)?)
-            .and(self.own_quizzes()?.inside("quizzes"))
+            .and(self.quizzes.clone().inside("quizzes"))
             .and(Files::from_iter([("README.md", readme), (".gitignore", gitignore)]));
         let pages = student_pages(&self.checkout.read(["docs"])?.below("docs"), &files);
         files.extend(pages.inside("docs"));
         let labs = self.labs.iter().map(|lab| lab.folder_name().to_owned()).collect();
         Delivery::new(self.folder, labs, &files).make(|| Ok(self.earlier.clone()))
     }
+}
 
-    fn own_quizzes(&self) -> Result<Files> {
-        let folder = self.course.map(|course| course.join("quizzes")).filter(|it| it.is_dir());
-        let is_quiz = |name: &str| {
-            let chapter = name.strip_prefix("ch").and_then(|name| name.strip_suffix(".yaml"));
-            chapter.is_some_and(|chapter| chapter.parse::<u32>().is_ok())
-        };
-        let read =
-            |folder| Files::read_where(folder, |it| is_quiz(&it.file_name().to_string_lossy()));
-        Ok(folder.as_deref().map(read).transpose()?.unwrap_or_default())
+/// The quizzes of `course` join those of `checkout`, and replace any of the same chapter.
+fn choose_quizzes(
+    checkout: &Checkout,
+    course: Option<&Path>,
+    chapters: &[String],
+) -> Result<Files> {
+    let mut quizzes = checkout.read(["quizzes"])?.below("quizzes");
+    if let Some(folder) = course.map(|course| course.join("quizzes")).filter(|it| it.is_dir()) {
+        quizzes.extend(Files::read_where(&folder, |it| {
+            chapter(&it.file_name().to_string_lossy()).is_some()
+        })?);
     }
+    let known: Vec<_> = quizzes.keys().filter_map(|name| chapter(name)).collect();
+    if let Some(unknown) = chapters.iter().find(|it| !known.contains(&it.as_str())) {
+        return Err(Problem::input(format!("there is no quiz {unknown}")).help(format!(
+            "name the quizzes to hand out with --quiz; they are {}",
+            support::text::list(known)
+        )));
+    }
+    let is_chosen = |own: &str| chapters.is_empty() || chapters.iter().any(|it| it == own);
+    quizzes.retain(|name, _| chapter(name).is_some_and(is_chosen));
+    Ok(quizzes)
+}
+
+/// `10`, from `ch10.yaml`.
+fn chapter(name: &str) -> Option<&str> {
+    name.strip_prefix("ch")?.strip_suffix(".yaml").filter(|it| it.parse::<u32>().is_ok())
 }
 
 /// The labs of `course` join those of `checkout`, and replace any of the same name.

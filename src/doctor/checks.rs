@@ -55,7 +55,7 @@ pub fn examine(labs: &[Lab], mut report: impl FnMut(&str, Finding) -> Result<()>
     report("sanitizers", checked)?;
     let tools = labs.iter().filter_map(Lab::tools).min_by_key(Result::is_ok);
     // Only those who take such a lab need them.
-    let found = |it: suite::Tools| Finding::Fine(it.cmake.display().to_string());
+    let found = |it: suite::Tools| Finding::Fine(it.builder.display().to_string());
     tools
         .into_iter()
         .try_for_each(|it| report("CMake and lit", it.map_or_else(Finding::Weak, found)))?;

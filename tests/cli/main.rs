@@ -31,6 +31,8 @@ mod project;
 mod quiz;
 mod released;
 mod replay;
+mod runners;
+mod secrecy;
 mod snapshots;
 mod term;
 mod usage;

@@ -1,5 +1,8 @@
 //! A lab that is imported from a CMake project, with tests of lit, CTest and gtest.
 
+use std::sync::LazyLock;
+
+use grader::Files;
 use serde_json::Value;
 
 use crate::folder::Folder;
@@ -11,13 +14,19 @@ fn import(folder: &Folder, student: &str) -> Finished {
     folder.course(["lab", "import", "calc", "--id", "calc", "--student", student]).run()
 }
 
+/// It is imported once, since that builds it from nothing.
 fn imported() -> Folder {
-    let folder = Folder::with(&[("tests/cli/data/calc", "calc")]);
-    import(&folder, "src")
-        .exits(0)
-        .prints("no student code, so consider `points: 0` for them:\n  free.test\n");
-    folder.write("labs/calc/starter/src/twice.c", "int twice(int n) { return 0; }\n");
-    folder.write("labs/calc/starter/src/twice.h", folder.read("calc/src/twice.h"));
+    static LAB: LazyLock<Files> = LazyLock::new(|| {
+        let folder = Folder::with(&[("tests/cli/data/calc", "calc")]);
+        folder.write("given/src/twice.c", "int twice(int n) { return 0; }\n");
+        folder.write("given/src/twice.h", folder.read("calc/src/twice.h"));
+        let mut import = folder.course("lab import calc --id calc --student src".split(' '));
+        import.args(["--starter", "given", "--hidden", "checks/ir/secret.test"]);
+        import.run().exits(0).prints("so they start at 0 points:\n  free.test\n");
+        Files::read(&folder.path("labs")).unwrap()
+    });
+    let folder = Folder::with(&[]);
+    LAB.write(&folder.path("labs")).unwrap();
     folder
 }
 
@@ -35,7 +44,7 @@ fn with_status(report: &Value, status: &str) -> Vec<String> {
 fn each_test_is_a_point_and_only_the_students_paths_count() {
     let folder = imported();
     let right = test(&folder, RIGHT, &["--format=json"]).exits(0).json();
-    assert_eq!((&right["score"], &right["max_score"]), (&5.into(), &5.into()));
+    assert_eq!((&right["score"], &right["max_score"]), (&3.into(), &3.into()));
     assert_eq!(with_status(&right, "skipped"), ["gpu.test", "Twice.Later"]);
 
     folder.write("mine/checks/ir/emits.test", "RUN: true\n");
@@ -63,17 +72,13 @@ fn a_failure_shows_its_run_line_its_check_and_a_command_that_replays_it() {
 #[test]
 fn a_class_is_graded_with_a_hidden_test_that_no_student_gets() {
     let folder = imported();
-    folder.edit(
-        "labs/calc/lab.yaml",
-        "\"secret.test\", points: 1",
-        "secret.test, hidden: true, points: 4",
-    );
+    folder.edit("labs/calc/lab.yaml", "hidden: true, points: 1", "hidden: true, points: 4");
     test(&folder, RIGHT, &[]).exits(0);
     folder.course(["pack", "calc", "mine", "--output", "class/packed.zip"]).run().exits(0);
     folder.write("class/loose/twice.c", "int twice(int n) { return n < 100 ? 2 * n : 0; }\n");
     folder.course(["grade", "calc", "class", "--out", "out", "--unconfined"]).run().exits(0);
     let grades = folder.read("out/grades.csv");
-    assert!(grades.contains("loose,,4,8,") && grades.contains("packed,,8,8,"), "{grades}");
+    assert!(grades.contains("loose,,3,7,") && grades.contains("packed,,7,7,"), "{grades}");
 
     folder.course(["edition", "public", "--lab", "calc", "--checkout"]).arg(root()).run().exits(0);
     folder.course(["start", "calc", "fresh"]).run().exits(0);
@@ -95,7 +100,7 @@ fn the_sanitizers_fail_code_that_prints_the_right_answer() {
         "build:\n  flags: [\"-fsanitize=address,undefined\"]\n",
     );
     test(&folder, RIGHT, &[]).exits(0);
-    test(&folder, overflows, &[]).exits(1).prints("twice.c:4").prints("1/5");
+    test(&folder, overflows, &[]).exits(1).prints("twice.c:4").prints("0/3");
 }
 
 #[test]
@@ -120,7 +125,7 @@ fn a_skipped_test_costs_nothing_under_a_shared_requirement() {
     }
     let requirement = "requirements: [{ id: R1, title: IR, points: 10 }]\ntests:";
     folder.edit("labs/calc/lab.yaml", "tests:", requirement);
-    test(&folder, RIGHT, &[]).exits(0).prints("R1 10/10").prints("14/14");
+    test(&folder, RIGHT, &[]).exits(0).prints("R1 10/10").prints("12/12");
 }
 
 #[test]

@@ -82,9 +82,22 @@ fn the_quiz_and_the_snapshots_are_unchanged() {
 }
 
 #[test]
-fn labs_of_each_kind_and_their_goals_give_the_same_snapshots_from_the_same_facts() {
+fn labs_of_each_kind_and_their_goals_give_the_same_grades_from_the_same_facts() {
     let folder = stored_by(SECOND);
-    run(&folder, "snapshots check labs").exits(0).prints("13 snapshots");
+    let without_feedback = || {
+        let files = Files::read(&folder.path("course/snapshots")).unwrap();
+        let grade = |name: &String| {
+            (
+                name.clone(),
+                files.text(name).unwrap().split("=== feedback").next().unwrap().to_owned(),
+            )
+        };
+        Files::from_iter(files.keys().map(grade))
+    };
+    let stored = without_feedback();
+    run(&folder, "snapshots check labs").exits(1).prints("13 snapshots");
+    run(&folder, "snapshots accept --all").exits(0);
+    assert_eq!(without_feedback(), stored);
     folder.edit("course/labs/sum/lab.yaml", "Mind the sign.", "Mind the minus.");
     run(&folder, "snapshots check sum").exits(1).prints("is reworded").prints("1 decision");
 }

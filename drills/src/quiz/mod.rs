@@ -25,10 +25,7 @@ use crate::{
 const AT_ONCE: usize = 3;
 
 /// The quizzes that need no course folder, by chapter.
-pub const BUILT_IN: &[(&str, &str)] = &[
-    ("10", include_str!("../../../quizzes/ch10.yaml")),
-    ("24", include_str!("../../../quizzes/ch24.yaml")),
-];
+pub const BUILT_IN: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/quizzes.rs"));
 
 #[derive(Debug)]
 pub struct Quiz {

@@ -83,8 +83,11 @@ impl Builder {
         let mut ours = self.harness.clone();
         let mut link_flags = self.compiler().library_flags();
         if self.compiler().active_sanitizers().is_some() {
-            ours.extend(instrument::CHECKS.map(|(name, source)| (name.into(), source.into())));
-            link_flags.push(instrument::CHECKS_LINK_FLAG.into());
+            let checks = instrument::CHECKS.into_iter().chain(instrument::LEAKS);
+            ours.extend(checks.map(|(name, source)| (name.into(), source.into())));
+            link_flags.extend(
+                [instrument::CHECKS_LINK_FLAG, instrument::LEAKS_LINK_FLAG].map(Into::into),
+            );
         }
         let library =
             self.link(&self.shortcuts, submission, &ours, link_flags.clone(), observer)?;
@@ -105,13 +108,12 @@ impl Builder {
 
     /// The sources below `src/` in `submission`, which have a `main` of their own.
     pub fn program(&self, submission: &Tree, observer: &Observer<'_>) -> Made<Built> {
-        self.link(
-            &self.shortcuts,
-            submission,
-            &Tree::new(),
-            self.compiler().program_flags(),
-            observer,
-        )
+        let (mut ours, mut link_flags) = (Tree::new(), self.compiler().program_flags());
+        if self.compiler().active_sanitizers().is_some() {
+            ours.extend(instrument::LEAKS.map(|(name, source)| (name.into(), source.into())));
+            link_flags.push(instrument::LEAKS_LINK_FLAG.into());
+        }
+        self.link(&self.shortcuts, submission, &ours, link_flags, observer)
     }
 
     /// The object that another build system would make of `source` with `flags`, and the warnings.
@@ -217,7 +219,11 @@ impl Builder {
 
     fn our_object(&self, source: &str, ours: &Tree) -> Result<PathBuf, MachineFault> {
         // Hidden, so that a JIT finds nothing of the harness by searching the process.
-        let arguments = ["-fvisibility=hidden", "-w", "-c", source];
+        let mut arguments = vec!["-fvisibility=hidden", "-w", "-c", source];
+        if self.compiler().is_for_c {
+            // Such a lab's flags may name a standard of C, and its link has no C++ library.
+            arguments.extend(["-std=c++17", "-fno-exceptions"]);
+        }
         let folder = source.split_inclusive('/').next().unwrap_or_default();
         let mut files = ours.clone();
         files.retain(|name, _| name.starts_with(folder));

@@ -12,13 +12,24 @@ pub const SWITCHED_OFF: &str = "COURSE_NO_SANITIZERS";
 /// A lab asks for both with this among its flags.
 pub const FLAG: &str = "-fsanitize=address,undefined";
 
-pub(crate) const CHECKS: [(&str, &str); 3] = [
+/// This environment variable keeps leaks off stderr with `none`. With `offsets`, no symbolizer is
+/// started for them.
+pub const LEAK_NOTES: &str = "COURSE_LEAK_NOTES";
+
+/// Linked with every submission.
+pub(crate) const LEAKS: [(&str, &str); 2] = [
     ("checks/Checks.h", include_str!("sanitizer/Checks.h")),
+    ("checks/Leaks.cpp", include_str!("sanitizer/Leaks.cpp")),
+];
+pub(crate) const LEAKS_LINK_FLAG: &str =
+    "-Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=strdup,--wrap=_Znwm,--wrap=_Znam";
+
+/// Linked with a library too.
+pub(crate) const CHECKS: [(&str, &str); 2] = [
     ("checks/Checks.cpp", include_str!("sanitizer/Checks.cpp")),
     ("checks/Errors.cpp", include_str!("sanitizer/Errors.cpp")),
 ];
-pub(crate) const CHECKS_LINK_FLAG: &str =
-    "-Wl,--wrap=malloc,--wrap=_Znwm,--wrap=_Znam,--wrap=__assert_fail,--wrap=exit";
+pub(crate) const CHECKS_LINK_FLAG: &str = "-Wl,--wrap=__assert_fail,--wrap=exit";
 
 /// LLVM has no type information for `vptr`, and compiled code no signature for `function`.
 const CLANG: [&str; 2] = ["-fno-sanitize=vptr,function", "-shared-libasan"];
@@ -35,7 +46,7 @@ const OPTIONS: [&str; 6] = [
     "max_malloc_fill_size=16777216:max_free_fill_size=16777216:detect_stack_use_after_return=1",
     // LLVM's inline allocators would poison memory that its uninstrumented code then hands out.
     "allow_user_poisoning=0:detect_container_overflow=0:detect_odr_violation=0",
-    // It must trace threads, which a job may not, so Checks.cpp finds leaks. Only it needs TLS.
+    // It must trace threads, which a job may not, so Leaks.cpp finds leaks. Only it needs TLS.
     "detect_leaks=0:intercept_tls_get_addr=0",
     // Every fork must fault in the pages that these two touch.
     "quarantine_size_mb=32:max_uar_stack_size_log=16",
@@ -106,7 +117,7 @@ impl Sanitizers {
         self.flags().map(Into::into).chain([format!("-Wl,-rpath,{folder}")]).collect()
     }
 
-    /// For processes that a job starts. They cannot abort, so they end with [`REPORTED`].
+    /// For processes that a job starts. They may be unable to abort, so they end with [`REPORTED`].
     pub fn environment_of_children(&self, symbolizer: Option<&Path>) -> Vec<(String, String)> {
         let mut environment = self.environment(Detail::Quick, symbolizer);
         for (_, options) in environment.iter_mut().filter(|(name, _)| name.ends_with("_OPTIONS")) {

@@ -15,13 +15,31 @@ pub(super) struct FileCheck {
     pub directives: Vec<u8>,
 }
 
+impl FileCheck {
+    /// The program may be given the very file that has them, and each would match its own copy.
+    fn without_directives(&self, output: &[u8]) -> Vec<u8> {
+        let (checks, mut output) = (
+            String::from_utf8_lossy(&self.directives),
+            String::from_utf8_lossy(output).into_owned(),
+        );
+        for line in checks.lines() {
+            if let Some(directive) =
+                line.find("CHECK").map(|at| line[at..].trim_end()).filter(|it| it.contains(':'))
+            {
+                output = output.replace(directive, "");
+            }
+        }
+        output.into()
+    }
+}
+
 impl Check for FileCheck {
     fn judge(&self, seen: &Observation, tools: &dyn Runner) -> Result<Judgement, MachineFault> {
         let name = &self.name;
         let job = Job {
             args: ["--allow-empty", "--dump-input=never", name].map(Into::into).into(),
             inputs: vec![Input::bytes(name, &self.directives[..])],
-            stdin: seen.stdout.clone(),
+            stdin: self.without_directives(&seen.stdout),
             readable: vec![Llvm::find()?.prefix.clone()],
             ..Job::new(Program::Executable(suite::file_check()?), Limits::default().into())
         };

@@ -36,6 +36,9 @@ impl Judgement {
     pub(crate) const PASSED: Self =
         Self { credit: Some(1.0), differences: Vec::new(), symptom: None, is_decisive: false };
 
+    pub(crate) const SKIPPED: Self =
+        Self { credit: None, differences: Vec::new(), symptom: None, is_decisive: false };
+
     /// Full credit without `differences`, and none with any.
     pub(crate) fn of(differences: Vec<Difference>) -> Self {
         let credit = Some(if differences.is_empty() { 1.0 } else { 0.0 });

@@ -5,6 +5,7 @@ mod judgement;
 mod lines;
 mod pattern;
 mod runner;
+mod stages;
 mod status;
 mod steps;
 
@@ -17,6 +18,7 @@ pub(crate) use self::judgement::{Check, Judgement};
 use self::lines::Lines;
 use self::pattern::Matches;
 pub(crate) use self::runner::RunnersVerdict;
+pub(crate) use self::stages::EarlierStages;
 use self::status::Status;
 use self::steps::Steps;
 use crate::manifest::Recipe;

@@ -9,7 +9,7 @@ use crate::report::Difference;
 
 #[derive(Debug)]
 pub(crate) struct RunnersVerdict {
-    /// The student's code could have gtest or CTest skip a test, and must gain nothing by that.
+    /// The student's code could have its runner skip a test, and must gain nothing by that.
     pub is_skip_free: bool,
 }
 
@@ -24,14 +24,15 @@ impl Check for RunnersVerdict {
         };
         Ok(match Verdict::of_report(&seen.report) {
             Some(Verdict::Passed) => Judgement::PASSED,
-            Some(Verdict::Skipped) if self.is_skip_free => {
-                Judgement { credit: None, ..Judgement::PASSED }
-            }
-            Some(Verdict::Skipped) => Judgement::of(vec![step(
-                "".into(),
-                "a result".into(),
-                "the test was skipped".into(),
-            )]),
+            Some(Verdict::Skipped) if self.is_skip_free => Judgement::SKIPPED,
+            Some(Verdict::Skipped) => Judgement {
+                symptom: Some("a test that counts is skipped".into()),
+                ..Judgement::of(vec![step(
+                    "RUN:".into(),
+                    "a result".into(),
+                    "the test was skipped".into(),
+                )])
+            },
             Some(Verdict::Failed(Failure { symptom, action, expected, actual, is_reported })) => {
                 let mut differences = vec![step(action, expected, actual)];
                 if is_reported {

@@ -2,8 +2,12 @@
 
 use std::collections::BTreeMap;
 
+use contain::End;
+
 use crate::case::Attempt;
+use crate::format::UNFIT_FOR_HIDDEN;
 use crate::manifest::{Clue, Step};
+use crate::observation::{NO_NEWLINE, STDOUT};
 use crate::report::Difference;
 
 /// Hints are matched against no more than this of each end of stderr.
@@ -80,9 +84,62 @@ pub(super) fn symptom(failure: &Attempt<'_>) -> String {
         Difference::Ending { actual, .. } => Some(format!("the process {actual}")),
         _ => None,
     });
-    // The tests of one `each` are one cause.
+    ending.unwrap_or_else(|| by_its_test(failure))
+}
+
+/// The same in words that are all our own, for a failure that may show nothing of its run.
+pub(super) fn discreet_symptom(failure: &Attempt<'_>) -> String {
+    if let Some(finding) = failure.finding() {
+        return finding.headline().to_owned();
+    }
+    match failure.differences() {
+        _ if failure.judgement.symptom.as_deref() == Some(UNFIT_FOR_HIDDEN) => {
+            UNFIT_FOR_HIDDEN.into()
+        }
+        [Difference::Ending { .. }] if !matches!(failure.seen.end, End::Exited(_)) => {
+            format!("the process {}", failure.seen.end)
+        }
+        _ => by_its_test(failure),
+    }
+}
+
+/// The tests of one `each` are one cause.
+fn by_its_test(failure: &Attempt<'_>) -> String {
     let test = failure.case.test;
-    ending.unwrap_or_else(|| format!("{} fails", test.family.as_ref().unwrap_or(&test.name)))
+    let name = test.family.as_ref().unwrap_or(&test.name);
+    match wrong_lines(failure).filter(|_| failure.case.has_own_output) {
+        Some(flaw) => format!("in {name}, {flaw}"),
+        None => format!("{name} fails"),
+    }
+}
+
+/// What is wrong with the first stream that differs.
+fn wrong_lines(failure: &Attempt<'_>) -> Option<String> {
+    let Difference::Lines { stream, expected, actual } = failure.differences().first()? else {
+        return None;
+    };
+    let seen = |lines: &[String]| {
+        lines
+            .concat()
+            .replace(NO_NEWLINE, "")
+            .replace(|c: char| !c.is_alphanumeric() && !c.is_ascii_graphic(), "")
+    };
+    let sorted = |lines: &[String]| {
+        let mut lines = lines.to_vec();
+        lines.sort();
+        lines
+    };
+    let flaws = [
+        (actual.is_empty(), "is missing"),
+        (seen(expected) == seen(actual), "differs only in spacing or invisible characters"),
+        (expected.starts_with(actual), "stops early"),
+        (actual.starts_with(expected), "goes on too long"),
+        (sorted(expected) == sorted(actual), "has its lines in the wrong order"),
+    ];
+    let flaw = flaws.into_iter().find(|(applies, _)| *applies).map_or("is wrong", |(_, it)| it);
+    let subject =
+        if stream == STDOUT { "the output".into() } else { format!("`{stream}` on stderr") };
+    Some(format!("{subject} {flaw}"))
 }
 
 /// The message of a step that should have succeeded.

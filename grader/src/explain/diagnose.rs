@@ -6,7 +6,9 @@ use cxx::Rejection;
 use cxx::sanitizer::Finding;
 use support::text;
 
-use super::clues::{Clues, clues, shows_error, symptom, unchecked_error, unexpected_error};
+use super::clues::{
+    Clues, clues, discreet_symptom, shows_error, symptom, unchecked_error, unexpected_error,
+};
 use crate::case::Attempt;
 use crate::manifest::{Channel, Clue, Hint, Pattern, Wording};
 use crate::plan::Plan;
@@ -37,14 +39,24 @@ pub(crate) fn causes(plan: &Plan<'_>, attempts: &[Attempt<'_>]) -> Vec<Cause> {
     let mut failures: Vec<_> = attempts.iter().filter(|attempt| attempt.failed()).collect();
     failures.sort_by_key(|failure| failure.case.milestone());
     let mut seen = BTreeSet::new();
-    let errors = failures.iter().filter_map(|it| Some((unexpected_error(it)?, *it)));
+    let (hidden, visible): (Vec<_>, Vec<_>) =
+        failures.iter().copied().partition(|it| it.case.test.hidden);
+    let errors = visible.iter().chain(&hidden).filter_map(|it| Some((unexpected_error(it)?, *it)));
     let errors: Vec<_> = errors.filter(|(error, _)| seen.insert(error.clone())).collect();
+
+    // A hidden test's run may give a cause only a name that a visible one gives it too.
+    let open_labels: BTreeSet<_> = visible.iter().map(|it| name(plan.rubric.hints, it).0).collect();
 
     let (mut groups, mut places) = (Vec::new(), BTreeMap::new());
     for &failure in &failures {
         // One error has one cause, in however many ways it shows.
         let first = errors.iter().find(|(error, _)| shows_error(failure, error));
-        let (label, hint) = name(plan.rubric.hints, first.map_or(failure, |(_, first)| first));
+        let first = first.map_or(failure, |(_, first)| first);
+        let (mut label, hint) = name(plan.rubric.hints, first);
+        if first.case.test.hidden && hint.is_none() && !open_labels.contains(&label) {
+            label =
+                if failure.case.test.hidden { discreet_symptom(failure) } else { symptom(failure) };
+        }
         let place = *places.entry(label.clone()).or_insert(groups.len());
         if place == groups.len() {
             groups.push(Group { label, hint, failures: Vec::new(), following: Vec::new() });

@@ -1,16 +1,20 @@
 //! The submission has a `main`, and becomes an executable that a case may put in a pipeline.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use contain::{End, Input, Job, MachineFault, Outcome, Program, Signal};
-use cxx::sanitizer::{REPORTED, ends_a_report};
+use cxx::sanitizer::{LEAK_NOTES, REPORTED, ends_a_report};
 use cxx::{Builder, Built, Compiler, Made, Observer};
 use regex_lite::Regex;
 use support::Result;
 
 use super::seam::{Format, Product};
 use crate::case::Case;
+use crate::check::EarlierStages;
+use crate::hosting::host_arguments;
 use crate::manifest::{Command, Limits, Manifest, Mistakes, Recipe};
+use crate::pipeline::{self, Stage};
 use crate::{Files, Layout};
 
 #[derive(Debug)]
@@ -54,14 +58,20 @@ impl Format for Executable {
         mistakes.require_arguments(at, &run.arguments);
     }
 
+    fn adapt(&self, case: &mut Case<'_>) {
+        case.checks.insert(0, Arc::new(EarlierStages));
+        case.has_own_output = true;
+    }
+
     fn build(&self, builder: &Builder, files: &Files, observer: &Observer<'_>) -> Made<Built> {
         builder.program(files, observer)
     }
 
     fn launch(&self, compiler: &Compiler, path: &Path) -> Result<Job> {
-        let mut job = Job::new(Program::Executable("/bin/bash".into()), Limits::default().into());
+        let mut job = Job::new(Program::Course, Limits::default().into());
         job.inputs.extend(self.names.iter().map(|name| Input::lent(name, path)));
-        // GNU's linker sets a program's mode, which a job cannot.
+        job.inputs.push(Input::folder("linker"));
+        // The machine may have no other.
         job.inputs.push(Input::lent("linker/ld", &compiler.linker));
         let search = format!("/proc/self/cwd:.:{}:/usr/bin:/bin", compiler.llvm.bin_dir.display());
         job.env = vec![("PATH".into(), search), ("COMPILER_PATH".into(), "linker".into())];
@@ -70,6 +80,7 @@ impl Format for Executable {
             let environment =
                 sanitizers.environment_of_children(compiler.symbolizer().ok().as_deref());
             job.env.extend(environment.into_iter().filter(|(name, _)| name.ends_with("_OPTIONS")));
+            job.env.push((LEAK_NOTES.into(), "offsets".into()));
             // They read their own process's maps.
             job.readable.push("/proc".into());
         }
@@ -77,17 +88,32 @@ impl Format for Executable {
     }
 
     fn job(&self, launch: &Job, case: &Case<'_>) -> Job {
-        let (job, mut words) = (case.job_from(launch), case.words());
+        let (mut job, mut words) = (case.job_from(launch), case.words());
         if self.names.contains(&words[0]) && !words.iter().any(|it| Command::is_operator(it)) {
             let program = Program::Executable(format!("./{}", words.remove(0)).into());
             return Job { program, args: words, ..job };
         }
-        let script = Command::spell(&words, None);
-        Job { args: ["-o", "pipefail", "-c", &script].map(Into::into).into(), ..job }
+        // A note on stderr would become part of what is judged.
+        if words.iter().any(|word| word == "2>&1") {
+            job.env.push((LEAK_NOTES.into(), "none".into()));
+        }
+        Job {
+            args: [host_arguments(Some(pipeline::CODE)), vec!["-".into()], words].concat(),
+            ..job
+        }
     }
 
     fn observe(&self, case: &Case<'_>, mut ran: Outcome) -> Result<Outcome, MachineFault> {
         let wanted = case.recipe.expect.as_ref().and_then(|expect| expect.status);
+        // The last stage's signal is a crash, unless it is expected as a shell would give it.
+        if let Some(Stage { end: end @ End::Signalled(signal), is_last: true, .. }) =
+            Stage::of_report(&ran.report)
+            && matches!(ran.end, End::Exited(status) if Some(status) != wanted)
+            && !case.recipe.needs_transcript()
+            && !signal.is_termination()
+        {
+            ran.end = end;
+        }
         // A pipeline's status may be that of a later part.
         if (ran.end == End::Exited(REPORTED) && wanted != Some(REPORTED))
             || ends_a_report(&ran.stderr)

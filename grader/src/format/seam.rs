@@ -53,6 +53,17 @@ pub(crate) trait Format: Debug + Send + Sync {
         Ok(launch)
     }
 
+    /// Adds to `launch` whatever else its cases need, that is built from `files` or found by running them.
+    fn rehearse(
+        &self,
+        launch: Job,
+        _: &Builder,
+        _files: &Files,
+        _with_hidden: bool,
+    ) -> Result<Job, MachineFault> {
+        Ok(launch)
+    }
+
     fn job(&self, launch: &Job, case: &Case<'_>) -> Job {
         let mut job = case.job_from(launch);
         job.args.extend(case.words());

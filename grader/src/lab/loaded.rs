@@ -9,7 +9,7 @@ use support::{Context, Problem, Result};
 
 use super::source::Source;
 use super::validate::validate;
-use crate::format::{self, Format, PROJECT};
+use crate::format::{self, Format, HIDDEN, PROJECT};
 use crate::manifest::{Manifest, Part, Precompile, Test, expand};
 use crate::transcript::Transcript;
 use crate::{Code, Files, Generated, Layout, Submission};
@@ -30,8 +30,8 @@ impl Lab {
     /// `manifest` is `source`'s own, and `codes` is all the code that it might ask for.
     pub fn new(source: Source, mut manifest: Manifest, codes: &[&'static Code]) -> Result<Self> {
         // A project's tests may be about line ends.
-        let project = source.files.below(PROJECT).inside(PROJECT);
-        let files = source.files.clone().text_decoded().and(project);
+        let [project, hidden] = [PROJECT, HIDDEN].map(|it| source.files.below(it).inside(it));
+        let files = source.files.clone().text_decoded().and(project).and(hidden);
         let inputs = files.below("inputs");
         expand(&mut manifest.tests, &mut manifest.requirements, &inputs);
         manifest.bonus = source.bonus()?;

@@ -1,5 +1,6 @@
 //! A lab: its documents, its files and its accepted transcripts.
 
+mod apart;
 mod handout;
 mod leftover;
 mod loaded;
@@ -8,6 +9,7 @@ mod source;
 mod specimen;
 mod validate;
 
+pub use self::apart::require_hidden_apart;
 pub use self::handout::misstated_points;
 pub use self::leftover::is_leftover;
 pub use self::loaded::Lab;

@@ -7,7 +7,7 @@ use support::{Context, Result};
 
 use super::loaded::Lab;
 use crate::Files;
-use crate::format::PROJECT;
+use crate::format::{HIDDEN, PROJECT};
 use crate::manifest::Test;
 
 const HANDOUT: &str = "README.md";
@@ -30,7 +30,8 @@ pub fn student_files(lab: &Lab) -> Result<Files> {
 
 /// The lab as an autograder needs it.
 pub fn grading_files(lab: &Lab) -> Files {
-    called_for(lab, |_| true).and(lab.files().below(PROJECT).inside(PROJECT))
+    let [project, hidden] = [PROJECT, HIDDEN].map(|it| lab.files().below(it).inside(it));
+    called_for(lab, |_| true).and(project).and(hidden)
 }
 
 /// What a working copy holds that is not the student's to write.
@@ -68,7 +69,7 @@ fn called_for(lab: &Lab, is_shipped: fn(&Test) -> bool) -> Files {
         }
         Some(("starter", _)) => !cxx::sources::is_output(name) && *name != packed,
         Some(("include" | "harness", _)) => true,
-        Some((PROJECT, _)) => false,
+        Some((PROJECT | HIDDEN, _)) => false,
         _ => named.contains(&name.as_str()) || names(&handout, name),
     });
     files.and(lab.format.surroundings().inside(PROJECT))

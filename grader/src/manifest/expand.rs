@@ -26,11 +26,19 @@ pub(crate) fn expand(tests: &mut Vec<Test>, requirements: &mut Vec<Requirement>,
 
 fn one_for_each(test: Test, inputs: &Files) -> Vec<Test> {
     let Some(each) = &test.each else { return vec![test] };
-    let (start, end) = each.split_once('*').unwrap_or((each, ""));
-    let names = inputs.keys().filter(|name| name.starts_with(start) && name.ends_with(end));
-    let stems = names.map(|name| name.rsplit_once('.').map_or(&**name, |(stem, _)| stem));
-    let tests: Vec<_> = stems.map(|stem| for_input(&test, stem)).collect();
+    let tests = Vec::from_iter(each_match(each, inputs).into_iter().map(|it| for_input(&test, it)));
     if tests.is_empty() { vec![test] } else { tests }
+}
+
+/// The paths of the `files` that match `pattern`, without their extensions.
+pub(crate) fn each_match<'a>(pattern: &str, files: &'a Files) -> Vec<&'a str> {
+    let (start, end) = pattern.split_once('*').unwrap_or((pattern, ""));
+    let names = files.keys().filter(|name| name.starts_with(start) && name.ends_with(end));
+    names.map(|name| name.rsplit_once('.').map_or(&**name, |(stem, _)| stem)).collect()
+}
+
+pub(crate) fn with_stem(text: &str, stem: &str) -> String {
+    text.replace(EACH, stem)
 }
 
 fn for_input(family: &Test, stem: &str) -> Test {
@@ -43,7 +51,7 @@ fn for_input(family: &Test, stem: &str) -> Test {
     for Recipe { run, stdin, expect, .. } in &mut test.cases {
         let expected = expect.iter_mut().flat_map(|it| it.file.iter_mut().chain(&mut it.check));
         for word in run.arguments.iter_mut().chain(stdin).chain(expected) {
-            *word = word.replace(EACH, stem);
+            *word = with_stem(word, stem);
         }
     }
     test

@@ -7,7 +7,7 @@ mod model;
 mod syntax;
 mod test;
 
-pub(crate) use self::expand::expand;
+pub(crate) use self::expand::{each_match, expand, with_stem};
 pub use self::hint::{Clue, Hint};
 pub(crate) use self::mistakes::{Mistakes, Names, parse};
 pub(crate) use self::model::Bonus;

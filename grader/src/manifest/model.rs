@@ -155,7 +155,8 @@ pub struct Build {
     /// The executables that a build leaves for the student.
     #[serde(default)]
     pub programs: Vec<String>,
-    pub cmake: Option<suite::Cmake>,
+    #[serde(alias = "cmake")]
+    pub project: Option<suite::Setup>,
 }
 
 fn clang() -> String {

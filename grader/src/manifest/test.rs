@@ -19,6 +19,8 @@ pub struct Test {
     pub labels: Vec<String>,
     pub milestone: usize,
     pub hidden: bool,
+    /// It counts for nobody, since the reference does not pass it.
+    pub waived: bool,
     /// Short for a test of each input that matches.
     pub each: Option<String>,
     pub cases: Vec<Recipe>,

@@ -5,6 +5,7 @@ use support::style::{BAD, FAINT, GOOD};
 use support::text::{self, printable};
 
 use super::index::Index;
+use super::visible;
 use crate::manifest::Wording;
 use crate::report::{CaseResult, Cause, Difference, Status, TestResult};
 
@@ -108,12 +109,18 @@ fn lines(stream: &str, expected: &[String], actual: &[String]) -> String {
     let first = changes.iter().position(|change| change.tag() != ChangeTag::Equal).unwrap_or(0);
     let shown = changes.iter().skip(first.saturating_sub(CONTEXT_LINES));
     let mut lines = vec![format!("{BAD}- expected{BAD:#}, {GOOD}+ actual{GOOD:#}")];
+    let with_tag = |tag| {
+        Vec::from_iter(
+            changes.iter().filter(|it| it.tag() == tag).map(|it| it.value_ref().as_str()),
+        )
+    };
+    let (deleted, inserted) = (with_tag(ChangeTag::Delete), with_tag(ChangeTag::Insert));
     lines.extend(shown.clone().take(MOST_DIFF_LINES).map(|change| {
-        let line = printable(change.value_ref());
+        let line = change.value_ref();
         match change.tag() {
-            ChangeTag::Equal => format!("  {line}"),
-            ChangeTag::Delete => format!("{BAD}- {line}{BAD:#}"),
-            ChangeTag::Insert => format!("{GOOD}+ {line}{GOOD:#}"),
+            ChangeTag::Equal => format!("  {}", printable(line)),
+            ChangeTag::Delete => format!("{BAD}- {}{BAD:#}", visible::shown(line, &inserted)),
+            ChangeTag::Insert => format!("{GOOD}+ {}{GOOD:#}", visible::shown(line, &deleted)),
         }
     }));
     if shown.count() > MOST_DIFF_LINES {

@@ -8,6 +8,7 @@ mod junit;
 mod matrix;
 mod progress;
 mod terminal;
+mod visible;
 
 pub use self::gradescope::{gradescope, gradescope_refusal};
 pub use self::json::json;

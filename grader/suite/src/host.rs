@@ -1,86 +1,193 @@
-//! What runs inside each job: it sets the stage, and has CMake or a test runner act on it.
+//! What runs inside each job: it sets the stage, and has the build or a test runner act on it.
 
+use std::collections::BTreeMap;
+use std::fs;
 use std::io::{self, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::time::SystemTime;
 
-use support::{Context, Problem, Result};
+use serde::{Deserialize, Serialize};
+use support::{Context, Result};
 
-use crate::stage::{GIVEN, OBJECTS, OUTPUT, STAGED, Stage, program};
-use crate::{Verdict, runners};
+use crate::runners::{self, Listed};
+use crate::setup::Orders;
+use crate::stage::{GIVEN, OBJECTS, OUTPUT, STAGED, STUDENTS, Stage, files};
+use crate::verdict::Verdict;
 
 /// Set where a person watches, who then gets all that the test printed.
 pub const IN_THE_OPEN: &str = "COURSE_IN_THE_OPEN";
 
+/// The input that has a test's [`Verdict`], if an earlier job has found one.
+pub const KNOWN: &str = "known.json";
+
+/// What came of building and testing a project as its authors would.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Plain {
+    pub tests: Vec<(Listed, Verdict)>,
+    /// The sources of its gtest cases.
+    pub test_sources: Vec<String>,
+    /// Those that the project's own rules give lit.
+    pub lit_parameters: Vec<String>,
+    /// The files that it came with and that its build wrote anew.
+    pub products: Vec<String>,
+    /// Of the test that took longest.
+    pub seconds: f64,
+}
+
 /// Returns the exit status.
 pub fn serve(archive: &Path, command: &[String]) -> Result<u8> {
-    let stage = Stage::new().or_machine("make a folder")?;
+    let known = fs::read(KNOWN).ok().and_then(|it| Verdict::of_report(&it));
+    if known == Some(Verdict::Passed) || (known.is_some() && !archive.exists()) {
+        report(STAGED)?;
+        return conclude(&known.unwrap_or(Verdict::Passed));
+    }
+    let orders = std::env::var(Orders::VARIABLE).unwrap_or_default();
+    let orders = serde_json::from_str(&orders).or_machine("read the job's orders")?;
+    let mut stage = Stage::new(orders).or_machine("make a folder")?;
     let words: Vec<_> = command.iter().map(String::as_str).collect();
-    set(&stage, archive, words.first() == Some(&"build")).or_machine("unpack the project")?;
-    let is_open = std::env::var_os(IN_THE_OPEN).is_some();
-    let report = |line: &str| match is_open {
-        true => Ok(()),
-        false => contain::inherited(contain::REPORT_FD).and_then(|mut it| writeln!(it, "{line}")),
-    };
-    report(STAGED).or_machine("report")?;
+    set(&stage, archive).or_machine("unpack the project")?;
+    report(STAGED)?;
     match words[..] {
-        ["configure", ref options @ ..] => configure(&stage, options).or_machine("run CMake"),
-        ["build", ref changes @ ..] => build(&stage, changes).or_machine("run CMake"),
-        ["list"] => report(&json(&runners::list(&stage)?)?).map(|()| 0).or_machine("report"),
+        ["configure"] => prepare(&stage).or_machine("build the project"),
+        [how @ ("build" | "attempt"), ref changes @ ..] => {
+            build(&stage, changes, how == "attempt").or_machine("build the project")
+        }
+        ["plain", original, ref commands @ ..] => plain(&mut stage, original.as_ref(), commands),
+        ["list"] => answer(&runners::list(&stage)?).map(|()| 0),
+        ["together", ref group @ ..] => answer(&runners::together(&stage, group)?).map(|()| 0),
         _ => {
-            let (verdict, said) = runners::run(&stage, &words, is_open)?;
-            eprint!("{said}");
-            report(&json(&verdict)?).or_machine("report")?;
-            Ok(matches!(verdict, Verdict::Failed(_)).into())
+            let ran = runners::run(&stage, &words)?;
+            eprint!("{}", if is_open() { &ran.whole } else { &ran.gist });
+            // A failure that the test shows alone is the better one to tell.
+            let has_failed = matches!(ran.verdict, Verdict::Failed(_));
+            conclude(&known.filter(|_| !has_failed).unwrap_or(ran.verdict))
         }
     }
 }
 
 /// What is given comes last, so that `make` takes it for new, and the objects for newer still.
-fn set(stage: &Stage, archive: &Path, will_make: bool) -> io::Result<()> {
+fn set(stage: &Stage, archive: &Path) -> io::Result<()> {
     if archive.exists() {
         stage.unpack(archive)?;
     }
-    if will_make {
+    stage.take_in(GIVEN, &stage.project())?;
+    if Path::new(STUDENTS).exists() {
         stage.let_the_clock_move_on()?;
+        stage.take_in(STUDENTS, &stage.project())?;
     }
-    stage.take_in(GIVEN, &stage.project())
+    Ok(())
 }
 
-/// The starter need not compile, so all else is built as far as it goes.
-fn configure(stage: &Stage, options: &[&str]) -> io::Result<u8> {
-    let options = options.iter().map(|option| stage.expand(option));
-    if !cmake(
-        stage,
-        ["-G", "Unix Makefiles", "../project"].map(Into::into).into_iter().chain(options),
-    )? {
-        return Ok(1);
+/// The starter need not compile, so all else is built as far as it goes. Only objects are kept: any
+/// other product may come from the starter by a rule that does not say so.
+fn prepare(stage: &Stage) -> io::Result<u8> {
+    if stage.setup().command.is_none() {
+        if !configure(stage)? {
+            return Ok(1);
+        }
+        let configured = times(stage);
+        make(stage, true)?;
+        for path in times(stage).into_keys().filter(|path| !configured.contains_key(path)) {
+            if !path.iter().any(|part| part == "CMakeFiles") {
+                fs::remove_file(path)?;
+            }
+        }
     }
-    cmake(stage, ["--build", ".", "--", "-k"].map(Into::into))?;
-    stage.pack(OUTPUT, |_| true).map(|()| 0)
+    stage.pack(OUTPUT).map(|()| 0)
 }
 
-/// `changes` are the files that the submission has and the starter lacks, or the reverse.
-fn build(stage: &Stage, changes: &[&str]) -> io::Result<u8> {
-    for gone in changes.iter().filter(|name| !Path::new(GIVEN).join(name).exists()) {
-        std::fs::remove_file(stage.project().join(gone))?;
+/// `changes` are the files that CMake may see otherwise than it saw the starter's.
+fn build(stage: &Stage, changes: &[&str], keeps_going: bool) -> io::Result<u8> {
+    for gone in changes.iter().filter(|name| !Path::new(STUDENTS).join(name).exists()) {
+        fs::remove_file(stage.project().join(gone))?;
     }
-    if !changes.is_empty() && !cmake(stage, [".".into()])? {
+    let is_stale = !changes.is_empty() && stage.setup().command.is_none();
+    if is_stale && !succeeds(stage, stage.tool("cmake")?.arg("."))? && !keeps_going {
         return Ok(1);
     }
     stage.take_in(OBJECTS, &stage.build())?;
-    if !cmake(stage, ["--build", "."].map(Into::into))? {
+    if !make(stage, keeps_going)? && !keeps_going {
         return Ok(1);
     }
-    let is_intermediate = |path: &Path| path.iter().any(|part| part == "CMakeFiles");
-    stage.pack(OUTPUT, |path| !is_intermediate(path)).map(|()| 0)
+    runners::remember_lits_tests(stage)?;
+    stage.pack(OUTPUT).map(|()| 0)
 }
 
-fn cmake(stage: &Stage, arguments: impl IntoIterator<Item = String>) -> io::Result<bool> {
-    let output = stage.command(&program("cmake")?)?.args(arguments).output()?;
+/// `commands` are tests too.
+fn plain(stage: &mut Stage, original: &Path, commands: &[&str]) -> Result<u8> {
+    stage.complete_from(original).or_input(format_args!("read {}", original.display()))?;
+    let before = times(stage);
+    let build = || {
+        stage.let_the_clock_move_on()?;
+        io::Result::Ok(
+            (stage.setup().command.is_some() || configure(stage)?) && make(stage, false)?,
+        )
+    };
+    if !build().or_machine("build the project")? {
+        return Ok(1);
+    }
+    let rewritten = times(stage)
+        .into_iter()
+        .filter(|(path, time)| before.get(path).is_some_and(|old| old != time));
+    let products = rewritten.map(|(path, _)| stage.name(&path)).collect();
+    let lit_parameters = runners::lit_parameters(stage);
+    stage.orders.setup.lit_parameters.clone_from(&lit_parameters);
+    let (tests, seconds) = runners::run_plainly(stage, commands)?;
+    let test_sources = runners::gtest_sources(stage)?;
+    answer(&Plain { tests, test_sources, lit_parameters, products, seconds }).map(|()| 0)
+}
+
+fn configure(stage: &Stage) -> io::Result<bool> {
+    fs::create_dir_all(stage.build())?;
+    let options = stage.setup().options.iter().map(|option| stage.expand(option));
+    succeeds(stage, stage.tool("cmake")?.args(["-G", "Unix Makefiles", ".."]).args(options))
+}
+
+fn make(stage: &Stage, keeps_going: bool) -> io::Result<bool> {
+    let mut command = match &stage.setup().command {
+        Some(line) => stage.shell(line)?,
+        None => stage.tool("cmake")?,
+    };
+    if stage.setup().command.is_none() {
+        command.args(["--build", "."]);
+    }
+    succeeds(stage, command.env("MAKEFLAGS", if keeps_going { "k" } else { "" }))
+}
+
+/// A script may have its compiler complain on either stream.
+fn succeeds(stage: &Stage, command: &mut Command) -> io::Result<bool> {
+    let output = command.output()?;
+    if stage.setup().command.is_some() && !output.status.success() {
+        eprint!("{}", stage.shorten(&output.stdout));
+    }
     eprint!("{}", stage.shorten(&output.stderr));
     Ok(output.status.success())
 }
 
-fn json(value: &impl serde::Serialize) -> Result<String, Problem> {
-    serde_json::to_string(value).or_machine("write JSON")
+/// When each file of the project and its build was written.
+fn times(stage: &Stage) -> BTreeMap<PathBuf, SystemTime> {
+    let time = |path: PathBuf| Some((path.clone(), path.metadata().ok()?.modified().ok()?));
+    files(&stage.project()).filter_map(time).collect()
+}
+
+fn conclude(verdict: &Verdict) -> Result<u8> {
+    answer(verdict).map(|()| matches!(verdict, Verdict::Failed(_)).into())
+}
+
+fn answer(value: &impl Serialize) -> Result<()> {
+    report(&serde_json::to_string(value).or_machine("write JSON")?)
+}
+
+fn report(line: &str) -> Result<()> {
+    if is_open() {
+        return Ok(());
+    }
+    contain::inherited(contain::REPORT_FD)
+        .and_then(|mut it| writeln!(it, "{line}"))
+        .or_machine("report")
+}
+
+fn is_open() -> bool {
+    std::env::var_os(IN_THE_OPEN).is_some()
 }

@@ -1,21 +1,24 @@
-//! Builds a CMake project and runs its tests, each step as a contained job.
+//! Builds a project and runs its tests, each step as a contained job.
 //!
-//! A [`Project`] makes the jobs, and [`serve`] is what runs inside them. Between jobs the source and
-//! build trees travel as one archive, which each job unpacks onto a stage of its own.
+//! A [`Project`] makes the jobs, and [`serve`] is what runs inside them. Between jobs the project
+//! and its build travel as one archive, which each job unpacks onto a stage of its own.
 
 #![forbid(unsafe_code)]
 
+mod commands;
 mod host;
 mod objects;
 mod project;
 mod runners;
+mod setup;
 mod stage;
 mod tools;
 mod verdict;
 
-pub use host::{IN_THE_OPEN, serve};
-pub use project::{Cmake, Project, allow_for_unpacking};
-pub use runners::{Listed, Listing, RUNNERS};
+pub use host::{IN_THE_OPEN, KNOWN, Plain, serve};
+pub use project::{Project, allow_for_unpacking};
+pub use runners::{Listed, REPEATS_ITS_CHECKS, RUNNERS, is_lit_configuration};
+pub use setup::Setup;
 pub use stage::{ARCHIVE, GIVEN};
 pub use tools::{Tools, file_check};
 pub use verdict::{Failure, Verdict};

@@ -44,7 +44,7 @@ pub fn compile(
     if !submission.keys().all(|name| is_code(name)) {
         return Ok(Objects::default());
     }
-    let (mut tree, entries) = read(base).or_machine("read the cache")?;
+    let (mut tree, entries) = read(base, submission).or_machine("read the cache")?;
     let place = |name: &str| format!("{TOP}/project/{name}");
     for name in gone {
         tree.remove(&place(name));
@@ -71,13 +71,19 @@ pub fn compile(
     Ok(objects)
 }
 
-/// The code of both trees, and the compile commands.
-fn read(archive: &Path) -> io::Result<(Tree, Vec<Entry>)> {
+/// The code of the project and its build, and the compile commands.
+fn read(archive: &Path, submission: &Tree) -> io::Result<(Tree, Vec<Entry>)> {
     let (mut tree, mut entries) = (Tree::new(), Vec::new());
     for member in tar::Archive::new(std::fs::File::open(archive)?).entries_with_seek()? {
         let mut member = member?;
         let name = member.path()?.to_string_lossy().into_owned();
-        if name == "build/compile_commands.json" {
+        if name == "project/build/CMakeFiles/Makefile.cmake" {
+            // It lists what CMake itself reads, and so makes a header of.
+            let inputs = io::read_to_string(member)?;
+            if submission.keys().any(|own| inputs.contains(&format!("/project/{own}\""))) {
+                return Ok(Default::default());
+            }
+        } else if name == "project/build/compile_commands.json" {
             entries = serde_json::from_reader(io::BufReader::new(member))?;
         } else if is_code(&name) && !name.contains("/CMakeFiles/") && !name.contains("/llvm/") {
             member.read_to_end(tree.entry(format!("{TOP}/{name}")).or_default())?;
@@ -109,7 +115,8 @@ impl Entry {
                 _ => flags.push(word.replace(&root, TOP)),
             }
         }
-        let folder = self.directory.strip_prefix(&format!("{root}/build"))?.trim_start_matches('/');
+        let folder =
+            self.directory.strip_prefix(&format!("{root}/project/build"))?.trim_start_matches('/');
         Some((cxx::sources::join(folder, &object?), flags))
     }
 }

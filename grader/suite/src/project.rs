@@ -1,18 +1,24 @@
-//! The jobs that build a CMake project and test it.
+//! The jobs that build a project and test it.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use contain::{Content, End, Input, Job, Limit, Limits, MachineFault, Outcome, Output, Program};
+use contain::{
+    Content, End, Input, Isolation, Job, Limit, Limits, MachineFault, Outcome, Output, Program,
+};
 use cxx::{Builder, Built, Compiler, Made, Observer, Progress, Rejection, Tree};
-use serde::{Deserialize, Serialize};
+use serde::de::DeserializeOwned;
 use support::cache::Key;
 use support::{Context, Problem, Result};
 
-use crate::runners::{LIT_PARAMETERS, TEST_ENVIRONMENT};
-use crate::stage::{ARCHIVE, GIVEN, OBJECTS, OUTPUT, STAGED};
-use crate::{Listing, Tools, objects, stage};
+use crate::host::Plain;
+use crate::objects::{self, Objects};
+use crate::runners::Listed;
+use crate::setup::{Orders, Setup};
+use crate::stage::{self, ARCHIVE, GIVEN, OBJECTS, OUTPUT, STAGED, STUDENTS};
+use crate::tools::Tools;
+use crate::verdict::Verdict;
 
 const LIMITS: Limits = Limits {
     cpu: Duration::from_mins(15),
@@ -23,24 +29,11 @@ const LIMITS: Limits = Limits {
     output: 16 << 20,
 };
 
-/// `build.cmake` in `lab.yaml`.
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Cmake {
-    /// The files, and the folders ending in `/`, that students write.
-    pub student: Vec<String>,
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub options: Vec<String>,
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub lit_parameters: Vec<String>,
-}
-
 #[derive(Debug, Clone)]
 pub struct Project {
-    /// All that is not the student's, and no hidden test.
+    /// All that is not the student's.
     files: Tree,
     starter: Tree,
-    options: Vec<String>,
     key: Key,
     /// Each job starts as this one.
     pattern: Job,
@@ -49,7 +42,7 @@ pub struct Project {
 impl Project {
     /// `host` are the arguments with which `course` enters [`crate::serve`].
     pub fn new(
-        cmake: &Cmake,
+        setup: &Setup,
         [files, starter]: [Tree; 2],
         tools: &Tools,
         compiler: &Compiler,
@@ -57,58 +50,90 @@ impl Project {
     ) -> Result<Self> {
         let (llvm, sanitizers) = (compiler.llvm, compiler.active_sanitizers());
         let with_llvm = |it: &String| it.replace("{llvm}", &llvm.prefix.to_string_lossy());
-        let checks = sanitizers
-            .map(|it| it.flags().collect::<Vec<_>>().join(" ") + " -g")
-            .unwrap_or_default();
-        let linking = sanitizers.map(|it| it.link_flags().join(" ")).unwrap_or_default();
         let mut options = vec![
-            format!("-DCMAKE_C_COMPILER={}", llvm.tool("clang")?.display()),
-            format!("-DCMAKE_CXX_COMPILER={}", llvm.tool("clang++")?.display()),
             format!("-DCMAKE_PREFIX_PATH={}", llvm.prefix.display()),
             format!("-DLLVM_DIR={}/cmake/llvm", llvm.lib_dir.display()),
             "-DCMAKE_EXPORT_COMPILE_COMMANDS=ON".into(),
             "--no-warn-unused-cli".into(),
         ];
         options.extend(tools.lit().map(|lit| format!("-DLLVM_EXTERNAL_LIT={}", lit.display())));
-        options.extend(["C", "CXX"].map(|it| format!("-DCMAKE_{it}_FLAGS={checks}")));
-        options.extend(
-            ["EXE", "SHARED", "MODULE"].map(|it| format!("-DCMAKE_{it}_LINKER_FLAGS={linking}")),
-        );
-        options.extend(cmake.options.iter().map(with_llvm));
-
+        options.extend(setup.options.iter().map(with_llvm));
         let symbolizer = compiler.symbolizer().ok();
         let checked = sanitizers.map(|it| it.environment_of_children(symbolizer.as_deref()));
-        let checked: BTreeMap<_, _> = checked.into_iter().flatten().collect();
-        let parameters: Vec<_> = cmake.lit_parameters.iter().map(with_llvm).collect();
+        let orders = Orders {
+            setup: Setup {
+                student: Vec::new(),
+                command: setup.command.as_ref().map(with_llvm),
+                options,
+                lit_parameters: setup.lit_parameters.iter().map(with_llvm).collect(),
+            },
+            for_tests: checked.into_iter().flatten().collect(),
+        };
+
         let mut pattern = Job::new(Program::Course, LIMITS);
         pattern.args = [host, vec![ARCHIVE.into()]].concat();
         pattern.inputs = vec![Input::folder(stage::FOLDER)];
         pattern.readable = tools.readable();
-        // The sanitizers read their own process's maps.
-        pattern.readable.extend(sanitizers.map(|_| "/proc".into()));
         pattern.env = vec![
             ("PATH".into(), tools.path()),
-            (LIT_PARAMETERS.into(), serde_json::to_string(&parameters).or_machine("write JSON")?),
-            (TEST_ENVIRONMENT.into(), serde_json::to_string(&checked).or_machine("write JSON")?),
+            ("CC".into(), llvm.tool("clang")?.display().to_string()),
+            ("CXX".into(), llvm.tool("clang++")?.display().to_string()),
+            (Orders::VARIABLE.into(), serde_json::to_string(&orders).or_machine("write JSON")?),
             // A build may run what it has built.
-            ("ASAN_OPTIONS".into(), "detect_leaks=0".into()),
+            ("ASAN_OPTIONS".into(), "detect_leaks=0:verify_asan_link_order=0".into()),
         ];
-        let key = tools.key(compiler.key.clone()).all(&options).files(&files).files(&starter);
-        Ok(Self { files, starter, options, key, pattern })
+        if let Some(sanitizers) = sanitizers {
+            let checks = Vec::from_iter(sanitizers.flags().chain(["-g"])).join(" ");
+            pattern.env.extend(["CFLAGS", "CXXFLAGS"].map(|name| (name.into(), checks.clone())));
+            pattern.env.push(("LDFLAGS".into(), sanitizers.link_flags().join(" ")));
+        }
+        let key = tools.key(compiler.key.clone()).all(pattern.env.iter().map(|(_, value)| value));
+        Ok(Self { key: key.files(&files).files(&starter), files, starter, pattern })
     }
 
-    /// The project with its starter, configured, and built as far as it goes.
-    pub fn base(&self, builder: &Builder) -> Result<PathBuf, MachineFault> {
+    /// Builds it from nothing and runs all of its tests, `commands` too, as its authors would: as
+    /// this user, and with nothing of ours around it. So `reference` must be theirs, and
+    /// `original` is the whole path of their folder.
+    pub fn try_plainly(
+        &self,
+        builder: &Builder,
+        original: &Path,
+        reference: &Tree,
+        commands: &[String],
+    ) -> Result<Plain> {
+        let mut job = Job { isolation: Isolation::LimitsOnly, ..self.pattern.clone() };
+        job.args.extend(
+            ["plain".to_owned(), original.display().to_string()]
+                .into_iter()
+                .chain(commands.iter().cloned()),
+        );
+        job.inputs.extend(inside(GIVEN, &self.files).chain(inside(STUDENTS, reference)));
+        let outcome = builder.runner().run(&job)?;
+        answer(&outcome).ok_or_else(|| {
+            let said = String::from_utf8_lossy(&outcome.stderr);
+            match outcome.end {
+                End::Exited(1) => Problem::input(format!(
+                    "the project does not build:\n{}",
+                    cxx::shorten(&said)
+                ))
+                .help("it must build with LLVM's own clang. `-D NAME=VALUE` gives CMake an option"),
+                end => unlisted(end, &said),
+            }
+        })
+    }
+
+    /// The project with its starter, configured, and with the objects that compile.
+    fn base(&self, builder: &Builder) -> Result<PathBuf, MachineFault> {
         let made = builder.cache().get_or_make(&self.key, |archive| {
-            let mut job = self.building("configure", &self.options, archive);
-            job.inputs.extend(given(&self.files).chain(given(&self.starter)));
+            let mut job = self.building("configure", &[], archive);
+            job.inputs.extend(inside(GIVEN, &self.files).chain(inside(STUDENTS, &self.starter)));
             make(builder, &job)
         });
         made?.map_err(|rejection| {
             let cause =
                 format!("CMake cannot configure the lab's project with its starter:\n{rejection}");
             Problem::input(cause)
-                .help("it may need an option, as `-D NAME=VALUE` or in `build.cmake.options`")
+                .help("it may need an option, as `-D NAME=VALUE` or in `build.project.options`")
                 .into()
         })
     }
@@ -120,21 +145,42 @@ impl Project {
         submission: &Tree,
         observer: &Observer<'_>,
     ) -> Made<Built> {
+        self.make_with("build", builder, submission, observer)
+    }
+
+    /// The same as far as it goes, for `files` that need not compile.
+    pub fn attempt(&self, builder: &Builder, files: &Tree) -> Made<Built> {
+        self.make_with("attempt", builder, files, &drop)
+    }
+
+    fn make_with(
+        &self,
+        command: &str,
+        builder: &Builder,
+        submission: &Tree,
+        observer: &Observer<'_>,
+    ) -> Made<Built> {
         let (base, submission) = (self.base(builder)?, self.completed(submission));
         let gone: Vec<_> = self.starter.keys().filter(|it| !submission.contains_key(*it)).collect();
-        let objects = objects::compile(builder, &base, &submission, &gone, observer)?;
-        let made = builder.cache().get_or_make(&self.key.clone().files(&submission), |archive| {
+        let Objects { files: objects, warnings } =
+            objects::compile(builder, &base, &submission, &gone, observer)?;
+        let key = self.key.clone().with(command).files(&submission);
+        let made = builder.cache().get_or_make(&key, |archive| {
             observer(Progress::Compiling);
-            let new = submission.keys().filter(|name| !self.starter.contains_key(*name));
-            let mut job =
-                self.building("build", &Vec::from_iter(new.chain(gone).cloned()), archive);
-            job.inputs.extend(given(&submission).chain([Input::lent(ARCHIVE, &base)]));
+            // CMake may read any file that it does not compile.
+            let is_news = |name: &&String| match self.starter.get(*name) {
+                Some(old) => !cxx::sources::is_code(name) && *old != submission[*name],
+                None => true,
+            };
+            let changes = Vec::from_iter(submission.keys().filter(is_news).chain(gone).cloned());
+            let mut job = self.building(command, &changes, archive);
+            job.inputs.extend(inside(STUDENTS, &submission).chain([Input::lent(ARCHIVE, &base)]));
             let lent =
                 |(name, path): &(String, PathBuf)| Input::lent(&format!("{OBJECTS}/{name}"), path);
-            job.inputs.extend(objects.files.iter().map(lent));
+            job.inputs.extend(objects.iter().map(lent));
             make(builder, &job)
         });
-        Ok(made?.map(|path| Built { path, warnings: objects.warnings }))
+        Ok(made?.map(|path| Built { path, warnings }))
     }
 
     /// With the starter's copy of each missing file that the project's own files name.
@@ -156,24 +202,30 @@ impl Project {
         job
     }
 
-    /// The tests that the project has once `submission` is built.
-    pub fn list(&self, builder: &Builder, submission: &Tree) -> Result<Listing> {
-        // Only a whole build still has the rules that call lit.
-        let whole = Self {
-            starter: submission.clone(),
-            key: self.key.clone().with("whole").files(submission),
-            ..self.clone()
-        };
-        let mut job = self.job(&whole.base(builder)?);
+    /// The tests that a built `archive` has.
+    pub fn list(&self, builder: &Builder, archive: &Path) -> Result<Vec<Listed>> {
+        let mut job = self.job(archive);
         job.args.push("list".into());
         let outcome = builder.runner().run(&job)?;
-        let listing = outcome.report.strip_prefix(STAGED.as_bytes()).unwrap_or_default();
-        serde_json::from_slice(listing).map_err(|_| {
-            Problem::input(format!(
-                "cannot list the tests: {}",
-                String::from_utf8_lossy(&outcome.stderr).trim()
-            ))
-        })
+        answer(&outcome)
+            .ok_or_else(|| unlisted(outcome.end, &String::from_utf8_lossy(&outcome.stderr)))
+    }
+
+    /// What is certain of the gtest cases of `group` once they have run in one process. `job` is a
+    /// test's that lacks its command.
+    pub fn together(
+        builder: &Builder,
+        mut job: Job,
+        group: &[String],
+    ) -> Result<BTreeMap<String, Verdict>, MachineFault> {
+        job.args.extend(["together".to_owned()].into_iter().chain(group.iter().cloned()));
+        allow_for_unpacking(&mut job);
+        let is_final = |it: &Outcome| {
+            matches!(it.end, End::Exited(_) | End::Exceeded(_)) && Self::check_staging(it).is_ok()
+        };
+        let outcome = builder.runner().run_or_retry(&job, &is_final)?;
+        Self::check_staging(&outcome)?;
+        Ok(answer(&outcome).unwrap_or_default())
     }
 
     /// Whether the job failed before the student's code had any part in it.
@@ -212,8 +264,17 @@ pub fn allow_for_unpacking(job: &mut Job) {
     job.limits.wall += time;
 }
 
-fn given(files: &Tree) -> impl Iterator<Item = Input> {
-    files.iter().map(|(name, content)| Input::bytes(&format!("{GIVEN}/{name}"), &content[..]))
+fn inside(folder: &str, files: &Tree) -> impl Iterator<Item = Input> {
+    files.iter().map(move |(name, content)| Input::bytes(&format!("{folder}/{name}"), &content[..]))
+}
+
+fn answer<T: DeserializeOwned>(outcome: &Outcome) -> Option<T> {
+    serde_json::from_slice(outcome.report.trim_ascii_end().rsplit(|byte| *byte == b'\n').next()?)
+        .ok()
+}
+
+fn unlisted(end: End, said: &str) -> Problem {
+    Problem::input(format!("cannot list the tests, since the job {end}: {}", said.trim()))
 }
 
 /// A failure is the code's if it is blamed on a place or a symbol, or comes twice on a sound machine.

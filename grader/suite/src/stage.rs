@@ -1,4 +1,4 @@
-//! A job's copy of the source and build trees.
+//! A job's copy of the project, with its build in `build/`.
 //!
 //! CMake writes whole paths into what it makes, and each job has another folder. So every stage's
 //! path has one length, and an archive has a placeholder of that length in its stead.
@@ -7,15 +7,18 @@ use std::fs::{self, File, OpenOptions};
 use std::io::{self, Read, Write};
 use std::os::unix::fs::{OpenOptionsExt, symlink};
 use std::path::{Path, PathBuf};
-use std::process::Command;
 
 use memchr::memmem;
 use tar::{EntryType, Header};
-use walkdir::WalkDir;
+use walkdir::{DirEntry, WalkDir};
 
-/// What a job finds in its folder: the stage so far, files for the project, and for the build.
+use crate::setup::{Orders, Setup};
+
+/// What a job finds in its folder: the stage so far, the lab's files and the student's for the
+/// project, and objects for the build.
 pub const ARCHIVE: &str = "stage.tar";
 pub const GIVEN: &str = "given";
+pub(crate) const STUDENTS: &str = "students";
 pub(crate) const OBJECTS: &str = "objects";
 pub(crate) const OUTPUT: &str = "output.tar";
 
@@ -31,12 +34,13 @@ pub fn placeholder() -> String {
 
 #[derive(Debug)]
 pub struct Stage {
-    pub root: PathBuf,
+    root: PathBuf,
+    pub orders: Orders,
 }
 
 impl Stage {
     /// An empty one, below the current folder.
-    pub fn new() -> io::Result<Self> {
+    pub fn new(orders: Orders) -> io::Result<Self> {
         let start = format!("{}/{FOLDER}/__", std::env::current_dir()?.display());
         let root =
             PathBuf::from(format!("{start}{}", "_".repeat(LENGTH.saturating_sub(start.len()))));
@@ -46,8 +50,10 @@ impl Stage {
         if root.exists() {
             fs::remove_dir_all(&root)?;
         }
-        ["project", "build", "tmp"].iter().try_for_each(|it| fs::create_dir_all(root.join(it)))?;
-        Ok(Self { root })
+        ["project", "results", "tmp"]
+            .iter()
+            .try_for_each(|it| fs::create_dir_all(root.join(it)))?;
+        Ok(Self { root, orders })
     }
 
     pub fn project(&self) -> PathBuf {
@@ -55,14 +61,45 @@ impl Stage {
     }
 
     pub fn build(&self) -> PathBuf {
-        self.root.join("build")
+        self.project().join("build")
+    }
+
+    pub fn temporary(&self) -> PathBuf {
+        self.root.join("tmp")
+    }
+
+    /// Where a runner is to write its results.
+    pub fn result(&self, name: &str) -> PathBuf {
+        self.root.join("results").join(name)
+    }
+
+    /// The same, with none left of an earlier run.
+    pub fn fresh_result(&self, name: &str) -> PathBuf {
+        // Usually there is none.
+        let _ = fs::remove_file(self.result(name));
+        self.result(name)
+    }
+
+    pub fn setup(&self) -> &Setup {
+        &self.orders.setup
+    }
+
+    /// `path` from the project's folder.
+    pub fn name(&self, path: &Path) -> String {
+        path.strip_prefix(self.project()).unwrap_or(path).to_string_lossy().into_owned()
     }
 
     /// `text` as lab.yaml has it, with the stage's own folders.
     pub fn expand(&self, text: &str) -> String {
         let root = self.root.display();
         text.replace("{project}", &format!("{root}/project"))
-            .replace("{build}", &format!("{root}/build"))
+            .replace("{build}", &format!("{root}/project/build"))
+    }
+
+    pub fn abbreviate(&self, text: &str) -> String {
+        ["{build}", "{project}"]
+            .iter()
+            .fold(text.into(), |it, name| it.replace(&self.expand(name), name))
     }
 
     /// `text` with paths from the project's folder, and no colours.
@@ -70,18 +107,6 @@ impl Stage {
         let (text, root) =
             (support::style::plain(&String::from_utf8_lossy(text)), self.root.display());
         text.replace(&format!("{root}/project/"), "").replace(&format!("{root}/"), "")
-    }
-
-    /// Makes compilers link with lld, since GNU's linker sets a program's mode in a way that a job
-    /// cannot.
-    pub fn command(&self, program: &Path) -> io::Result<Command> {
-        let (temporary, mut command) = (self.root.join("tmp"), Command::new(program));
-        if let Some(lld) = toolchain::on_path("ld.lld").filter(|_| !temporary.join("ld").exists()) {
-            symlink(lld, temporary.join("ld"))?;
-        }
-        command.envs(["HOME", "TMPDIR", "COMPILER_PATH"].map(|name| (name, &temporary)));
-        command.env_remove("PWD").env("PYTHONDONTWRITEBYTECODE", "1").current_dir(self.build());
-        Ok(command)
     }
 
     /// Writes in the archive's order, so that what was newer is still no older.
@@ -124,10 +149,31 @@ impl Stage {
         Ok(())
     }
 
-    pub fn pack(&self, to: &str, is_wanted: impl Fn(&Path) -> bool) -> io::Result<()> {
-        let walk = [self.project(), self.build()].into_iter().flat_map(WalkDir::new);
-        let mut entries = walk.collect::<Result<Vec<_>, _>>()?;
-        entries.retain(|entry| is_wanted(entry.path()));
+    /// Adds what a lab does not keep of the project in `original`, such as empty folders and dotfiles.
+    pub fn complete_from(&self, original: &Path) -> io::Result<()> {
+        let is_own = |entry: &DirEntry| {
+            let is_build = entry.path() == original.join("build")
+                || entry.path().join("CMakeCache.txt").exists();
+            !is_build
+                && (entry.path().is_file() || !entry.file_name().to_string_lossy().starts_with('.'))
+        };
+        for entry in WalkDir::new(original).min_depth(1).into_iter().filter_entry(is_own) {
+            let from = entry?.into_path();
+            let to = self.project().join(from.strip_prefix(original).map_err(io::Error::other)?);
+            if from.is_symlink() && from.is_dir() {
+                symlink(fs::read_link(from)?, to)?;
+            } else if from.is_dir() {
+                fs::create_dir_all(to)?;
+            } else if from.is_file() && !to.exists() {
+                fs::copy(from, to)?;
+            }
+        }
+        Ok(())
+    }
+
+    pub fn pack(&self, to: &str) -> io::Result<()> {
+        let mut entries =
+            WalkDir::new(self.project()).into_iter().collect::<Result<Vec<_>, _>>()?;
         entries.sort_by_cached_key(|entry| entry.metadata().ok().and_then(|it| it.modified().ok()));
         let mut archive = tar::Builder::new(io::BufWriter::new(File::create(to)?));
         for entry in entries {
@@ -158,21 +204,17 @@ impl Stage {
         content
     }
 
-    /// A job cannot change a mode, so a program gets its own from the start.
-    fn write(&self, path: &Path, content: Vec<u8>) -> io::Result<()> {
-        let mode = if content.starts_with(b"#!") || content.starts_with(b"\x7fELF") {
-            0o755
-        } else {
-            0o644
-        };
+    /// A lab keeps no modes, and any of its files may be a script.
+    pub fn write(&self, path: &Path, content: Vec<u8>) -> io::Result<()> {
         let mut file =
-            OpenOptions::new().write(true).create(true).truncate(true).mode(mode).open(path)?;
+            OpenOptions::new().write(true).create(true).truncate(true).mode(0o755).open(path)?;
         file.write_all(&self.arrive(content))
     }
 }
 
-pub(crate) fn program(name: &str) -> io::Result<PathBuf> {
-    toolchain::on_path(name).ok_or_else(|| io::Error::other(format!("there is no `{name}`")))
+pub(crate) fn files(top: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    let entries = WalkDir::new(top).sort_by_file_name().into_iter().flatten();
+    entries.filter(|entry| entry.file_type().is_file()).map(DirEntry::into_path)
 }
 
 fn replace(content: &mut [u8], old: &[u8], new: &[u8]) {
@@ -185,7 +227,7 @@ fn replace(content: &mut [u8], old: &[u8], new: &[u8]) {
 #[test]
 fn a_file_is_newer_than_all_before_it_once_the_clock_has_moved_on() {
     let folder = tempfile::tempdir().unwrap();
-    let stage = Stage { root: folder.path().to_owned() };
+    let stage = Stage { root: folder.path().to_owned(), orders: Orders::default() };
     let written = |name| {
         fs::write(stage.root.join(name), "x").unwrap();
         stage.root.join(name).metadata().unwrap().modified().unwrap()

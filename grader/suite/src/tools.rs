@@ -1,4 +1,4 @@
-//! The programs that only a CMake lab needs.
+//! The programs that only a project needs.
 
 use std::path::{Path, PathBuf};
 
@@ -6,31 +6,49 @@ use support::cache::Key;
 use support::{Problem, Result};
 use toolchain::{Llvm, MAJOR, on_path};
 
+use crate::Setup;
+
+/// How the names start of the folders in `share/` that build tools cannot do without.
+const SHARED: [&str; 7] = ["awk", "bison", "cmake", "m4", "perl", "pkgconfig", "python"];
+
 #[derive(Debug, Clone)]
 pub struct Tools {
-    pub cmake: PathBuf,
-    make: PathBuf,
-    /// Only a lab with lit tests needs it, and FileCheck.
-    lit: Option<[PathBuf; 2]>,
+    /// CMake, or the shell of a project that has its own command.
+    pub builder: PathBuf,
+    /// Those of the others that are installed.
+    others: Vec<PathBuf>,
     llvm: &'static Llvm,
 }
 
 impl Tools {
-    pub fn find(needs_lit: bool) -> Result<Self> {
+    pub fn find(setup: &Setup, needs_lit: bool) -> Result<Self> {
         let llvm = Llvm::find()?;
         let program =
             |name| llvm.tool(name).ok().or_else(|| on_path(name)).ok_or_else(|| missing(name));
-        let lit =
-            needs_lit.then(|| Ok::<_, Problem>([program("lit")?, file_check()?])).transpose()?;
-        Ok(Self { cmake: program("cmake")?, make: program("make")?, lit, llvm })
+        let is_cmakes = setup.command.is_none();
+        let builder = program(if is_cmakes { "cmake" } else { "bash" })?;
+        let mut others = Vec::new();
+        for (found, is_needed) in [
+            (program("lit"), needs_lit),
+            (file_check(), needs_lit),
+            (program("make"), is_cmakes),
+            (program("cmake"), false),
+            (program("bison"), false),
+            (program("flex"), false),
+        ] {
+            if is_needed || found.is_ok() {
+                others.push(found?);
+            }
+        }
+        Ok(Self { builder, others, llvm })
     }
 
-    pub(crate) fn lit(&self) -> Option<&Path> {
-        self.lit.as_ref().map(|[lit, _]| &**lit)
+    pub(crate) fn lit(&self) -> Option<&PathBuf> {
+        self.others.iter().find(|program| program.ends_with("lit"))
     }
 
     fn programs(&self) -> impl Iterator<Item = &PathBuf> {
-        self.lit.iter().flatten().chain([&self.cmake, &self.make])
+        self.others.iter().chain([&self.builder])
     }
 
     pub(crate) fn key(&self, start: Key) -> Key {
@@ -44,19 +62,21 @@ impl Tools {
         folders.map(|it| format!("{}:", it.display())).collect::<String>() + "/usr/bin:/bin"
     }
 
-    /// CMake keeps its modules in `share/`, of which a job sees nothing else.
+    /// Of `share/`, a job sees only what is [`SHARED`].
     pub(crate) fn readable(&self) -> Vec<PathBuf> {
         let real = self.programs().filter_map(|program| program.canonicalize().ok());
         let prefixes = real.filter_map(|it| Some(it.parent()?.parent()?.to_owned()));
         let mut prefixes = Vec::from_iter(prefixes.chain([self.llvm.prefix.clone()]));
         prefixes.sort();
         prefixes.dedup();
-        let is_cmakes = |it: &PathBuf| {
-            it.file_name().is_some_and(|it| it.as_encoded_bytes().starts_with(b"cmake"))
+        let is_shared = |it: &PathBuf| {
+            let name = it.file_name().unwrap_or_default().to_string_lossy();
+            SHARED.iter().any(|start| name.starts_with(start))
         };
         let shares = prefixes.iter().flat_map(|it| it.join("share").read_dir()).flatten().flatten();
-        let modules: Vec<_> = shares.map(|entry| entry.path()).filter(is_cmakes).collect();
-        [prefixes, modules, vec!["/usr/src/googletest".into()]].concat()
+        let modules: Vec<_> = shares.map(|entry| entry.path()).filter(is_shared).collect();
+        // The sanitizers read their own process's maps, and CTest looks there for what to stop.
+        [prefixes, modules, vec!["/usr/src/googletest".into(), "/proc".into()]].concat()
     }
 }
 

@@ -12,14 +12,14 @@ use crate::tree::file_name;
 pub fn submission(mut gathered: Gathered, lab: &Lab) -> Result<Intake, Flag> {
     let builds = gathered.build_trees();
     gathered.files.retain(|path, _| !builds.iter().any(|build| path.starts_with(build)));
-    let root_of = |path: &String| {
+    let root_of = |path: &str| {
         let starts = [0].into_iter().chain(path.match_indices('/').map(|(at, _)| at + 1));
         starts
             .into_iter()
             .find(|at| lab.layout().is_students(&path[*at..]))
             .map(|at| path[..at].to_owned())
     };
-    let mut roots: BTreeSet<_> = gathered.files.keys().filter_map(root_of).collect();
+    let mut roots: BTreeSet<_> = gathered.sources().filter_map(root_of).collect();
     // A student edition holds the starter beside its `work/`.
     let in_work =
         roots.iter().find(|it| it.ends_with(&format!("work/{}/", lab.folder_name()))).cloned();
@@ -55,7 +55,7 @@ fn loose(gathered: &Gathered, lab: &Lab) -> Result<Files, Flag> {
         }
     }
     match files.is_empty() {
-        true if gathered.sources().next().is_none() => Err(empty(gathered)),
+        _ if gathered.sources().next().is_none() => Err(empty(gathered)),
         true => Err(Fault::Empty.because(format_args!("it holds no {}", some_of(paths)))),
         false => Ok(files),
     }

@@ -86,7 +86,10 @@ impl Walk<'_> {
 
 fn open_archives(into: &mut Gathered) -> Result<(), Flag> {
     let mut working_copies = into.roots();
-    let projects = into.files.keys().filter_map(|path| path.strip_suffix("CMakeLists.txt"));
+    let projects = into
+        .files
+        .keys()
+        .filter_map(|path| path.strip_suffix("CMakeLists.txt").or(path.strip_suffix("Makefile")));
     working_copies
         .extend(projects.filter(|_| into.layout.is_part_of_a_project()).map(str::to_owned));
     for (path, content) in std::mem::take(&mut into.unopened) {

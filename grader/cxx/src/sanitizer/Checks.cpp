@@ -1,9 +1,7 @@
-// Linked with every sanitized submission. It reports what the sanitizers cannot: a leak where
-// LeakSanitizer may not trace threads, and what a crash in LLVM was using.
+// Linked with every sanitized library. It reports what a crash in LLVM was using.
 
 #include "Checks.h"
 
-#include <atomic>
 #include <cxxabi.h>
 #include <sanitizer/asan_interface.h>
 #include <stdint.h>
@@ -15,81 +13,9 @@
 #include <unistd.h>
 #include <unwind.h>
 
-// The linker puts these around this library's code.
-extern "C" [[gnu::visibility("hidden")]] char __ehdr_start[], _etext[];
-
 using namespace course_checks;
 
 namespace {
-
-constexpr size_t MostTracked = 1 << 14;
-constexpr int MostCallers = 14;
-
-struct Allocation {
-  void *Block;
-  /// What the sanitizer has as the place of this allocation, and of none of LLVM's.
-  void *Mark;
-  char *Callers[MostCallers];
-};
-
-Allocation Tracked[MostTracked];
-std::atomic<size_t> Allocations;
-
-bool isOurs(const void *Code) { return Code >= __ehdr_start && Code < _etext; }
-
-void *markOf(void *Block) {
-  void *Mark = nullptr;
-  int Thread;
-  if (__sanitizer_get_ownership(Block))
-    __asan_get_alloc_stack(Block, &Mark, 1, &Thread);
-  return Mark;
-}
-
-/// Follows frame pointers only through this library, since LLVM has none.
-[[gnu::no_sanitize("address"), gnu::noinline]] void *track(void *Block) {
-  size_t Index = Allocations++;
-  if (Index >= MostTracked || !__asan_update_allocation_context(Block))
-    return Block;
-  Tracked[Index].Block = Block;
-  Tracked[Index].Mark = markOf(Block);
-  auto **Frame = static_cast<char **>(__builtin_frame_address(0));
-  for (char *&Caller : Tracked[Index].Callers) {
-    if (!isOurs(Frame[1]))
-      break;
-    Caller = Frame[1];
-    Frame = reinterpret_cast<char **>(Frame[0]);
-  }
-  return Block;
-}
-
-/// The address of a block that was freed may have been handed out again since.
-bool isLeaked(const Allocation *It, const Allocation *End) {
-  if (!It->Block || markOf(It->Block) != It->Mark)
-    return false;
-  for (const Allocation *Later = It + 1; Later != End; ++Later)
-    if (Later->Block == It->Block)
-      return false;
-  return true;
-}
-
-void reportLeaks() {
-  if (Allocations > MostTracked)
-    return;
-  int Reports = 0;
-  for (Allocation *It = Tracked, *End = It + Allocations; It != End && Reports < MostReports;
-       ++It) {
-    if (!isLeaked(It, End))
-      continue;
-    ++Reports;
-    begin("leak");
-    for (int Depth = 0; Depth < MostCallers && It->Callers[Depth]; ++Depth) {
-      char Place[512];
-      __sanitizer_symbolize_pc(It->Callers[Depth], "%F %L", Place, sizeof(Place));
-      dprintf(2, "    #%d %s\n", Depth, Place);
-    }
-    end();
-  }
-}
 
 bool isDestructor(const char *Name) {
   return Name && (strstr(Name, "D0Ev") || strstr(Name, "D1Ev") || strstr(Name, "D2Ev"));
@@ -146,8 +72,8 @@ _Unwind_Reason_Code reportFreedInFrame(_Unwind_Context *Frame, void *) {
   return _URC_NO_REASON;
 }
 
-/// LLVM is not instrumented, so it reads freed memory unnoticed, and then crashes on what it finds or
-/// hands that to a library that throws. The object that it read is usually still in a register.
+/// LLVM is not instrumented, so it reads freed memory unnoticed, and then crashes on what it finds
+/// or hands that to a library that throws. The object that it read is usually still in a register.
 void reportFreedRegisters(const char *Report) {
   if (abi::__cxa_current_exception_type())
     _Unwind_Backtrace(reportFreedInFrame, nullptr);
@@ -156,10 +82,9 @@ void reportFreedRegisters(const char *Report) {
     reportIfFreed(reinterpret_cast<void *>(strtoull(Next + 2, nullptr, 16)));
 }
 
-/// Before any static of the submission's, so that leaks are looked for after their destructors.
+/// Before any static of the submission's.
 [[gnu::constructor(102)]] void install() {
   closeDistantGaps();
-  atexit(reportLeaks);
   __asan_set_error_report_callback(reportFreedRegisters);
 }
 
@@ -182,15 +107,4 @@ void course_checks::closeDistantGaps() {
     }
     syscall(SYS_munmap, Gap, Size);
   }
-}
-
-// The linker sends the submission's own allocations here.
-#define TRACKED(Function)                                                                          \
-  void *__real_##Function(size_t);                                                                 \
-  void *__wrap_##Function(size_t Size) { return track(__real_##Function(Size)); }
-
-extern "C" {
-TRACKED(malloc)
-TRACKED(_Znwm)
-TRACKED(_Znam)
 }

@@ -1,4 +1,4 @@
-// What Checks.cpp and Errors.cpp share.
+// What the files of this folder share.
 
 #pragma once
 
@@ -8,6 +8,9 @@
 // g++ has no header for this.
 extern "C" int __sanitizer_get_ownership(const volatile void *);
 
+// The linker puts these around the submission's code.
+extern "C" [[gnu::visibility("hidden")]] char __ehdr_start[], _etext[];
+
 namespace course_checks {
 
 constexpr int MostReports = 3;
@@ -15,6 +18,8 @@ constexpr int MostReports = 3;
 // findings.rs reads these lines.
 inline void begin(const char *What) { dprintf(2, "==course== %s\n", What); }
 inline void end() { begin("end"); }
+
+inline bool isOurs(const void *Code) { return Code >= __ehdr_start && Code < _etext; }
 
 /// The mangled name of what lies at `Address`, if it is exported.
 inline const char *nameOf(const void *Address) {

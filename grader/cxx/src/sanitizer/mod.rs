@@ -6,4 +6,6 @@ mod stacks;
 
 pub use self::findings::Finding;
 pub use self::locate::Places;
-pub use crate::instrument::{Detail, FLAG, REPORTED, SWITCHED_OFF, Sanitizers, ends_a_report};
+pub use crate::instrument::{
+    Detail, FLAG, LEAK_NOTES, REPORTED, SWITCHED_OFF, Sanitizers, ends_a_report,
+};

@@ -1,0 +1,33 @@
+//! How a project is built and tested.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+/// `build.project` in `lab.yaml`.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Setup {
+    /// The files, and the folders ending in `/`, that students write.
+    pub student: Vec<String>,
+    /// Builds it from its top folder, in CMake's stead.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub command: Option<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub options: Vec<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub lit_parameters: Vec<String>,
+}
+
+/// What each job is told, as JSON in the variable [`Self::VARIABLE`].
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub(crate) struct Orders {
+    /// As it is on this machine.
+    pub setup: Setup,
+    /// What only the tests are to have in their environment.
+    pub for_tests: BTreeMap<String, String>,
+}
+
+impl Orders {
+    pub(crate) const VARIABLE: &str = "COURSE_PROJECT";
+}
