@@ -140,7 +140,7 @@ fn the_first_failure_is_told_early_and_what_failed_last_time_runs_first() {
     desk.edit_lab("tests:\n", &format!("tests:\n{}", String::from_iter((1..=32).map(test))));
     desk.write("mine/src/a.cpp", RIGHT);
     let run = |flags: &[&str]| desk.command().args(["--jobs", "1"]).args(flags).run().exits(1);
-    let first = run(&[]).tells("first failure: t7 fails (t7/1/plain)");
+    let first = run(&[]).tells("first failure so far: t7 fails (t7/1/plain)");
     assert_eq!(first.stderr.matches("first failure").count(), 1);
 
     desk.edit_lab("greet 7, expect: { stdout: [howdy]", "greet 7, expect: { stdout: [hello]");
