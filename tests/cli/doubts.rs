@@ -142,5 +142,6 @@ fn work_that_was_seen_in_time_stays_on_time_and_a_foreign_extension_is_not_ignor
     class.grade(&[]).exits(0);
     assert_eq!(class.grades(&["final"]), ["10"]);
     class.decide("1,submitted,2026-03-05 09:00");
-    class.grade(&[]).exits(0).prints("may be their own deadline");
+    class.grade(&[]).exits(0);
+    assert!(class.grades(&["reason"])[0].contains("may be their own deadline"));
 }

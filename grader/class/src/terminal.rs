@@ -144,9 +144,11 @@ impl Filled {
         let Self { column, points, filled, .. } = self;
         let scale = match points {
             Some(points) => format!("scaled to {points} points"),
-            None => format!(
-                "{WARNING}not scaled{WARNING:#}, because the export does not give its points"
+            None if self.lacks_points => format!(
+                "{WARNING}since the export does not give its points{WARNING:#}. Export it again, with \
+                 the row Points Possible or the maximum grade"
             ),
+            None => "as they are".to_owned(),
         };
         let summary = format!("{} in \"{}\", {scale}", count(*filled, "grade"), one_line(column));
         let lists = [

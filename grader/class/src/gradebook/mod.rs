@@ -37,6 +37,8 @@ pub struct Gradebook {
 pub struct Filled {
     pub column: String,
     pub points: Option<f64>,
+    /// Whether nothing could be filled in for want of those.
+    pub lacks_points: bool,
     pub filled: usize,
     pub without_upload: Vec<String>,
     pub without_row: Vec<String>,
@@ -73,8 +75,12 @@ impl Gradebook {
     /// The filled copy. Those with no mark at all are passed over in silence.
     pub fn filled(&self, marks: &[(&Student, Option<Mark>)]) -> Result<(Vec<u8>, Filled)> {
         let Self { sheet, ids, .. } = self;
-        let mut filled =
-            Filled { column: self.column().into(), points: sheet.points, ..Filled::default() };
+        let mut filled = Filled {
+            column: self.column().into(),
+            points: sheet.points,
+            lacks_points: self.lacks_points(),
+            ..Filled::default()
+        };
         let by_id: BTreeMap<_, _> = marks.iter().map(|(it, mark)| (&*it.id, *mark)).collect();
         let owners = sheet.owners(*ids, &Vec::from_iter(by_id.keys().copied()));
         let mut grades = BTreeMap::new();
@@ -86,6 +92,7 @@ impl Gradebook {
                 Some(None) => {}
                 _ if old.eq_ignore_ascii_case(EXCUSED) => filled.excused.push(who),
                 Some(Some((Mark::Excused, None))) => filled.excused.push(who),
+                Some(Some((Mark::Points { .. }, None))) => {}
                 Some(Some((_, None))) => filled.without_grade.push(who),
                 Some(Some((mark, Some(grade)))) => {
                     if self.is_capped(mark) {
@@ -105,6 +112,11 @@ impl Gradebook {
         Ok((self.rewrite(&grades).or_machine("fill in the gradebook")?, filled))
     }
 
+    /// An LMS's column has a maximum, even where its export leaves that out.
+    fn lacks_points(&self) -> bool {
+        self.sheet.points.is_none() && self.sheet.lms != Lms::Other
+    }
+
     /// Moodle's import passes over a grade that is above the maximum.
     fn is_capped(&self, mark: Mark) -> bool {
         matches!(self.sheet.lms, Lms::Moodle { .. })
@@ -113,6 +125,7 @@ impl Gradebook {
 
     fn cell(&self, mark: Mark) -> Option<String> {
         let grade = match mark {
+            Mark::Points { .. } if self.lacks_points() => return None,
             _ if self.is_capped(mark) => self.sheet.points?,
             Mark::Points { points, of } => {
                 self.sheet.points.map_or(points, |scale| scale * points / f64::from(of.max(1)))

@@ -75,11 +75,6 @@ impl Sheet {
         let written =
             points_row.iter().map(|row| row.cell(grades)).chain(maxima).find(|it| !it.is_empty());
         let points = written.map(|cell| points(cell, &header[grades], name)).transpose()?;
-        if points.is_none() && lms != Lms::Other {
-            let cause = format!("{name} does not give the points of \"{}\"", header[grades]);
-            return Err(Problem::input(cause)
-                .help("export it again, and keep the row Points Possible or the maximum grade"));
-        }
         let has_comma = |cell: &String| cell.contains(',') && number(cell).is_some();
         let decimal_comma = !written.is_some_and(|cell| cell.contains('.'))
             && points_row.iter().chain(&people).any(|row| row.cells.iter().any(has_comma));

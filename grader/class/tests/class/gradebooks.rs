@@ -118,8 +118,9 @@ fn moodles_worksheet_is_filled_in_any_language() {
 
 #[test]
 fn only_a_sheet_that_is_no_lmss_may_lack_the_points() {
-    let refused = fill("Student\tID\tLab (1)\nDoe\t4021\n", None, &[("4021", TWO_THIRDS)]);
-    assert!(refused.unwrap_err().cause.contains("does not give the points"));
+    let (content, filled) =
+        fill("Student\tID\tLab (1)\nDoe\t4021\n", None, &[("4021", TWO_THIRDS)]).unwrap();
+    assert!(filled.lacks_points && content == b"Student\tID\tLab (1)\n");
     let own = "Name,Number,Quiz,Lab\nDoe,4021,3\nRoe,4022,2,1\n";
     assert_eq!(text(own, Some("Lab"), "4021"), "Name,Number,Lab\nDoe,4021,2.00\n");
 }

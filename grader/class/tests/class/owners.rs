@@ -114,12 +114,16 @@ impl Written {
 
     /// What each row's cell is filled with, unless the download or the gradebook is refused.
     fn graded(&self) -> support::Result<Vec<Option<usize>>> {
-        let rows = self.rows.iter().map(|(cells, _)| [cells.clone(), vec![String::new()]].concat());
-        let export = table::write(
-            [self.header.iter().map(std::string::ToString::to_string).collect()]
-                .into_iter()
-                .chain(rows),
-        );
+        let is_canvas = self.header[0] == "Student";
+        let mut rows = vec![Vec::from_iter(self.header.iter().copied().map(String::from))];
+        if is_canvas {
+            rows.push(["Points Possible", "", "", "10"].map(String::from).into());
+        } else {
+            rows[0].push("Maximum grade".into());
+        }
+        let end = ["", if is_canvas { "" } else { "10" }].map(String::from);
+        rows.extend(self.rows.iter().map(|(cells, _)| [&cells[..], &end].concat()));
+        let export = table::write(rows);
         let files = self
             .files
             .iter()
@@ -155,7 +159,11 @@ impl Written {
         );
         let filled = String::from_utf8(gradebook.filled(&standings)?.0).unwrap();
         let rows = Table::read(&filled, |_| true).unwrap().rows;
-        Ok(rows.iter().map(|row| row.cell(3).parse().ok().map(|it: f64| it as usize)).collect())
+        let grade = |(cells, _): &(Vec<String>, _)| {
+            let row = rows.iter().find(|row| row.cells.starts_with(&cells[..2]))?;
+            row.cell(3).parse().ok().map(|it: f64| it as usize)
+        };
+        Ok(self.rows.iter().map(grade).collect())
     }
 
     fn expected(&self) -> Vec<Option<usize>> {
