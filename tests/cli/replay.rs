@@ -50,6 +50,11 @@ fn replay_every_specimen(id: &str) {
         let selection = Selection { filters, ..Selection::default() };
         let built = grader.build(&specimen.submission, &drop).unwrap();
         let report = grader.examine(&built, &selection, &drop).unwrap();
+        assert!(
+            failed.is_none_or(|name| report.failed_tests().any(|it| it.name == name)),
+            "{}",
+            specimen.name
+        );
         let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join(id).join(&specimen.name);
         leave_programs(&grader, &built.unwrap(), None, &folder).unwrap();
 

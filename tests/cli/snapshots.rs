@@ -22,16 +22,42 @@ fn insta_accepts(snapshot: &Snapshot) -> bool {
     catch_unwind(AssertUnwindSafe(assert)).is_ok()
 }
 
-/// One test, because both claims rest on grading every specimen, which is the slowest thing we do.
+/// All but Lab 24.2's mutants, which take ten minutes. Of those, one stands for each cause that they
+/// are told, and `replay` sees that every one is caught.
+fn sample() -> Vec<String> {
+    let accepted = Store::new(root().join("snapshots")).accepted(&Selection::default()).unwrap();
+    let (mut names, mut causes) = (BTreeSet::new(), BTreeSet::new());
+    for Snapshot { name, body, .. } in accepted {
+        // A whole folder also takes what has no snapshot, as a right solution has not.
+        let depth = match &Vec::from_iter(name.split('/'))[..] {
+            ["labs", "ch24", "feedback", "mutants", _] => {
+                let cause = body.lines().find(|line| line.starts_with('✗')).unwrap();
+                if !causes.insert(cause.rsplit_once(" (").unwrap().0.to_owned()) {
+                    continue;
+                }
+                5
+            }
+            ["labs", "ch24", "feedback", ..] => 4,
+            ["labs", "ch24", ..] => 3,
+            ["labs", ..] => 2,
+            _ => 1,
+        };
+        names.insert(Vec::from_iter(name.split('/').take(depth)).join("/"));
+    }
+    names.into_iter().collect()
+}
+
+/// One test, because both claims rest on grading specimens, which is the slowest thing we do.
 #[test]
-fn every_snapshot_is_as_accepted_and_every_lab_is_proved() {
+fn the_snapshots_are_as_accepted_and_the_labs_are_proved() {
     #[derive(Deserialize)]
     struct Catalogue {
         snapshots: Vec<Snapshot>,
         warnings: Vec<String>,
     }
+    let names = sample();
     let shown =
-        course(["snapshots", "show", "--all", "--fresh", "--format", "json"]).run().exits(0);
+        course(["snapshots", "show", "--fresh", "--format", "json"]).args(&names).run().exits(0);
     let Catalogue { snapshots, warnings } = serde_json::from_value(shown.json()).unwrap();
 
     let changed: Vec<_> =
@@ -39,7 +65,7 @@ fn every_snapshot_is_as_accepted_and_every_lab_is_proved() {
     assert!(changed.is_empty(), "run `./course snapshots review` on {changed:#?}");
     // A starter that passes, a right solution that fails and a mutant that survives each give one.
     assert!(warnings.is_empty(), "{warnings:#?}");
-    let accepted = Store::new(root().join("snapshots")).accepted(&Selection::default()).unwrap();
+    let accepted = Store::new(root().join("snapshots")).accepted(&Selection::new(&names)).unwrap();
     for old in accepted {
         assert!(snapshots.iter().any(|new| new.name == old.name), "{} is orphaned", old.name);
     }
