@@ -20,6 +20,7 @@ mod paper;
 mod pebble;
 mod practice;
 mod quiz;
+mod refine;
 mod replay;
 mod screen;
 mod snapshots;
@@ -76,6 +77,8 @@ enum Command {
     Jit(jit::Args),
     #[command(name = jit::WORKER, hide = true)]
     JitWorker(jit::WorkerArgs),
+    /// Look for an input on which a rewrite of LLVM IR is wrong
+    Refine(refine::Args),
     Doctor(doctor::Doctor),
     /// Grade a whole class, from the LMS download to the gradebook
     Grade(grade::Args),
@@ -106,6 +109,7 @@ impl Cli {
             Command::Pebble(command) => command.run(),
             Command::Jit(args) => args.run(),
             Command::JitWorker(args) => args.run(),
+            Command::Refine(args) => args.run(),
             Command::Snapshots(command) => command.run(course),
             Command::Edition(args) => args.run(course),
             Command::Doctor(command) => command.run(course),

@@ -11,7 +11,7 @@ use crate::Checkout;
 use crate::checkout::Hidden;
 
 /// The pages for instructors are left out, because they may quote a solution or a mutant.
-const STUDENT_PAGES: [&str; 10] = [
+const STUDENT_PAGES: [&str; 11] = [
     "containment.md",
     "crossover.md",
     "drills.md",
@@ -21,11 +21,13 @@ const STUDENT_PAGES: [&str; 10] = [
     "pebble.md",
     "practice.md",
     "quiz.md",
+    "refine.md",
     "student-guide.md",
 ];
 
 /// What a student may use, or those pages mention, though no build needs it.
-const EXTRAS: [&str; 3] = [".devcontainer", "scripts/bench/crossover", "scripts/deb"];
+const EXTRAS: [&str; 4] =
+    [".devcontainer", "docs/examples/refine", "scripts/bench/crossover", "scripts/deb"];
 
 /// The folders that only an edition writes to.
 const OWN_FOLDERS: [&str; 9] =

@@ -29,6 +29,7 @@ mod practice;
 mod program;
 mod project;
 mod quiz;
+mod refine;
 mod released;
 mod replay;
 mod runners;

@@ -28,6 +28,10 @@ impl Dice {
         Self(ChaCha8Rng::from_seed(key.into()))
     }
 
+    pub fn word(&mut self) -> u64 {
+        self.0.next_u64()
+    }
+
     /// A number in `0..count`.
     pub fn below(&mut self, count: usize) -> usize {
         ((u128::from(self.0.next_u64()) * count as u128) >> 64) as usize

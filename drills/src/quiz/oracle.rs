@@ -4,6 +4,7 @@ use std::process::Stdio;
 
 use engines::isolated::{self, Execution, Job, Worker};
 use engines::{Call, Engine, Event, Options};
+use refine::{Evaluation, Program};
 use support::{Context, Problem, Result, text};
 use toolchain::Llvm;
 
@@ -15,6 +16,9 @@ const FAILS: &str = "fails";
 
 /// Answers are compared as floating-point numbers, which tell all integers below this apart.
 const EXACT: u64 = 1 << 53;
+
+/// How long we follow a call to see whether it is defined.
+const MOST_STEPS: u64 = 20_000_000;
 
 /// An answer, spelled as a student would, and how it was found.
 #[derive(Debug, Default)]
@@ -60,6 +64,7 @@ impl Oracle<'_> {
             return Err(Problem::input("LLJIT's order of modules changes from run to run")
                 .help("ask for a set"));
         }
+        self.require_meaning(&self.calls()?, false)?;
         let mut outcome = self.run(engine, self.calls()?)?;
         if let Some(failure) = outcome.failure() {
             return Err(Problem::input(format!("{engine}: {failure}")));
@@ -115,6 +120,7 @@ impl Oracle<'_> {
     }
 
     fn returned_by(&self, engine: Engine) -> Result<Finding> {
+        self.require_meaning(&self.calls()?, true)?;
         let mut outcome = self.run(engine, self.calls()?)?;
         sort_compilations(&mut outcome.events);
         let last = outcome
@@ -143,9 +149,39 @@ impl Oracle<'_> {
         Ok(Finding { answer, steps, ..Finding::default() })
     }
 
+    /// An engine makes something of poison and undefined behaviour too, and another may not.
+    fn require_meaning(&self, calls: &[Call], is_result_asked: bool) -> Result<()> {
+        let Some((program, calls)) = self.program_for(calls) else { return Ok(()) };
+        let calls: Vec<_> = calls.iter().map(|it| (it.function.as_str(), &it.args[..])).collect();
+        let why = match program.evaluate(&calls, MOST_STEPS) {
+            Evaluation::Undefined(why) => why,
+            Evaluation::Arbitrary(why) if is_result_asked => why,
+            _ => return Ok(()),
+        };
+        Err(Problem::input(format!("no engine's answer can be the key: {why}"))
+            .help("change the IR or the arguments, or ask about the rule with a `given` key"))
+    }
+
+    /// The program that `calls` run in, and those of them that it can answer for.
+    fn program_for<'c>(&self, calls: &'c [Call]) -> Option<(Program, &'c [Call])> {
+        let texts: Vec<_> = self.question.modules.iter().map(|it| it.ir.as_str()).collect();
+        if let Ok(whole) = Program::link(texts.iter().copied()) {
+            return Some((whole, calls));
+        }
+        // Names may repeat across dylibs. With no variable, the last call needs only its own and main.
+        let is_stateless = !texts.iter().any(|text| text.contains(" global "));
+        if !(self.question.own_dylibs && is_stateless) {
+            return None;
+        }
+        let own = texts[calls.len().min(texts.len() - 1)];
+        let program = Program::link([texts[0], own]).or_else(|_| Program::link([own]));
+        Some((program.ok()?, &calls[calls.len() - 1..]))
+    }
+
     fn runs_on(&self, engine: Engine) -> Result<Finding> {
         let (calls, mut ran, mut steps) = (self.calls()?, Vec::new(), Vec::new());
         for call in &calls {
+            self.require_meaning(std::slice::from_ref(call), false)?;
             let outcome = self.run(engine, vec![call.clone()])?;
             let why = match outcome.failure() {
                 None => {
