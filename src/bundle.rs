@@ -32,11 +32,9 @@ impl Args {
         let mut lab = labs::find(course, &self.lab)?;
         lab.manifest.limits.cap_memory(packaging::gradescope::CASE_MIB);
         let seed = self.seed.map_or_else(grading::unseen_seed, Ok)?;
+        let settings = Settings { seed, hidden: true, ..grading::settings(&lab)? };
+        control::clear_for_shipping(&mut lab, settings)?;
         let zip = packaging::gradescope::bundle(&checkout, &lab, seed)?;
-        control::clear_for_shipping(
-            &lab,
-            Settings { seed, hidden: true, ..grading::settings(&lab)? },
-        )?;
 
         let default = PathBuf::from(format!("{}-autograder.zip", lab.folder_name()));
         let path = self.out.as_ref().unwrap_or(&default);

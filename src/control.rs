@@ -3,6 +3,7 @@
 //! An edited input, a mistake in `lab.yaml`, a new LLVM and an unlucky seed all show in the same
 //! way: work that is known to be right loses marks.
 
+use grader::costs::Costs;
 use grader::lab::misstated_points;
 use grader::{Grader, Lab, Part, Purpose, Recall, Report, Settings};
 use snapshots::{Selection, Store};
@@ -19,7 +20,7 @@ pub fn objection(lab: &Lab, grader: &Grader<'_>) -> Option<(Problem, Exit)> {
     }
     let _spinner = progress::spinner("Trying the reference solution");
     match try_reference(lab, grader.settings().clone()) {
-        Ok(report) => {
+        Ok((report, _)) => {
             let (what, next) = failure(lab, &report)?;
             let cause = format!("nothing is written for upload, since {what}");
             Some((Problem::input(cause).help(next), Exit::Wrong))
@@ -35,7 +36,8 @@ pub fn objection(lab: &Lab, grader: &Grader<'_>) -> Option<(Problem, Exit)> {
 }
 
 /// Refuses a lab whose reference fails under `settings`, and warns of what else looks unfinished.
-pub fn clear_for_shipping(lab: &Lab, settings: Settings) -> Result<()> {
+/// The lab gets the reference's costs, since the reference itself stays behind.
+pub fn clear_for_shipping(lab: &mut Lab, settings: Settings) -> Result<()> {
     let id = &lab.manifest.id;
     let warn = |message: String| output::warn(&format!("lab {id}: {message}"));
     for (requirement, stated) in misstated_points(lab) {
@@ -50,7 +52,7 @@ pub fn clear_for_shipping(lab: &Lab, settings: Settings) -> Result<()> {
     let spinner = progress::spinner(&format!("Trying the reference solution of lab {id}"));
     // Hidden tests take part only where real grades are given.
     let gives_grades = settings.hidden;
-    let report = try_reference(lab, settings)?;
+    let (report, costs) = try_reference(lab, settings)?;
     drop(spinner);
     if let Some((what, next)) = failure(lab, &report) {
         return Err(
@@ -72,12 +74,14 @@ pub fn clear_for_shipping(lab: &Lab, settings: Settings) -> Result<()> {
         }
         warn(why);
     }
+    lab.costs = costs;
     Ok(())
 }
 
-fn try_reference(lab: &Lab, settings: Settings) -> Result<Report> {
+fn try_reference(lab: &Lab, settings: Settings) -> Result<(Report, Costs)> {
     let settings = Settings { purpose: Purpose::Proof(Recall::Reuse), ..settings };
-    Grader::start(lab, settings)?.grade(&lab.reference(Part::Score)?, &grader::Selection::default())
+    let grader = Grader::start(lab, settings)?;
+    Ok((grader.grade(&lab.reference(Part::Score)?, &grader::Selection::default())?, grader.costs()))
 }
 
 /// What the reference fails, and what to do next.

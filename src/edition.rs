@@ -36,8 +36,8 @@ impl Args {
     pub fn run(self, course: Option<&Path>) -> Result<Exit> {
         let checkout = self.sources.find(course)?;
         let plan = if self.update { Edition::update } else { Edition::new };
-        let edition = plan(&checkout, course, &self.folder, &self.lab, &self.quiz)?;
-        for lab in edition.labs() {
+        let mut edition = plan(&checkout, course, &self.folder, &self.lab, &self.quiz)?;
+        for lab in edition.labs_mut() {
             require_hidden_apart(lab, grading::settings(lab)?)?;
             control::clear_for_shipping(lab, grading::settings(lab)?)?;
         }

@@ -6,7 +6,7 @@ use grader::lab::specimens;
 use grader::verify::Proof;
 use grader::{Lab, Part, Purpose, Settings, pipeline, survey, verify};
 use serde_json::json;
-use support::{Result, progress};
+use support::{Context, Result, progress};
 
 use crate::exit::Exit;
 use crate::output::Format;
@@ -46,6 +46,10 @@ pub enum Command {
     /// Run one of a lab's programs on a built submission
     #[command(hide = true)]
     Host(Host),
+
+    /// Compare the IR before and after a pass, as JSON on stdin asks
+    #[command(hide = true)]
+    Judge,
 
     /// Run one case in this process, where a debugger can see it
     #[command(hide = true, override_usage = "replay [OPTIONS] CASE")]
@@ -92,6 +96,12 @@ impl Command {
                 grading::start(&lab, grading::settings(&lab)?)?.fill_cache().map(|()| Exit::Success)
             }
             Self::Host(host) => host.run(),
+            Self::Judge => {
+                let request = std::io::read_to_string(std::io::stdin()).or_input("read stdin")?;
+                let request: passes::Request =
+                    serde_json::from_str(&request).or_input("read JSON")?;
+                output::print_json(&request.judge()).map(|()| Exit::Success)
+            }
             Self::Replay(args) => args.run(course),
         }
     }

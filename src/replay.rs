@@ -29,6 +29,10 @@ pub struct Args {
     #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = places)]
     steps: Option<Vec<Vec<usize>>>,
 
+    /// Give a pass only the function that a report has shrunk its input to
+    #[arg(long, value_name = "WAY", value_delimiter = '.')]
+    shrunk: Option<Vec<usize>>,
+
     /// Have the sanitizers record whole stacks, also inside LLVM. This is slow
     #[arg(long)]
     sanitize: bool,
@@ -43,6 +47,7 @@ impl Args {
             case: &self.case,
             seed: self.seed.unwrap_or(lab.manifest.seed),
             kept: self.steps.as_ref().map(|runs| runs.concat()),
+            shrunk: self.shrunk.clone(),
             detail: if self.sanitize { Detail::Full } else { Detail::Quick },
         };
         let (mut command, description) = replay.set_up()?;

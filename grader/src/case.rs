@@ -4,12 +4,14 @@ use std::sync::Arc;
 
 use contain::{Input, Job, Limits};
 use cxx::sanitizer::Finding;
+use passes::Module;
 
 use crate::Files;
-use crate::check::{Check, Judgement};
+use crate::check::{self, Check, Judgement};
 use crate::manifest::{Command, Mode, Recipe, Test};
 use crate::observation::Observation;
-use crate::report::{Difference, Status};
+use crate::report::{Difference, Rewrite, Status};
+use crate::transformation::Transformation;
 
 #[derive(Debug, Clone)]
 pub(crate) struct Case<'a> {
@@ -21,6 +23,8 @@ pub(crate) struct Case<'a> {
     pub limits: Limits,
     pub stdin: Vec<u8>,
     pub inputs: Files,
+    /// The IR that its output must refine.
+    pub transformation: Option<Arc<Transformation>>,
     pub checks: Vec<Arc<dyn Check>>,
     /// Until a transcript that it needs has been accepted, it has no part in a grade.
     pub awaits_transcript: bool,
@@ -46,6 +50,25 @@ impl Case<'_> {
     /// The command line as it is shown.
     pub(crate) fn command(&self) -> String {
         Command::spell(&self.words(), self.recipe.stdin.as_deref())
+    }
+
+    /// The same case of a pass on other IR, which it need only refine.
+    pub(crate) fn on(&self, ir: String) -> Option<Self> {
+        let whole = self.transformation.as_ref().filter(|it| it.is_rewrite)?;
+        let (stdin, part) = (ir.clone().into_bytes(), Arc::new(whole.of_part(ir)));
+        let checks = vec![check::of_ir(part.clone())];
+        Some(Self { stdin, transformation: Some(part), checks, ..self.clone() })
+    }
+
+    /// On one function. `way` is its place, and then that of each smaller one among its narrowings.
+    pub(crate) fn shrunk(&self, way: &[usize]) -> Option<Self> {
+        let mut module = Module::new(&self.transformation.as_ref()?.before);
+        let (&last, earlier) = way.split_last()?;
+        let checked = |module: &Module, place| Some(place).filter(|it| *it < module.names().len());
+        for &place in earlier {
+            module = module.narrowed(checked(&module, place)?).0;
+        }
+        self.on(module.only(checked(&module, last)?..last + 1))
     }
 
     /// `start`, with this case's limits and all that it reads.
@@ -85,6 +108,13 @@ impl Attempt<'_> {
     pub(crate) fn finding(&self) -> Option<&Finding> {
         let ended = self.differences().iter().any(|it| matches!(it, Difference::Ending { .. }));
         self.seen.fatal_finding().filter(|_| ended)
+    }
+
+    pub(crate) fn rewrite(&self) -> Option<&Rewrite> {
+        match self.differences().first()? {
+            Difference::Rewrite(rewrite) => Some(rewrite),
+            _ => None,
+        }
     }
 
     /// The number of the step that went wrong, from 1.

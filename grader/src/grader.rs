@@ -30,7 +30,10 @@ impl<'a> Grader<'a> {
     pub fn start(lab: &'a Lab, settings: Settings) -> Result<Self> {
         let [scored, bonus] = [Part::Score, Part::Bonus]
             .map(|part| Plan::new(lab, part, settings.seed, settings.hidden));
-        Ok(Self { lab, workshop: Workshop::open(lab, settings)?, scored, bonus })
+        let grader =
+            Self { lab, scored: scored?, bonus: bonus?, workshop: Workshop::open(lab, settings)? };
+        grader.calibrate()?;
+        Ok(grader)
     }
 
     pub fn settings(&self) -> &Settings {

@@ -6,6 +6,9 @@
 /// The command that only loads the submission. It succeeds if a fork can host it.
 pub const PROBE: &str = "(probe)";
 
+/// The arguments with which `course` answers a [`passes::Request`] on its stdin.
+pub(crate) const JUDGE: [&str; 2] = ["lab", "judge"];
+
 /// The variable that names a `course` to start again.
 pub const RESTART: &str = "COURSE_RESTART";
 

@@ -3,14 +3,19 @@
 use std::sync::Arc;
 
 use contain::Limits;
+use support::Result;
 
 use crate::case::Case;
 use crate::manifest::{Mode, Part, Recipe, Rubric, Test};
+use crate::transformation::Transformation;
 use crate::{Files, Lab, Selection, check};
 
 /// An author cannot know how long a generated case will be, so its time grows with its steps.
 const STEPS_PER_LIMIT: usize = 12;
 const MOST_LIMITS: usize = 8;
+/// Likewise with the functions that a pass is given, each of which it may make this many times as long.
+const FUNCTIONS_PER_LIMIT: usize = 300;
+const MOST_GROWTH: u64 = 32;
 
 #[derive(Debug)]
 pub(crate) struct Plan<'a> {
@@ -27,10 +32,11 @@ pub(crate) struct Row<'a> {
 }
 
 impl<'a> Plan<'a> {
-    pub(crate) fn new(lab: &'a Lab, part: Part, seed: u64, with_hidden: bool) -> Self {
+    pub(crate) fn new(lab: &'a Lab, part: Part, seed: u64, with_hidden: bool) -> Result<Self> {
         let rubric = lab.manifest.rubric(part);
         let tests = rubric.tests.iter().filter(|test| with_hidden || !test.hidden);
-        Self { lab, rubric, seed, rows: tests.map(|test| row(lab, test, seed)).collect() }
+        let rows = tests.map(|test| row(lab, test, seed)).collect::<Result<_>>()?;
+        Ok(Self { lab, rubric, seed, rows })
     }
 
     pub(crate) fn cases(&self) -> impl Iterator<Item = &Arc<Case<'a>>> + Clone {
@@ -49,20 +55,21 @@ impl<'a> Plan<'a> {
         let actions: Vec<_> = actions.collect::<Option<_>>()?;
         let (model, generator) = (self.lab.code?.model?, whole.test.generate.as_deref()?);
         let recipe = model(generator, self.seed, &whole.mode.name, &actions)?;
-        Some(case(self.lab, whole.id.clone(), whole.test, whole.mode, recipe, &whole.inputs))
+        case(self.lab, whole.id.clone(), whole.test, whole.mode, recipe, &whole.inputs, self.seed)
+            .ok()
     }
 }
 
-fn row<'a>(lab: &'a Lab, test: &'a Test, seed: u64) -> Row<'a> {
+fn row<'a>(lab: &'a Lab, test: &'a Test, seed: u64) -> Result<Row<'a>> {
     let generated = lab.generate(test, seed);
     let mut cases = Vec::new();
     for (recipe, number) in test.cases.iter().chain(&generated.cases).zip(1..) {
         for mode in lab.manifest.modes.iter().filter(|mode| mode.runs(recipe)) {
             let id = format!("{}/{number}/{}", test.name, mode.name.replace(' ', ""));
-            cases.push(case(lab, id, test, mode, recipe.clone(), &generated.inputs));
+            cases.push(case(lab, id, test, mode, recipe.clone(), &generated.inputs, seed)?);
         }
     }
-    Row { test, cases }
+    Ok(Row { test, cases })
 }
 
 fn case<'a>(
@@ -72,11 +79,21 @@ fn case<'a>(
     mode: &'a Mode,
     recipe: Recipe,
     generated: &Files,
-) -> Arc<Case<'a>> {
+    seed: u64,
+) -> Result<Arc<Case<'a>>> {
     let input = |name: &str| lab.input(name).or(generated.get(name)).cloned();
-    let stdin = match &recipe.stdin {
-        Some(name) => input(name).unwrap_or_default(),
-        None => {
+    let mut limits = limits(lab, test, &recipe);
+    let transformation = Transformation::of(&recipe, seed, limits, input)?.map(Arc::new);
+    let given = transformation.as_ref().filter(|it| it.is_rewrite);
+    if let Some(given) = given {
+        let times = 1 + (given.function_count() / FUNCTIONS_PER_LIMIT) as u32;
+        (limits.cpu, limits.wall) = (limits.cpu * times, limits.wall * times);
+        limits.output += MOST_GROWTH * given.before.len() as u64;
+    }
+    let stdin = match (given, &recipe.stdin) {
+        (Some(given), _) => given.before.clone().into(),
+        (None, Some(name)) => input(name).unwrap_or_default(),
+        (None, None) => {
             recipe.steps.iter().flat_map(|it| format!("{}\n", it.action).into_bytes()).collect()
         }
     };
@@ -87,16 +104,19 @@ fn case<'a>(
         id,
         test,
         mode,
-        limits: limits(lab, test, &recipe),
+        limits,
         stdin,
         inputs: recipe.words().filter_map(|word| Some((word, input(word)?))).collect(),
-        checks: check::all_for(&recipe, accepted, |name| input(name).unwrap_or_default()),
+        checks: check::all_for(&recipe, transformation.clone(), accepted, |name| {
+            input(name).unwrap_or_default()
+        }),
+        transformation,
         awaits_transcript: recipe.needs_transcript() && accepted.is_none(),
         has_own_output: false,
         recipe,
     };
     lab.format.adapt(&mut case);
-    Arc::new(case)
+    Ok(Arc::new(case))
 }
 
 fn limits(lab: &Lab, test: &Test, recipe: &Recipe) -> Limits {

@@ -18,7 +18,7 @@ pub fn transcripts(grader: &Grader<'_>, part: Part) -> Result<BTreeMap<String, S
     })?;
     // What was accepted before must not judge what is to replace it.
     let lab = grader.lab.with_transcripts(&BTreeMap::new())?;
-    let plan = Plan::new(&lab, part, grader.settings().seed, true);
+    let plan = Plan::new(&lab, part, grader.settings().seed, true)?;
     let mut transcripts = BTreeMap::new();
     for row in plan.rows.iter().filter(|row| row.test.needs_transcript()) {
         let mut transcript = Transcript::default();

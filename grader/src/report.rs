@@ -10,6 +10,9 @@ use crate::manifest::{Item, Part, Wording};
 /// Reports are stored, so a later release must read every earlier version.
 pub const VERSION: u32 = 1;
 
+/// The flag with which `replay` gives a pass the function that a report shows.
+pub(crate) const SHRUNK: &str = "--shrunk";
+
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Report {
     pub version: u32,
@@ -26,6 +29,9 @@ pub struct Report {
     pub tests: Vec<TestResult>,
     /// The root cause first. Each failed case belongs to exactly one.
     pub causes: Vec<Cause>,
+    /// Of all the visible cases that have one, unless any IR was wrong or could not be judged.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub cost: Option<u64>,
     /// Which of the lab's tests these are.
     #[serde(skip)]
     pub part: Part,
@@ -69,6 +75,31 @@ pub enum Difference {
         expected: Vec<String>,
         actual: Vec<String>,
     },
+    Rewrite(Rewrite),
+}
+
+/// What is wrong with some IR. Any part may be empty.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Rewrite {
+    /// Of the function that has a counterexample.
+    pub name: String,
+    /// A function as it was given, and as it came back.
+    pub before: String,
+    pub after: String,
+    /// The arguments, and then the memory and the calls.
+    pub input: Vec<String>,
+    pub expected: String,
+    pub actual: String,
+    pub rule: String,
+}
+
+/// The weighted count of the instructions that ran.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Cost {
+    pub before: u64,
+    pub after: u64,
+    /// Without it, the cost is not scored.
+    pub reference: Option<u64>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -117,6 +148,11 @@ pub struct CaseResult {
     #[serde(default, rename = "waived", skip_serializing_if = "std::ops::Not::not")]
     pub is_waived: bool,
     pub command: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub cost: Option<Cost>,
+    /// What could not be judged, and has earned its points all the same.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub doubt: Option<String>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub differences: Vec<Difference>,
     /// What a failed case wrote there, without the middle if that is long.
@@ -165,6 +201,12 @@ impl Report {
         let has_points =
             |id: &String| self.requirements.iter().any(|it| it.id == *id && it.max_score > 0);
         self.failed_tests().filter(move |test| test.requirements.iter().any(has_points))
+    }
+
+    /// Each case of which something could not be judged, with its test and the reason.
+    pub fn doubts(&self) -> impl Iterator<Item = (&TestResult, &str)> {
+        let cases = self.tests.iter().flat_map(|test| test.cases.iter().map(move |it| (test, it)));
+        cases.filter_map(|(test, case)| Some((test, case.doubt.as_deref()?)))
     }
 
     /// The names of the tests that have cases with no accepted transcript.

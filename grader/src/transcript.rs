@@ -11,8 +11,6 @@ use std::collections::BTreeMap;
 use std::fmt::{self, Display};
 use std::str::FromStr;
 
-use snapshots::Snapshot;
-
 use crate::manifest::Step;
 
 /// Lines by stream: `stdout`, or one of the lab's channels on stderr.
@@ -33,11 +31,6 @@ pub struct Recording {
 }
 
 impl Transcript {
-    /// Reads the file of a snapshot, or says how it is damaged.
-    pub fn from_snapshot(snapshot: &str) -> Result<Self, String> {
-        Snapshot::parse("", snapshot)?.body.parse()
-    }
-
     /// What `command` did in `mode`, when it was given the actions of `steps`.
     pub(crate) fn run_of(&self, command: &str, steps: &[Step], mode: &str) -> Option<&Recording> {
         let actions = || steps.iter().map(|step| &step.action);

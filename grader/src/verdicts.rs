@@ -32,6 +32,7 @@ pub(crate) fn report(
         .iter()
         .map(|row| row.cases.iter().map(|it| (it.requirements(), verdicts.stake(it))));
     let requirements = scores(plan.rubric, stakes);
+    let cost = verdicts.cost();
     let milestones = manifest.milestones.iter().zip(1..);
     let mut report = Report {
         version: report::VERSION,
@@ -47,6 +48,7 @@ pub(crate) fn report(
         milestones: milestones.map(|(title, number)| verdicts.milestone(number, title)).collect(),
         tests: plan.rows.iter().map(|row| verdicts.test(row)).collect(),
         causes,
+        cost,
         part,
         notes: Vec::new(),
         goals: Vec::new(),
@@ -120,7 +122,8 @@ impl Verdicts<'_> {
     }
 
     fn case(&self, case: &Case<'_>) -> CaseResult {
-        let failed = self.attempts.get(&*case.id).filter(|attempt| attempt.failed());
+        let attempt = self.attempts.get(&*case.id);
+        let failed = attempt.filter(|attempt| attempt.failed());
         CaseResult {
             id: case.id.clone(),
             mode: case.mode.name.clone(),
@@ -129,9 +132,24 @@ impl Verdicts<'_> {
             counted: !case.awaits_transcript,
             is_waived: matches!(self.stake(case), Stake::Waived),
             command: case.command(),
+            cost: attempt.and_then(|it| it.judgement.cost),
+            doubt: attempt.and_then(|it| it.judgement.doubt.clone()),
             differences: failed.map(|attempt| attempt.differences().to_vec()).unwrap_or_default(),
             stderr: failed.map(|attempt| self.excerpt(&attempt.seen.stderr)).unwrap_or_default(),
         }
+    }
+
+    fn cost(&self) -> Option<u64> {
+        let mut total = None;
+        for case in self.plan.cases().filter(|it| it.transformation.is_some() && !it.test.hidden) {
+            let attempt = self.attempts.get(&*case.id).filter(|it| it.judgement.doubt.is_none())?;
+            match attempt.judgement.cost {
+                Some(cost) => *total.get_or_insert(0) += cost.after,
+                None if attempt.failed() => return None,
+                None => {}
+            }
+        }
+        total
     }
 
     fn excerpt(&self, stderr: &str) -> Vec<String> {

@@ -57,6 +57,10 @@ impl Trial {
                 Some(format!("{name} does not build:\n{}", errors.collect::<String>()))
             }
             Role::Starter => report.passed().then(|| "the starter passes".to_owned()),
+            Role::Solution if report.doubts().next().is_some() => {
+                let doubts = text::list(report.doubts().map(|(_, doubt)| doubt));
+                Some(format!("the right solution {name} cannot be judged: {doubts}"))
+            }
             Role::Solution => (report.score < report.max_score || !report.passed()).then(|| {
                 let tests = text::list(report.failed_tests().map(|test| &test.name));
                 format!("the right solution {name} gets {}, and fails {tests}", report.score)

@@ -78,7 +78,11 @@ impl Checkout {
         let tests = lab.manifest.all_tests().filter(|test| hidden == Hidden::Kept || !test.hidden);
         let graded = tests.filter(|test| lab.transcript(&test.name).is_some());
         let names: Vec<_> = graded.map(|test| format!("{folder}/{}.snap", test.name)).collect();
-        let transcripts = course.read(names.iter().map(String::as_str))?;
+        let mut transcripts = course.read(names.iter().map(String::as_str))?;
+        if !lab.costs.is_empty() {
+            let costs = lab.costs.snapshot(lab.folder_name());
+            transcripts.insert(format!("snapshots/{}.snap", costs.name), costs.file().into());
+        }
         Ok(files.inside(&format!("labs/{}", lab.folder_name())).and(transcripts))
     }
 }

@@ -102,6 +102,10 @@ impl<'a> Edition<'a> {
         self.quizzes.keys().filter_map(|name| chapter(name))
     }
 
+    pub fn labs_mut(&mut self) -> &mut [Lab] {
+        &mut self.labs
+    }
+
     pub fn write(&self) -> Result<Delivered> {
         let first = self.labs.first().map_or("LAB", |lab| &lab.manifest.id);
         let readme = include_str!("../student/README.md").replace("LAB", first);

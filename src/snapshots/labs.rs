@@ -1,9 +1,10 @@
 //! The snapshots of a lab: the reference's transcripts, and what each specimen is told.
 
 use grader::lab::{Role, Specimen, specimens};
+use grader::manifest::Test;
 use grader::render::{self, Audience};
 use grader::verify::{self, Trial};
-use grader::{Lab, Part, Purpose, Recall, Report, Settings, record};
+use grader::{Lab, Part, Purpose, Recall, Report, Settings, costs, record};
 use snapshots::{Selection, Snapshot, section};
 use support::style::plain;
 use support::{Result, progress, text};
@@ -31,6 +32,9 @@ impl Catalogue {
         let is_needed = |Specimen { name, role, .. }: &Specimen| {
             wanted(name, role).is_some() || (*role == Role::Solution && !tests.is_empty())
         };
+        if part == Part::Score && selection.takes(&transcript_name(costs::NAME)) {
+            self.add_costs(lab, recall)?;
+        }
         let specimens: Vec<Specimen> =
             specimens(lab, part)?.into_iter().filter(is_needed).collect();
         if specimens.is_empty() {
@@ -68,6 +72,16 @@ impl Catalogue {
                     + &section("feedback", &plain(&told));
                 self.add_reproducible(snapshot, &about(role), &body);
             }
+        }
+        Ok(())
+    }
+
+    /// Of the visible tests, since this is built into what students get.
+    fn add_costs(&mut self, lab: &Lab, recall: Recall) -> Result<()> {
+        if lab.manifest.all_tests().any(Test::judges_ir) {
+            let settings = Settings { purpose: Purpose::Proof(recall), ..grading::settings(lab)? };
+            let costs = Some(grading::start(lab, settings)?.costs()).filter(|it| !it.is_empty());
+            self.snapshots.extend(costs.map(|it| it.snapshot(lab.folder_name())));
         }
         Ok(())
     }

@@ -24,6 +24,7 @@ mod misbehaving;
 mod model_term;
 mod packaging;
 mod pages;
+mod passes;
 mod pebble;
 mod practice;
 mod program;

@@ -60,7 +60,7 @@ fn has_hidden_test(folder: &Path) -> [bool; 3] {
 #[test]
 fn the_student_edition_has_no_solution_mutant_hidden_test_or_history() {
     let edition = tempfile::tempdir().unwrap();
-    with_small_course(&["edition"]).arg(edition.path()).run().exits(0).prints("24 and double");
+    with_small_course(&["edition"]).arg(edition.path()).run().exits(0).prints("24, lvn and double");
     assert_no_solution_in(edition.path());
     assert_eq!(has_hidden_test(&edition.path().join("labs/double")), [false; 3]);
     assert!(!edition.path().join(".git").exists());

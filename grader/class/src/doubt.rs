@@ -11,6 +11,8 @@ pub enum Doubt {
     Reference,
     /// These tests have cases with no accepted transcript.
     Uncounted(Vec<String>),
+    /// The judge of IR could not follow this output, and gave it its points.
+    Unjudged(String),
     /// The result may be of another upload or lab, since grading it again failed for this reason.
     Regrade(String),
     /// When the work came in, and why that is not known.
@@ -34,6 +36,9 @@ impl Display for Doubt {
             Self::Uncounted(tests) => format!(
                 "cases of {} have no accepted transcript; see `course snapshots check`",
                 list(tests)
+            ),
+            Self::Unjudged(why) => format!(
+                "its output cannot be judged, where the reference's can: {why}; read the code, and set its `score` in decisions.csv"
             ),
             Self::Regrade(why) => {
                 format!("the earlier result stands, with no final score, after an error: {why}")

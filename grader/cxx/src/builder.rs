@@ -38,6 +38,14 @@ pub struct Built {
     pub warnings: Vec<String>,
 }
 
+/// Of what is not the student's.
+#[derive(Clone, Copy)]
+enum Visibility {
+    /// A JIT finds nothing of it by searching the process.
+    Hidden,
+    Default,
+}
+
 #[derive(Debug)]
 pub struct Builder {
     invoker: Invoker,
@@ -80,6 +88,26 @@ impl Builder {
 
     /// The harness and the sources below `src/` in `submission`, linked.
     pub fn library(&self, submission: &Tree, observer: &Observer<'_>) -> Made<Built> {
+        let library = self.shared(submission, Visibility::Hidden, observer)?;
+        let names_entry =
+            |source: &Vec<u8>| memmem::find(source, ENTRY_PREFIX.as_bytes()).is_some();
+        if !submission.values().any(names_entry) {
+            self.require_entry()?;
+        }
+        Ok(library)
+    }
+
+    /// The same for `opt`, which looks for its own entry in either.
+    pub fn plugin(&self, submission: &Tree, observer: &Observer<'_>) -> Made<Built> {
+        self.shared(submission, Visibility::Default, observer)
+    }
+
+    fn shared(
+        &self,
+        submission: &Tree,
+        visibility: Visibility,
+        observer: &Observer<'_>,
+    ) -> Made<Built> {
         let mut ours = self.harness.clone();
         let mut link_flags = self.compiler().library_flags();
         if self.compiler().active_sanitizers().is_some() {
@@ -89,19 +117,20 @@ impl Builder {
                 [instrument::CHECKS_LINK_FLAG, instrument::LEAKS_LINK_FLAG].map(Into::into),
             );
         }
-        let library =
-            self.link(&self.shortcuts, submission, &ours, link_flags.clone(), observer)?;
+        let library = self.link(
+            &self.shortcuts,
+            submission,
+            (&ours, visibility),
+            link_flags.clone(),
+            observer,
+        )?;
         if library.is_err() && self.compiler().active_sanitizers().is_some() {
             let checks = ours.keys().filter(|name| name.starts_with("checks/") && is_source(name));
-            let checks = checks.map(|name| Ok((name.clone(), self.our_object(name, &ours)?)));
+            let checks =
+                checks.map(|name| Ok((name.clone(), self.our_object(name, &ours, visibility)?)));
             let link = Invocation::link(checks.collect::<Result<_, MachineFault>>()?, link_flags);
             // Otherwise the linker would refuse every submission for them.
             self.invoker.make_ours("the checks", &link)?;
-        }
-        let names_entry =
-            |source: &Vec<u8>| memmem::find(source, ENTRY_PREFIX.as_bytes()).is_some();
-        if !submission.values().any(names_entry) {
-            self.require_entry()?;
         }
         Ok(library)
     }
@@ -113,7 +142,7 @@ impl Builder {
             ours.extend(instrument::LEAKS.map(|(name, source)| (name.into(), source.into())));
             link_flags.push(instrument::LEAKS_LINK_FLAG.into());
         }
-        self.link(&self.shortcuts, submission, &ours, link_flags, observer)
+        self.link(&self.shortcuts, submission, (&ours, Visibility::Hidden), link_flags, observer)
     }
 
     /// The object that another build system would make of `source` with `flags`, and the warnings.
@@ -139,7 +168,7 @@ impl Builder {
         &self,
         shortcuts: &Precompiler,
         submission: &Tree,
-        ours: &Tree,
+        (ours, visibility): (&Tree, Visibility),
         link_flags: Vec<String>,
         observer: &Observer<'_>,
     ) -> Made<Built> {
@@ -150,7 +179,9 @@ impl Builder {
         // The runner bounds the work. A thread that waits for a header leaves its turn to another.
         let objects =
             parallel::map(sources.len(), &sources, |source| match ours.contains_key(*source) {
-                true => self.our_object(source, ours).map(|path| Ok(Object::plain(path))),
+                true => {
+                    self.our_object(source, ours, visibility).map(|path| Ok(Object::plain(path)))
+                }
                 false => shortcuts.student_object(source, submission, observer),
             });
         // A fault anywhere outweighs a rejection, which it may have caused.
@@ -172,7 +203,7 @@ impl Builder {
             {
                 observer(Progress::FirstErrors(rejection.to_string()));
                 let plain = Precompiler::new(self.invoker.clone(), Vec::new(), shortcuts.manner);
-                self.link(&plain, submission, ours, link_flags, observer)
+                self.link(&plain, submission, (ours, visibility), link_flags, observer)
             }
             linked => Ok(linked.map(|path| Built { path, warnings })),
         }
@@ -198,7 +229,9 @@ impl Builder {
     fn require_entry(&self) -> Result<(), MachineFault> {
         let harness = &self.harness;
         let sources = harness.keys().filter(|name| is_source(name));
-        let objects = sources.map(|source| Ok((source.clone(), self.our_object(source, harness)?)));
+        let objects = sources.map(|source| {
+            Ok((source.clone(), self.our_object(source, harness, Visibility::Hidden)?))
+        });
         // Stripped, so that the only names left in it are those that it exports or imports.
         let flags = [self.compiler().executable_flags(), vec!["-shared".into(), "-s".into()]];
         let objects = objects.collect::<Result<Vec<_>, MachineFault>>()?;
@@ -217,9 +250,17 @@ impl Builder {
         ))
     }
 
-    fn our_object(&self, source: &str, ours: &Tree) -> Result<PathBuf, MachineFault> {
-        // Hidden, so that a JIT finds nothing of the harness by searching the process.
-        let mut arguments = vec!["-fvisibility=hidden", "-w", "-c", source];
+    fn our_object(
+        &self,
+        source: &str,
+        ours: &Tree,
+        visibility: Visibility,
+    ) -> Result<PathBuf, MachineFault> {
+        let flag = match visibility {
+            Visibility::Hidden => "-fvisibility=hidden",
+            Visibility::Default => "-fvisibility=default",
+        };
+        let mut arguments = vec![flag, "-w", "-c", source];
         if self.compiler().is_for_c {
             // Such a lab's flags may name a standard of C, and its link has no C++ library.
             arguments.extend(["-std=c++17", "-fno-exceptions"]);

@@ -64,7 +64,7 @@ impl Snapshot {
         Ok(Self::new(name.into(), &description, info.command, body))
     }
 
-    pub(crate) fn file(&self) -> String {
+    pub fn file(&self) -> String {
         let header = Header { description: self.description.clone(), info: self.info.clone() };
         let header = serde_yaml::to_string(&header).expect("the header is strings and a number");
         format!("---\n{header}---\n{}\n", self.body)

@@ -7,7 +7,7 @@ use contain::{MachineFault, Runner};
 use support::text::clip;
 
 use crate::observation::{Observation, STDOUT};
-use crate::report::Difference;
+use crate::report::{Cost, Difference};
 
 /// Only this much of a wrong stream is kept beyond what was expected of it.
 pub(super) const SURPLUS_LINES: usize = 20;
@@ -30,19 +30,34 @@ pub(crate) struct Judgement {
     pub symptom: Option<String>,
     /// Whether all that later checks could find would follow from this.
     pub is_decisive: bool,
+    pub cost: Option<Cost>,
+    /// What it could not judge, and gave the credit for all the same.
+    pub doubt: Option<String>,
 }
 
 impl Judgement {
-    pub(crate) const PASSED: Self =
-        Self { credit: Some(1.0), differences: Vec::new(), symptom: None, is_decisive: false };
+    pub(crate) const PASSED: Self = Self {
+        credit: Some(1.0),
+        differences: Vec::new(),
+        symptom: None,
+        is_decisive: false,
+        cost: None,
+        doubt: None,
+    };
 
-    pub(crate) const SKIPPED: Self =
-        Self { credit: None, differences: Vec::new(), symptom: None, is_decisive: false };
+    pub(crate) const SKIPPED: Self = Self {
+        credit: None,
+        differences: Vec::new(),
+        symptom: None,
+        is_decisive: false,
+        cost: None,
+        doubt: None,
+    };
 
     /// Full credit without `differences`, and none with any.
     pub(crate) fn of(differences: Vec<Difference>) -> Self {
         let credit = Some(if differences.is_empty() { 1.0 } else { 0.0 });
-        Self { credit, differences, symptom: None, is_decisive: false }
+        Self { credit, differences, ..Self::PASSED }
     }
 
     pub(crate) fn decisive(differences: Vec<Difference>) -> Self {
@@ -69,8 +84,12 @@ impl Judgement {
         let mut whole = Self::PASSED;
         for check in checks {
             let part = check.judge(seen, tools)?;
-            whole.credit = whole.credit.zip(part.credit).map(|(one, other)| one.min(other));
+            whole.credit = match (whole.credit, part.credit) {
+                (Some(one), Some(other)) => Some(one.min(other)),
+                (one, other) => one.or(other).filter(|credit| *credit < 1.0),
+            };
             whole.symptom = whole.symptom.or(part.symptom);
+            (whole.cost, whole.doubt) = (whole.cost.or(part.cost), whole.doubt.or(part.doubt));
             // How a process ended says little once something has gone wrong before.
             if !part.is_decisive || whole.differences.is_empty() {
                 whole.differences.extend(part.differences);

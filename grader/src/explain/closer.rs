@@ -8,11 +8,11 @@ use contain::MachineFault;
 use cxx::sanitizer::{Finding, Places};
 use support::{Problem, text};
 
-use super::{diagnose, shrink};
+use super::{diagnose, reduce, shrink};
 use crate::Artifact;
 use crate::case::{Attempt, Case};
 use crate::plan::Plan;
-use crate::report::Cause;
+use crate::report::{Cause, SHRUNK};
 use crate::run::Rig;
 use crate::workshop::Workshop;
 
@@ -48,10 +48,11 @@ impl<'a> Explainer<'a> {
             unresolved.retain(|at| attempts[*at].finding().is_some_and(|it| it.is_unresolved));
             self.resolve(attempts, &unresolved);
         }
-        let mut cuts = BTreeMap::new();
+        let (mut cuts, mut ways) = (BTreeMap::new(), BTreeMap::new());
         let first = diagnose::causes(self.plan, attempts).into_iter().take(MOST_REFINED);
         for at in first.filter_map(|cause| example_of(&cause)) {
             cuts.extend(self.shorten(&mut attempts[at]).map(|cut| (at, cut)));
+            ways.extend(self.reduce(&mut attempts[at]).map(|way| (at, way)));
             let headline = attempts[at].finding().map(Finding::headline);
             if let Some(closer) = self.look_closer(&attempts[at])
                 && closer.last().map(Finding::headline) == headline
@@ -71,6 +72,10 @@ impl<'a> Explainer<'a> {
             if self.could_say_more(&attempts[at]) {
                 cause.replay_flags.push("--sanitize".into());
             }
+            if let Some(way) = ways.get(&at) {
+                let way: Vec<_> = way.iter().map(usize::to_string).collect();
+                cause.replay_flags.extend([SHRUNK.into(), way.join(".")]);
+            }
             if let Some(Cut { length, kept }) = cuts.get(&at) {
                 let steps = text::count(kept.len(), "step");
                 let sentence =
@@ -84,18 +89,13 @@ impl<'a> Explainer<'a> {
 
     /// Puts a shorter history in the place of `attempt`'s.
     fn shorten(&self, attempt: &mut Attempt<'a>) -> Option<Cut> {
-        let (whole, hints) = (attempt.case.clone(), self.plan.rubric.hints);
+        let whole = attempt.case.clone();
         let length = whole.recipe.steps.len();
         let mut kept = Vec::from_iter(0..attempt.wrong_step().unwrap_or(length));
         attempt.case = self.plan.shorten(&whole, &kept)?;
 
-        let (label, _) = diagnose::name(hints, attempt);
-        let rig = Rig::new(self.plan.lab, self.workshop);
-        let still_fails = |case: Arc<Case<'a>>| {
-            let shorter = rig.attempt(&self.artifact.launch, &[case]).ok()?.pop();
-            shorter.filter(|it| it.failed() && diagnose::name(hints, it).0 == label)
-        };
-        let trial = |kept: &[usize]| self.plan.shorten(&whole, kept).map(still_fails);
+        let still_fails = self.fails_like(attempt);
+        let trial = |kept: &[usize]| self.plan.shorten(&whole, kept).map(&still_fails);
         // Each trial of a hang would take its whole limit.
         if !attempt.seen.end.is_timeout()
             && let Some(shortest) = shrink::shortest(kept.len(), trial)
@@ -105,8 +105,27 @@ impl<'a> Explainer<'a> {
         (kept.len() < length).then_some(Cut { length, kept })
     }
 
+    /// Puts a smaller input to a pass in the place of `attempt`'s.
+    fn reduce(&self, attempt: &mut Attempt<'a>) -> Option<Vec<usize>> {
+        reduce::reduce(attempt, self.fails_like(attempt))
+    }
+
+    /// Runs a case, and gives what it did if it fails for the cause that `attempt` has.
+    fn fails_like(
+        &self,
+        attempt: &Attempt<'a>,
+    ) -> impl Fn(Arc<Case<'a>>) -> Option<Attempt<'a>> + use<'a> {
+        let (hints, launch) = (self.plan.rubric.hints, &self.artifact.launch);
+        let (label, _) = diagnose::name(hints, attempt);
+        let rig = Rig::new(self.plan.lab, self.workshop);
+        move |case| {
+            let other = rig.attempt(launch, &[case]).ok()?.pop();
+            other.filter(|it| it.failed() && diagnose::name(hints, it).0 == label)
+        }
+    }
+
     fn could_say_more(&self, attempt: &Attempt<'_>) -> bool {
-        self.plan.lab.format.product().is_hosted
+        self.plan.lab.format.product().is_library()
             && attempt.finding().is_some_and(Finding::has_history)
     }
 

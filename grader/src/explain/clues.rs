@@ -8,7 +8,7 @@ use crate::case::Attempt;
 use crate::format::UNFIT_FOR_HIDDEN;
 use crate::manifest::{Clue, Step};
 use crate::observation::{NO_NEWLINE, STDOUT};
-use crate::report::Difference;
+use crate::report::{Difference, Rewrite};
 
 /// Hints are matched against no more than this of each end of stderr.
 const SAID_BYTES: usize = 4000;
@@ -49,6 +49,14 @@ pub(super) fn clues(failure: &Attempt<'_>) -> Clues {
             }
             Difference::Ending { .. } if unchecked.is_some() => {}
             Difference::Ending { actual, .. } => note(Clue::Ending, actual),
+            // It only shows what a pass was given as it crashed.
+            Difference::Rewrite(Rewrite { rule, actual, .. })
+                if rule.is_empty() && actual.is_empty() => {}
+            Difference::Rewrite(Rewrite { expected, actual, rule, .. }) => {
+                note(Clue::Expected, expected);
+                note(Clue::Actual, actual);
+                note(Clue::Rule, rule);
+            }
             Difference::Lines { stream, expected, actual } => {
                 note(Clue::Stream, stream);
                 note(Clue::Expected, &expected.join("\n"));

@@ -4,6 +4,7 @@ mod closer;
 mod clues;
 pub(crate) mod diagnose;
 mod lookout;
+mod reduce;
 mod shrink;
 
 pub(crate) use self::closer::Explainer;

@@ -8,7 +8,8 @@ use cxx::{Builder, Built, Compiler, Made, Observer};
 use support::Result;
 
 use crate::case::Case;
-use crate::manifest::{Mistakes, Recipe, Test};
+use crate::manifest::{Build, Mistakes, Recipe, Test};
+use crate::observation::LIBRARY;
 use crate::{Files, Layout};
 
 /// How a submission is built, and how a case is run on it.
@@ -16,6 +17,9 @@ pub(crate) trait Format: Debug + Send + Sync {
     fn layout(&self) -> &Layout;
 
     fn product(&self) -> Product<'_>;
+
+    /// Fills in what `lab.yaml` need not say.
+    fn complete(&self, _build: &mut Build) {}
 
     /// Notes what is wrong with the case `at`, for this kind of lab.
     fn validate(&self, recipe: &Recipe, at: &str, mistakes: &mut Mistakes<'_>);
@@ -85,4 +89,11 @@ pub(crate) struct Product<'a> {
     pub is_hosted: bool,
     /// Whether a debugger that starts `replay` arrives in the student's code.
     pub is_debuggable: bool,
+}
+
+impl Product<'_> {
+    /// Whether the process that loads it must start with the sanitizers.
+    pub(crate) fn is_library(self) -> bool {
+        self.name == LIBRARY
+    }
 }

@@ -9,6 +9,7 @@ use support::{Context, Problem, Result};
 
 use super::source::Source;
 use super::validate::validate;
+use crate::costs::Costs;
 use crate::format::{self, Format, HIDDEN, PROJECT};
 use crate::manifest::{Manifest, Part, Precompile, Test, expand};
 use crate::transcript::Transcript;
@@ -19,6 +20,8 @@ pub struct Lab {
     pub manifest: Manifest,
     pub(crate) format: Arc<dyn Format>,
     pub code: Option<&'static Code>,
+    /// As they were recorded. Where the reference solution is at hand, it is asked instead.
+    pub costs: Costs,
     name: String,
     course: Option<PathBuf>,
     files: Files,
@@ -33,22 +36,24 @@ impl Lab {
         let [project, hidden] = [PROJECT, HIDDEN].map(|it| source.files.below(it).inside(it));
         let files = source.files.clone().text_decoded().and(project).and(hidden);
         let inputs = files.below("inputs");
-        expand(&mut manifest.tests, &mut manifest.requirements, &inputs);
+        let pipeline = manifest.build.plugin.as_deref();
+        expand(&mut manifest.tests, &mut manifest.requirements, &inputs, pipeline);
         manifest.bonus = source.bonus()?;
         if let Some(bonus) = &mut manifest.bonus {
-            expand(&mut bonus.tests, &mut bonus.requirements, &inputs);
+            expand(&mut bonus.tests, &mut bonus.requirements, &inputs, pipeline);
             bonus.hints.extend_from_slice(&manifest.hints);
         }
 
         let code = codes.iter().copied().find(|code| Some(code.name) == manifest.code.as_deref());
         let format = format::choose(&manifest, &files, code);
+        format.complete(&mut manifest.build);
         for &part in manifest.parts() {
             validate(&manifest, part, &files, &*format, code)
                 .into_result(&source.document(part).unwrap_or_default(), &source.origin(part))?;
         }
-        let transcripts = source.accepted(&manifest)?;
+        let (transcripts, costs) = (source.accepted(&manifest)?, source.costs()?);
         let Source { name, course, .. } = source;
-        Ok(Self { manifest, format, code, name, course, files, transcripts })
+        Ok(Self { manifest, format, code, costs, name, course, files, transcripts })
     }
 
     /// A lab that is only `files`, and lies in no course.

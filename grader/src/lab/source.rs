@@ -2,10 +2,13 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::str::FromStr;
 
+use snapshots::Snapshot;
 use support::{Problem, Result};
 
 use crate::Files;
+use crate::costs::{self, Costs};
 use crate::manifest::{self, Bonus, Manifest, Part};
 use crate::transcript::Transcript;
 
@@ -46,16 +49,23 @@ impl Source {
     pub(super) fn accepted(&self, manifest: &Manifest) -> Result<BTreeMap<String, Transcript>> {
         let mut transcripts = BTreeMap::new();
         for test in manifest.all_tests().filter(|test| test.needs_transcript()) {
-            let file = format!("{}.snap", test.name);
-            let Some(snapshot) = self.transcripts.text(&file) else { continue };
-            let path = self.path(&format!("{}/{file}", Self::transcripts_path(&self.name)));
-            let transcript = Transcript::from_snapshot(&snapshot).map_err(|damage| {
-                Problem::input(format!("{path} is damaged: {damage}"))
-                    .help("restore it, or delete it and run `course snapshots check`")
-            })?;
-            transcripts.insert(test.name.clone(), transcript);
+            transcripts.extend(self.snapshot(&test.name)?.map(|it| (test.name.clone(), it)));
         }
         Ok(transcripts)
+    }
+
+    pub(super) fn costs(&self) -> Result<Costs> {
+        Ok(self.snapshot(costs::NAME)?.unwrap_or_default())
+    }
+
+    fn snapshot<T: FromStr<Err = String>>(&self, name: &str) -> Result<Option<T>> {
+        let file = format!("{name}.snap");
+        let Some(text) = self.transcripts.text(&file) else { return Ok(None) };
+        Snapshot::parse("", &text).and_then(|it| it.body.parse()).map(Some).map_err(|damage| {
+            let path = self.path(&format!("{}/{file}", Self::transcripts_path(&self.name)));
+            Problem::input(format!("{path} is damaged: {damage}"))
+                .help("restore it, or delete it and run `course snapshots check`")
+        })
     }
 
     pub(super) fn document(&self, part: Part) -> Option<String> {

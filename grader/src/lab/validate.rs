@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use crate::format::Format;
 use crate::manifest::{
-    Item, Manifest, Mistakes, Names, Part, Recipe, Rubric, Test, possible_owners,
+    Item, Manifest, Mistakes, Names, Part, Recipe, Refines, Rubric, Test, possible_owners,
 };
 use crate::{Code, Files};
 
@@ -24,6 +24,8 @@ const COLUMNS: [&str; 13] = [
     "bonus",
     "final",
 ];
+
+const MOST_VARIANTS: usize = 10_000;
 
 pub(super) fn validate<'a>(
     manifest: &'a Manifest,
@@ -187,7 +189,14 @@ impl Validator<'_> {
             let kind = "requirement of this test named";
             mistakes.require(&format!("{at}/requirements"), kind, id, requirements);
         }
-        self.format.validate(recipe, at, mistakes);
+        transformation(at, recipe, mistakes);
+        match &*recipe.run.program {
+            "" => {
+                mistakes
+                    .note(at, "a case needs `run`, or `transform` in a lab with `build.plugin`");
+            }
+            _ => self.format.validate(recipe, at, mistakes),
+        }
         for (n, selector) in recipe.modes.iter().enumerate() {
             if !modes.iter().any(|mode| mode.is_selected_by(selector)) {
                 let names = modes.iter().map(|mode| &*mode.name).collect();
@@ -230,4 +239,41 @@ impl Validator<'_> {
 fn is_plain_name(name: &str) -> bool {
     let fits_a_file_name = |c: char| c.is_alphanumeric() || "._-".contains(c);
     name.starts_with(char::is_alphanumeric) && name.chars().all(fits_a_file_name)
+}
+
+fn transformation(at: &str, recipe: &Recipe, mistakes: &mut Mistakes<'_>) {
+    let expect = recipe.expect.clone().unwrap_or_default();
+    let names_a_file = matches!(expect.refines, Refines::File(_));
+    let mistake = match recipe.transform {
+        Some(_) if names_a_file || !expect.judges_ir() => {
+            "a case with `transform` needs `expect: { refines: true }`"
+        }
+        None if expect.judges_ir() && !names_a_file => {
+            "there is no IR to refine; give `transform: FILE` or `refines: FILE`"
+        }
+        None if recipe.variants.is_some() => "`variants` needs `transform`",
+        _ if recipe.prepare.is_some() && !expect.judges_ir() => {
+            "`prepare` needs `transform` or `refines`"
+        }
+        _ if expect.judges_ir()
+            && (expect.status.is_some_and(|it| it != 0) || !recipe.steps.is_empty()) =>
+        {
+            "a case whose IR is judged must succeed, and takes no `steps`"
+        }
+        _ => "",
+    };
+    if !mistake.is_empty() {
+        mistakes.note(at, mistake);
+    }
+    if recipe.variants.is_some_and(|count| count > MOST_VARIANTS) {
+        mistakes.note(&format!("{at}/variants"), format!("the limit is {MOST_VARIANTS} variants"));
+    }
+    let Some(passes::Weights(weights)) = expect.cost else { return };
+    let (at, opcodes) = (&format!("{at}/expect/cost"), passes::Weights::keys_allowed().collect());
+    for opcode in weights.keys() {
+        mistakes.require(at, "opcode", opcode, &opcodes);
+    }
+    if weights.values().all(|weight| *weight == 0) {
+        mistakes.note(at, "nothing has a weight; try `cost: { all: 1 }`");
+    }
 }

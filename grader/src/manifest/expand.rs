@@ -1,14 +1,20 @@
-//! Writes out the short forms: `each`, `run` and `points`.
+//! Writes out the short forms: `each`, `run`, `transform` and `points`.
 
 use super::model::Requirement;
-use super::test::{Expect, Recipe, Test};
+use super::syntax::Command;
+use super::test::{Expect, Recipe, Refines, Test};
 use crate::Files;
 
 /// Stands for an input's path without its extension, in a test that has `each`.
 const EACH: &str = "{}";
 
 /// A test whose `each` matches none of `inputs` keeps it, for validation to find.
-pub(crate) fn expand(tests: &mut Vec<Test>, requirements: &mut Vec<Requirement>, inputs: &Files) {
+pub(crate) fn expand(
+    tests: &mut Vec<Test>,
+    requirements: &mut Vec<Requirement>,
+    inputs: &Files,
+    pipeline: Option<&str>,
+) {
     for (place, written) in std::mem::take(tests).into_iter().enumerate() {
         for mut test in one_for_each(Test { place, ..written }, inputs) {
             if let Some(run) = test.run.take() {
@@ -16,6 +22,12 @@ pub(crate) fn expand(tests: &mut Vec<Test>, requirements: &mut Vec<Requirement>,
                 test.cases.insert(0, Recipe { run, expect, ..Recipe::default() });
                 if test.requirements.is_empty() {
                     test.points.get_or_insert(1);
+                }
+            }
+            for case in test.cases.iter_mut().filter(|it| it.transform.is_some()) {
+                if let (Some(pipeline), "") = (pipeline, &*case.run.program) {
+                    let arguments = vec![format!("-passes={pipeline}"), "-S".into()];
+                    case.run = Command { program: "opt".into(), arguments };
                 }
             }
             declare_own_points(&mut test, requirements);
@@ -48,9 +60,12 @@ fn for_input(family: &Test, stem: &str) -> Test {
         family: Some(family.name.clone()),
         ..family.clone()
     };
-    for Recipe { run, stdin, expect, .. } in &mut test.cases {
-        let expected = expect.iter_mut().flat_map(|it| it.file.iter_mut().chain(&mut it.check));
-        for word in run.arguments.iter_mut().chain(stdin).chain(expected) {
+    for Recipe { run, stdin, transform, expect, .. } in &mut test.cases {
+        let expected = expect.iter_mut().flat_map(|it| {
+            let refined = if let Refines::File(name) = &mut it.refines { Some(name) } else { None };
+            it.file.iter_mut().chain(&mut it.check).chain(refined)
+        });
+        for word in run.arguments.iter_mut().chain(stdin).chain(transform).chain(expected) {
             *word = with_stem(word, stem);
         }
     }

@@ -41,6 +41,8 @@ pub enum Clue {
     Stream,
     Expected,
     Actual,
+    /// Why a rewrite of IR is wrong.
+    Rule,
     /// `more` or `fewer`, if a number or a count of lines is wrong.
     Amount,
     /// The answers to the steps, and all of stderr.

@@ -16,4 +16,4 @@ pub use self::model::{
 };
 pub use self::syntax::{Command, Pattern, Step};
 pub(crate) use self::test::possible_owners;
-pub use self::test::{Expect, Recipe, Test};
+pub use self::test::{Expect, Recipe, Refines, Test};

@@ -155,6 +155,8 @@ pub struct Build {
     /// The executables that a build leaves for the student.
     #[serde(default)]
     pub programs: Vec<String>,
+    /// The pipeline that `opt` runs with the submission as its plugin.
+    pub plugin: Option<String>,
     #[serde(alias = "cmake")]
     pub project: Option<suite::Setup>,
 }

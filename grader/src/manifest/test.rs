@@ -37,6 +37,14 @@ pub struct Test {
 }
 
 impl Test {
+    pub fn has_cost(&self) -> bool {
+        self.cases.iter().flat_map(|case| &case.expect).any(|expect| expect.cost.is_some())
+    }
+
+    pub fn judges_ir(&self) -> bool {
+        self.cases.iter().flat_map(|case| &case.expect).any(Expect::judges_ir)
+    }
+
     pub fn needs_transcript(&self) -> bool {
         self.cases.iter().any(Recipe::needs_transcript)
     }
@@ -52,7 +60,14 @@ pub(crate) fn possible_owners(id: &str) -> impl Iterator<Item = &str> {
 #[derive(Debug, Clone, Default, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Recipe {
+    #[serde(default)]
     pub run: Command,
+    /// The input whose IR the command reads. With `build.plugin`, it needs no `run`.
+    pub transform: Option<String>,
+    /// How many variants of its functions join them.
+    pub variants: Option<usize>,
+    /// Passes of LLVM's own that the input goes through first.
+    pub prepare: Option<String>,
     /// Selectors. None selects every mode.
     #[serde(default)]
     pub modes: Vec<String>,
@@ -103,7 +118,12 @@ impl Recipe {
 
     /// The inputs that it is judged by, which its process never has.
     pub(crate) fn expected_files(&self) -> impl Iterator<Item = &str> {
-        self.expect.iter().flat_map(|it| it.file.iter().chain(&it.check)).map(String::as_str)
+        let expected = self
+            .expect
+            .iter()
+            .flat_map(|it| it.file.iter().chain(&it.check).chain(it.refines.file()));
+        let transformed = self.transform.iter().filter(|name| *name != passes::GENERATED);
+        expected.chain(transformed).map(String::as_str)
     }
 }
 
@@ -124,9 +144,38 @@ pub struct Expect {
     pub pattern: Option<Pattern>,
     /// Whether trailing spaces are ignored.
     pub trim: bool,
+    pub refines: Refines,
+    /// It implies `refines`.
+    pub cost: Option<passes::Weights>,
+}
+
+/// The IR that stdout must refine.
+#[derive(Debug, Clone, PartialEq, Eq, Deserialize)]
+#[serde(untagged, expecting = "`refines` is `true`, or the name of an input")]
+pub enum Refines {
+    /// That of the case's `transform`.
+    Given(bool),
+    File(String),
+}
+
+impl Default for Refines {
+    fn default() -> Self {
+        Self::Given(false)
+    }
+}
+
+impl Refines {
+    fn file(&self) -> Option<&String> {
+        if let Self::File(name) = self { Some(name) } else { None }
+    }
 }
 
 impl Expect {
+    /// Whether stdout is judged as IR.
+    pub(crate) fn judges_ir(&self) -> bool {
+        self.refines != Refines::default() || self.cost.is_some()
+    }
+
     /// Whether it asks for more than that the command succeeds.
     pub(crate) fn is_particular(&self) -> bool {
         self.status.is_some_and(|status| status != 0)

@@ -7,11 +7,12 @@ use support::text::{self, printable};
 use super::index::Index;
 use super::visible;
 use crate::manifest::Wording;
-use crate::report::{CaseResult, Cause, Difference, Status, TestResult};
+use crate::report::{CaseResult, Cause, Difference, Rewrite, Status, TestResult};
 
 const LABEL_WIDTH: usize = 10;
 const CONTEXT_LINES: usize = 2;
 const MOST_DIFF_LINES: usize = 16;
+const MOST_IR_LINES: usize = 40;
 const MOST_NAMES: usize = 24;
 
 /// `lines` under one another, with `label` before the first. They are written as they are.
@@ -50,6 +51,7 @@ pub fn evidence(case: &CaseResult, cause: &Cause) -> String {
             Some(wording) => names(stream, wording, expected, actual),
             None => lines(stream, expected, actual),
         },
+        Difference::Rewrite(it) => rewrite(it),
     };
     let differences: String = case.differences.iter().map(describe).collect();
     differences + &field("stderr", case.stderr.iter().map(|line| printable(line)))
@@ -79,6 +81,21 @@ pub fn of_test(report: &Index<'_>, test: &TestResult) -> Option<(String, String)
     }
     let text = prose("checks", &test.about) + &details + &prose("help", &cause.help);
     Some((cause.label.clone(), support::style::plain(&text)))
+}
+
+fn rewrite(Rewrite { before, after, input, expected, actual, rule, .. }: &Rewrite) -> String {
+    let listing = |label, ir: &str| {
+        let lines =
+            ir.lines().take(MOST_IR_LINES).map(|it| printable(&text::clip(it)).into_owned());
+        field(label, lines.chain(ir.lines().nth(MOST_IR_LINES).map(|_| "  ...".into())))
+    };
+    let after = if after == before && !after.is_empty() { "the same" } else { after };
+    listing("before", before)
+        + &listing("after", after)
+        + &prose("input", &input.join("\n"))
+        + &prose("expected", expected)
+        + &prose("actual", actual)
+        + &prose("why", rule)
 }
 
 fn names(stream: &str, wording: &Wording, expected: &[String], actual: &[String]) -> String {

@@ -11,7 +11,7 @@ use support::{Problem, style};
 
 use super::failure;
 use super::index::Index;
-use super::terminal::notes;
+use super::terminal::{notes, unjudged};
 use crate::report::{Report, Status, TestResult};
 
 pub fn gradescope(report: &Report) -> Value {
@@ -49,13 +49,22 @@ pub fn gradescope(report: &Report) -> Value {
             "output": goal.cause.as_deref().unwrap_or_default(),
         })
     });
-    let output = format!("{}\n\n{}", summary(report), style::plain(&notes(&report.notes)));
-    json!({
+    let output = format!(
+        "{}\n\n{}{}",
+        summary(report),
+        unjudged(report),
+        style::plain(&notes(&report.notes))
+    );
+    let mut results = json!({
         "score": report.score + report.goals.iter().map(|goal| goal.bonus).sum::<u32>(),
         "output": output.trim_end(),
         "output_format": "text",
         "tests": requirements.chain(tests).chain(goals).collect::<Vec<_>>(),
-    })
+    });
+    if let Some(cost) = report.cost {
+        results["leaderboard"] = json!([{ "name": "Cost", "value": cost, "order": "asc" }]);
+    }
+    results
 }
 
 /// For an upload that cannot be tested. The student sees `why`, and can hand in again.

@@ -26,7 +26,11 @@ pub fn progress(report: &Index<'_>) -> String {
         .filter(|r| !report.is_a_tests(&r.id))
         .map(|r| format!("{} {}/{}", r.id, r.score, r.max_score));
     let points: Vec<_> = points.collect();
-    row("Milestones", &milestones) + &row("Points", &points) + &row("Score", &[score(report)])
+    let cost = Vec::from_iter(report.cost.map(|cost| cost.to_string()));
+    row("Milestones", &milestones)
+        + &row("Points", &points)
+        + &row("Cost", &cost)
+        + &row("Score", &[score(report)])
 }
 
 /// A line for each item that is marked by hand.

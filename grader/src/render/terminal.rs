@@ -10,7 +10,7 @@ use super::index::Index;
 use super::matrix::matrix;
 use super::progress::{by_hand, goals, progress};
 use crate::manifest::Part;
-use crate::report::{CaseResult, Cause, Report, TestResult};
+use crate::report::{CaseResult, Cause, Difference, Report, SHRUNK, TestResult};
 
 /// A student fixes one thing at a time, so at a terminal later causes get only a name and a case.
 const CAUSES_IN_FULL: usize = 2;
@@ -63,7 +63,12 @@ pub fn terminal(report: &Report, audience: &Audience) -> String {
     } else {
         String::new()
     };
-    sections.extend([notes(&report.notes), uncounted(report), score + &goals(&report.goals)]);
+    sections.extend([
+        notes(&report.notes),
+        uncounted(report),
+        unjudged(report),
+        score + &goals(&report.goals),
+    ]);
     sections.retain(|section| !section.is_empty());
     long_names_once(&sections.join("\n"))
 }
@@ -94,10 +99,19 @@ fn mention(report: &Index<'_>, cause: &Cause, audience: &Audience) -> String {
 }
 
 fn replay_line(replayer: &Replayer, cause: &Cause, id: &String) -> String {
-    command_line(
-        "replay",
-        &text::command(replayer.command.iter().chain(&cause.replay_flags).chain([id])),
-    )
+    command_line("replay", &replay_command(replayer, cause, id))
+}
+
+fn replay_command(replayer: &Replayer, cause: &Cause, id: &String) -> String {
+    text::command(replayer.command.iter().chain(&cause.replay_flags).chain([id]))
+}
+
+/// A replay leaves what it read beside itself.
+fn refine_command(replayer: &Replayer, cause: &Cause, id: &String) -> String {
+    let before = std::path::Path::new(&replayer.command[0]).with_file_name("case/stdin.txt");
+    let refine =
+        support::program::command(text::command(["refine", &before.to_string_lossy(), "after.ll"]));
+    format!("{} > after.ll && {refine}", replay_command(replayer, cause, id))
 }
 
 fn command_line(label: &str, command: &str) -> String {
@@ -180,13 +194,19 @@ fn reproduction(
     match audience {
         Audience::Student { replay: Some(replayer) } => {
             let mut lines = replay_line(replayer, cause, &case.id);
+            let has_counterexample =
+                matches!(&case.differences[..], [Difference::Rewrite(it)] if !it.name.is_empty());
+            let mut lines_after = String::new();
+            if has_counterexample && cause.replay_flags.iter().any(|flag| flag == SHRUNK) {
+                lines_after = command_line("check", &refine_command(replayer, cause, &case.id));
+            }
             if replayer.is_debuggable {
                 lines += &field(
                     "",
                     [format!("{FAINT}(to debug it, put `gdb --args` in front){FAINT:#}")],
                 );
             }
-            lines
+            lines + &lines_after
         }
         Audience::Student { replay: None } => String::new(),
         Audience::EarlyFeedback => {
@@ -210,4 +230,24 @@ fn uncounted(report: &Report) -> String {
         text::list(names)
     );
     text::wrap("", &note) + "\n"
+}
+
+/// What the judge of IR could not follow, and the costs that could not be scored.
+pub(super) fn unjudged(report: &Report) -> String {
+    let mut notes = Vec::new();
+    for (test, doubt) in report.doubts() {
+        let why = if test.hidden { String::new() } else { format!(" In {doubt}.") };
+        let name = &test.name;
+        notes.push(format!("Some output of {name} cannot be judged. It costs no point, and is flagged for the staff.{why}"));
+    }
+    let is_unscored = |case: &CaseResult| case.cost.is_some_and(|it| it.reference.is_none());
+    let unscored: Vec<_> =
+        report.tests.iter().filter(|it| it.cases.iter().any(is_unscored)).collect();
+    if !unscored.is_empty() {
+        let (names, seed) = (text::list(unscored.iter().map(|it| &it.name)), report.seed);
+        notes.push(format!(
+            "The cost of {names} is not scored, since the reference solution's is not known for seed {seed}. No counterexample was found there."
+        ));
+    }
+    notes.iter().map(|note| text::wrap("", &printable(note)) + "\n").collect()
 }

@@ -26,6 +26,8 @@ pub struct Replay<'a> {
     pub seed: u64,
     /// Of a history, only the steps at these places.
     pub kept: Option<Vec<usize>>,
+    /// Of a pass's input, only the function that this leads to.
+    pub shrunk: Option<Vec<usize>>,
     pub detail: Detail,
 }
 
@@ -33,8 +35,9 @@ impl Replay<'_> {
     /// The very job that a test runs, with its files in a folder beside the product. Also what it
     /// does and must do, for whoever watches it.
     pub fn set_up(&self) -> Result<(Command, String)> {
-        let plans = [Part::Bonus, Part::Score].map(|it| Plan::new(self.lab, it, self.seed, true));
-        let case = self.find(&plans)?;
+        let [bonus, scored] =
+            [Part::Bonus, Part::Score].map(|it| Plan::new(self.lab, it, self.seed, true));
+        let case = self.find(&[bonus?, scored?])?;
         let (compiler, format) = (self.lab.compiler()?, &self.lab.format);
         if self.detail == Detail::Full {
             let not_asked = || {
@@ -46,7 +49,7 @@ impl Replay<'_> {
         let job = format.job(&format.launch(&compiler, self.product)?, &case);
         let folder = self.product.with_file_name("case");
         let mut command = in_the_open(job, &folder).or_machine("set up the case")?;
-        if format.product().is_hosted {
+        if format.product().is_library() {
             command.envs(compiler.environment_in_the_open(self.detail));
         }
 
@@ -68,6 +71,12 @@ impl Replay<'_> {
             };
             return Err(Problem::input(format!("there is no case `{id}`")).help(help));
         };
+        if let Some(way) = &self.shrunk {
+            return case.shrunk(way).map(Into::into).ok_or_else(|| {
+                Problem::input(format!("that is no function of {id}"))
+                    .help("leave out --shrunk, or copy it from the report with its --seed")
+            });
+        }
         let Some(kept) = &self.kept else { return Ok(case.clone()) };
         plan.shorten(case, kept).ok_or_else(|| {
             Problem::input(format!("those steps of {id} are not a history"))

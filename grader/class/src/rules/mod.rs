@@ -77,11 +77,11 @@ impl<'a> Rules<'a> {
         if stored.basis.as_ref().is_some_and(|it| self.kept.unproven.contains(&it.grader)) {
             doubts.push(Doubt::Reference);
         }
-        if let Grading::Graded { report, .. } = &stored.outcome
-            && report.uncounted().next().is_some()
-        {
+        let Grading::Graded { report, .. } = &stored.outcome else { return doubts };
+        if report.uncounted().next().is_some() {
             doubts.push(Doubt::Uncounted(report.uncounted().map(str::to_owned).collect()));
         }
+        doubts.extend(report.doubts().next().map(|(_, why)| Doubt::Unjudged(why.into())));
         doubts
     }
 

@@ -14,7 +14,8 @@ impl Summary<'_> {
         let header = ["id", "name", "score", "max_score", "status", "late", "reason", "notes"];
         let goals = ["goals", "bonus"].into_iter().filter(|_| self.has_goals);
         let items = self.manifest.by_hand.iter().map(|item| item.id.as_str());
-        let last = ["feedback"].into_iter().chain(goals).chain(items).chain(["final"]);
+        let cost = Some("cost").filter(|_| self.has_cost);
+        let last = ["feedback"].into_iter().chain(goals).chain(cost).chain(items).chain(["final"]);
         let header = header.into_iter().chain(requirements).chain(last).map(str::to_owned);
         let number = |number: Option<u32>| number.map(|it| it.to_string()).unwrap_or_default();
         let cells = |row: &Row| {
@@ -42,9 +43,13 @@ impl Summary<'_> {
             let bonus = row.score().map(|_| row.goals.iter().map(|goal| goal.bonus).sum());
             let goals =
                 [row.met_goals().join(" "), number(bonus)].into_iter().filter(|_| self.has_goals);
+            let cost = Some(row.cost.map(|it| it.to_string()).unwrap_or_default())
+                .filter(|_| self.has_cost);
             let marks = row.reckoning.by_hand.iter().copied().chain([row.reckoning.mark.points()]);
-            let cells =
-                cells.chain(goals).chain(marks.map(|it| it.map(figure).unwrap_or_default()));
+            let cells = cells
+                .chain(goals)
+                .chain(cost)
+                .chain(marks.map(|it| it.map(figure).unwrap_or_default()));
             cells.map(|cell| text::one_line(&cell)).collect::<Vec<_>>()
         };
         table::write([header.collect()].into_iter().chain(self.rows.iter().map(cells)))

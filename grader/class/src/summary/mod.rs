@@ -29,6 +29,7 @@ pub struct Summary<'a> {
     /// With the marks by hand.
     pub(crate) max_score: u32,
     pub(crate) has_goals: bool,
+    pub(crate) has_cost: bool,
     pub(crate) starter: Files,
     pub(crate) seed: u64,
     /// The deadline, in words.
@@ -75,6 +76,7 @@ impl<'a> Summary<'a> {
         let mut summary = Self {
             manifest: &lab.manifest,
             max_score: lab.maximum(),
+            has_cost: lab.manifest.tests.iter().any(|test| test.has_cost() && !test.hidden),
             has_goals: lab.manifest.parts().contains(&Part::Bonus),
             starter: lab.files().below("starter"),
             seed: run.grader.settings().seed,
@@ -168,6 +170,7 @@ impl<'a> Summary<'a> {
         let Manifest { tests, requirements, .. } = self.manifest;
         row.tests =
             tests.iter().map(|it| *statuses.get(&it.name).unwrap_or(&Status::Skipped)).collect();
+        row.cost = report.cost;
         row.points = requirements.iter().map(|it| points.get(&it.id).copied()).collect();
         self.protections.insert(report.protections.to_string());
         for Found { label, help, .. } in report.causes {

@@ -45,6 +45,7 @@ pub(crate) struct Row {
     pub tests: Vec<Status>,
     pub points: Vec<Option<u32>>,
     pub goals: Vec<Goal>,
+    pub cost: Option<u64>,
     /// The files to be marked by hand, by their names beside the sources.
     pub papers: Vec<String>,
 }
@@ -91,6 +92,7 @@ impl Row {
             tests: Vec::new(),
             points: vec![None; lab.manifest.requirements.len()],
             goals: Vec::new(),
+            cost: None,
             papers: Vec::new(),
         };
         if source != id {

@@ -69,7 +69,8 @@ pub fn plain_text(name: &str, text: &str) -> Result<String, String> {
         let values =
             blocks.iter().flat_map(|block| block.instructions()).chain(function.parameters());
         let values = values.filter(|it| it.ty().kind() != LLVMVoidTypeKind).map(|it| (it, "t"));
-        for (value, stem) in values.chain(blocks.iter().map(|&it| (it, "block"))) {
+        let labels = ["entry"].into_iter().chain(std::iter::repeat("block"));
+        for (value, stem) in values.chain(blocks.iter().copied().zip(labels)) {
             let name = value.name();
             let is_plain = name.starts_with(|c: char| c.is_ascii_alphabetic())
                 && name.chars().all(|c| c.is_ascii_alphanumeric() || "._".contains(c));

@@ -1,0 +1,5 @@
+namespace llvm {
+class PassBuilder;
+}
+
+void registerPasses(llvm::PassBuilder &) {}
