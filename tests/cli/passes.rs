@@ -1,5 +1,6 @@
 //! Labs that are graded by what a pass does. The snapshots prove `lvn` against its mutants.
 
+use std::fs;
 use std::process::Command;
 
 use serde_json::{Value, json};
@@ -118,6 +119,28 @@ fn what_a_compiler_prints_is_judged_and_counted() {
         folder.write("mine/src/cc.c", printing(body));
         folder.course(["test", "cc", "mine"]).run().prints(said);
     }
+}
+
+/// The pipeline is LLVM's own, so that the plugin need not include what is slow to compile.
+#[test]
+fn the_plugin_of_a_cmake_project_is_loaded_and_its_output_judged() {
+    let folder = Folder::with(&[("tests/cli/data/pow2-lab/inputs", "labs/cm/inputs")]);
+    let case = "{ transform: examples.ll, variants: 20, expect: { cost: { mul: 1 } } }";
+    let build = "build: { plugin: instcombine<no-verify-fixpoint>, project: { student: [lib/] } }";
+    let tests = format!("tests: [{{ name: shifts, points: 10, cases: [{case}] }}]");
+    folder.write("labs/cm/lab.yaml", format!("version: 1\nid: cm\ntitle: C\n{build}\n{tests}\n"));
+    let project = "cmake_minimum_required(VERSION 3.20)\nproject(p C CXX)\n\
+                   find_package(LLVM REQUIRED CONFIG)\ninclude_directories(${LLVM_INCLUDE_DIRS})\n\
+                   add_library(P MODULE lib/P.cpp)\n";
+    folder.write("labs/cm/project/CMakeLists.txt", project);
+    let entry =
+        fs::read_to_string(root().join("tests/cli/data/pow2-lab/harness/Entry.cpp")).unwrap();
+    let plugin =
+        |body: &str| format!("{entry}void registerPasses(llvm::PassBuilder &) {{ {body} }}");
+    folder.write("labs/cm/starter/lib/P.cpp", plugin("puts(\"a remark\"); fflush(stdout);"));
+    folder.write("labs/cm/solutions/reference/lib/P.cpp", plugin(""));
+    folder.course(["test", "cm", "--solution"]).run().exits(0).prints("10/10").prints("Cost");
+    folder.course(["test", "cm"]).run().exits(1).prints("the output is not valid IR");
 }
 
 #[test]

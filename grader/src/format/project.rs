@@ -131,6 +131,14 @@ impl Format for OwnProject {
     }
 
     fn validate(&self, recipe: &Recipe, at: &str, mistakes: &mut Mistakes<'_>) {
+        if recipe.transform.is_some() {
+            return mistakes.require(
+                &format!("{at}/run"),
+                "program",
+                &recipe.run.program,
+                &["opt"].into(),
+            );
+        }
         let expects_more = recipe.expect.as_ref().is_some_and(Expect::is_particular);
         if expects_more || recipe.stdin.is_some() || !recipe.steps.is_empty() {
             let mistake = "only its runner judges a project's test, so it takes no `expect`, `stdin` or `steps`";
@@ -156,6 +164,9 @@ impl Format for OwnProject {
     }
 
     fn adapt(&self, case: &mut Case<'_>) {
+        if case.transformation.is_some() {
+            return;
+        }
         if self.has_one_mode && case.test.cases.len() == 1 {
             case.id.clone_from(&case.test.name);
         }
@@ -248,9 +259,15 @@ impl Format for OwnProject {
         job
     }
 
-    fn observe(&self, _: &Case<'_>, mut ran: Outcome) -> Result<Outcome, MachineFault> {
+    fn observe(&self, case: &Case<'_>, mut ran: Outcome) -> Result<Outcome, MachineFault> {
         Project::check_staging(&ran)?;
-        if matches!(Verdict::of_report(&ran.report), Some(Verdict::Failed(it)) if it.is_reported) {
+        let is_reported = match case.transformation {
+            Some(_) => cxx::sanitizer::ends_a_report(&ran.stderr),
+            None => {
+                matches!(Verdict::of_report(&ran.report), Some(Verdict::Failed(it)) if it.is_reported)
+            }
+        };
+        if is_reported {
             ran.end = End::Signalled(Signal::ABRT);
         }
         Ok(ran)

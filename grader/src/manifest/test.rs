@@ -184,5 +184,6 @@ impl Expect {
             || self.file.is_some()
             || self.check.is_some()
             || self.pattern.is_some()
+            || self.judges_ir()
     }
 }

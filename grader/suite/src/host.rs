@@ -10,6 +10,7 @@ use std::time::SystemTime;
 use serde::{Deserialize, Serialize};
 use support::{Context, Result};
 
+use crate::plugins;
 use crate::runners::{self, Listed};
 use crate::setup::Orders;
 use crate::stage::{GIVEN, OBJECTS, OUTPUT, STAGED, STUDENTS, Stage, files};
@@ -54,6 +55,7 @@ pub fn serve(archive: &Path, command: &[String]) -> Result<u8> {
             build(&stage, changes, how == "attempt").or_machine("build the project")
         }
         ["plain", original, ref commands @ ..] => plain(&mut stage, original.as_ref(), commands),
+        ["opt", ref arguments @ ..] => plugins::become_opt(&stage, arguments),
         ["list"] => answer(&runners::list(&stage)?).map(|()| 0),
         ["together", ref group @ ..] => answer(&runners::together(&stage, group)?).map(|()| 0),
         _ => {

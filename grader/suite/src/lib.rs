@@ -8,6 +8,7 @@
 mod commands;
 mod host;
 mod objects;
+mod plugins;
 mod project;
 mod runners;
 mod setup;
