@@ -10,7 +10,7 @@ use crate::exit::Exit;
 use crate::{control, grading, output};
 
 #[derive(Debug, clap::Args)]
-pub struct Args {
+pub(crate) struct Args {
     /// The lab, such as 24
     lab: String,
 
@@ -27,7 +27,7 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(&self, course: Option<&Path>) -> Result<Exit> {
+    pub(crate) fn run(&self, course: Option<&Path>) -> Result<Exit> {
         let checkout = self.sources.find(course)?;
         let mut lab = labs::find(course, &self.lab)?;
         lab.manifest.limits.cap_memory(packaging::gradescope::CASE_MIB);

@@ -14,7 +14,7 @@ use crate::{next_step, output};
 
 /// Why no grade may go out, and the exit code for that. A lab that comes without its solutions has
 /// nothing to try.
-pub fn objection(lab: &Lab, grader: &Grader<'_>) -> Option<(Problem, Exit)> {
+pub(crate) fn objection(lab: &Lab, grader: &Grader<'_>) -> Option<(Problem, Exit)> {
     if !lab.has_solutions() {
         return None;
     }
@@ -37,7 +37,7 @@ pub fn objection(lab: &Lab, grader: &Grader<'_>) -> Option<(Problem, Exit)> {
 
 /// Refuses a lab whose reference fails under `settings`, and warns of what else looks unfinished.
 /// The lab gets the reference's costs, since the reference itself stays behind.
-pub fn clear_for_shipping(lab: &mut Lab, settings: Settings) -> Result<()> {
+pub(crate) fn clear_for_shipping(lab: &mut Lab, settings: Settings) -> Result<()> {
     let id = &lab.manifest.id;
     let warn = |message: String| output::warn(&format!("lab {id}: {message}"));
     for (requirement, stated) in misstated_points(lab) {

@@ -11,7 +11,7 @@ use crate::exit::Exit;
 use crate::{control, grading, output, quiz, start};
 
 #[derive(Debug, clap::Args)]
-pub struct Args {
+pub(crate) struct Args {
     /// A new folder to write it in
     #[arg(value_name = "DIR")]
     folder: PathBuf,
@@ -33,7 +33,7 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self, course: Option<&Path>) -> Result<Exit> {
+    pub(crate) fn run(self, course: Option<&Path>) -> Result<Exit> {
         let checkout = self.sources.find(course)?;
         let plan = if self.update { Edition::update } else { Edition::new };
         let mut edition = plan(&checkout, course, &self.folder, &self.lab, &self.quiz)?;
@@ -56,14 +56,14 @@ impl Args {
 
 /// Where the sources of `course` are, for the commands that hand them on.
 #[derive(Debug, clap::Args)]
-pub struct Sources {
+pub(crate) struct Sources {
     /// The sources of `course`, if they are not in the course folder
     #[arg(long, value_name = "DIR", env = "COURSE_CHECKOUT")]
     checkout: Option<PathBuf>,
 }
 
 impl Sources {
-    pub fn find(&self, course: Option<&Path>) -> Result<Checkout> {
+    pub(crate) fn find(&self, course: Option<&Path>) -> Result<Checkout> {
         Checkout::find(self.checkout.as_deref().or(course))
     }
 }

@@ -3,7 +3,7 @@
 use support::Blame;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Exit {
+pub(crate) enum Exit {
     /// Right, or done.
     Success,
     /// A wrong answer, a failed test or a changed snapshot.
@@ -17,11 +17,11 @@ pub enum Exit {
 }
 
 impl Exit {
-    pub fn success_if(right: bool) -> Self {
+    pub(crate) fn success_if(right: bool) -> Self {
         if right { Self::Success } else { Self::Wrong }
     }
 
-    pub fn code(self) -> u8 {
+    pub(crate) fn code(self) -> u8 {
         match self {
             Self::Success => 0,
             Self::Wrong => 1,

@@ -12,7 +12,7 @@ use crate::exit::Exit;
 use crate::{control, grading, output};
 
 #[derive(Debug, clap::Args)]
-pub struct Args {
+pub(crate) struct Args {
     /// The lab, such as 24
     lab: String,
 
@@ -77,7 +77,7 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(&self, course: Option<&Path>) -> Result<Exit> {
+    pub(crate) fn run(&self, course: Option<&Path>) -> Result<Exit> {
         let lab = labs::find(course, &self.lab)?;
         let mut store = Store::open(&self.out, &lab)?;
         let mut gradebook = match &self.gradebook {

@@ -5,18 +5,18 @@ use support::{Problem, Result, dice};
 
 use crate::output;
 
-pub fn settings(lab: &Lab) -> Result<Settings> {
+pub(crate) fn settings(lab: &Lab) -> Result<Settings> {
     Settings::new(lab, output::warn)
 }
 
 /// One of too many for a student to try them all.
-pub fn unseen_seed() -> Result<u64> {
+pub(crate) fn unseen_seed() -> Result<u64> {
     const LEAST: u64 = 100_000_000;
     Ok(LEAST + dice::fresh_seed(9 * LEAST)?)
 }
 
 /// Warns if the lab's sanitizers cannot run.
-pub fn start(lab: &Lab, settings: Settings) -> Result<Grader<'_>> {
+pub(crate) fn start(lab: &Lab, settings: Settings) -> Result<Grader<'_>> {
     let grader = Grader::start(lab, settings)?;
     if let Some(Problem { cause, .. }) = grader.unsanitized() {
         output::warn(&format!(
@@ -27,7 +27,7 @@ pub fn start(lab: &Lab, settings: Settings) -> Result<Grader<'_>> {
 }
 
 /// Refuses instead, and suggests `way_on`.
-pub fn start_sanitized<'a>(lab: &'a Lab, settings: Settings, way_on: &str) -> Result<Grader<'a>> {
+pub(crate) fn start_sanitized<'a>(lab: &'a Lab, settings: Settings, way_on: &str) -> Result<Grader<'a>> {
     let grader = Grader::start(lab, settings)?;
     let Some(Problem { cause, help, .. }) = grader.unsanitized() else { return Ok(grader) };
     Err(Problem::machine(cause)

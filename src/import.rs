@@ -26,7 +26,7 @@ const STANDINGS: [(Standing, &str); 5] = [
 ];
 
 #[derive(Debug, clap::Args)]
-pub struct Args {
+pub(crate) struct Args {
     /// The folder of a project that builds and passes its tests
     project: PathBuf,
 
@@ -64,7 +64,7 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(&self, course: Option<&Path>) -> Result<Exit> {
+    pub(crate) fn run(&self, course: Option<&Path>) -> Result<Exit> {
         let import = Import::read(Request {
             folder: &self.project,
             id: &self.id,

@@ -16,10 +16,10 @@ use crate::exit::Exit;
 use crate::output;
 
 /// The hidden subcommand that each engine runs in.
-pub const WORKER: &str = "jit-worker";
+pub(crate) const WORKER: &str = "jit-worker";
 
 #[derive(Debug, clap::Args)]
-pub struct Args {
+pub(crate) struct Args {
     /// Modules as .ll or .bc files, or - for stdin
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
@@ -124,7 +124,7 @@ fn seconds(text: &str) -> Result<Duration, &'static str> {
 }
 
 impl Args {
-    pub fn run(self) -> Result<Exit> {
+    pub(crate) fn run(self) -> Result<Exit> {
         let (engines, mut job) = (self.engines()?, self.job()?);
         let mut ran = self.run_engines(&engines, &job);
         if ran.is_err() && self.call.is_empty() {
@@ -206,18 +206,18 @@ impl Args {
     }
 }
 
-pub fn worker(timeout: Duration) -> Result<Worker> {
+pub(crate) fn worker(timeout: Duration) -> Result<Worker> {
     let program = std::env::current_exe().or_machine("find this program's own file")?;
     Ok(Worker { program, arguments: vec![WORKER.into()], timeout })
 }
 
 #[derive(Debug, clap::Args)]
-pub struct WorkerArgs {
+pub(crate) struct WorkerArgs {
     channel: RawFd,
 }
 
 impl WorkerArgs {
-    pub fn run(self) -> Result<Exit> {
+    pub(crate) fn run(self) -> Result<Exit> {
         let channel = contain::inherited(self.channel).or_input("open the channel")?;
         engines::isolated::serve(channel, &pebble_runtime::symbols())
     }

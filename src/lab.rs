@@ -13,7 +13,7 @@ use crate::output::Format;
 use crate::{bundle, grading, import, output, replay};
 
 #[derive(Debug, clap::Subcommand)]
-pub enum Command {
+pub(crate) enum Command {
     /// Prove that the starter fails, each right solution passes and each mutant is caught
     Verify {
         /// The lab, such as 24
@@ -57,7 +57,7 @@ pub enum Command {
 }
 
 #[derive(Debug, clap::Parser)]
-pub struct Host {
+pub(crate) struct Host {
     #[arg(long)]
     code: Option<String>,
     library: PathBuf,
@@ -66,7 +66,7 @@ pub struct Host {
 }
 
 impl Host {
-    pub fn run(&self) -> Result<Exit> {
+    pub(crate) fn run(&self) -> Result<Exit> {
         let status = match self.code.as_deref() {
             Some(suite::CODE) => suite::serve(&self.library, &self.command),
             Some(pipeline::CODE) => pipeline::serve(&self.command),
@@ -77,7 +77,7 @@ impl Host {
 }
 
 impl Command {
-    pub fn run(&self, course: Option<&Path>) -> Result<Exit> {
+    pub(crate) fn run(&self, course: Option<&Path>) -> Result<Exit> {
         match self {
             Self::Verify { lab, seed, mutate, format } => {
                 let lab = labs::find(course, lab)?;

@@ -18,7 +18,7 @@ const PAPER_MIB: u64 = 24;
 const MOST_NAMED: usize = 20;
 
 #[derive(Debug, clap::Args)]
-pub struct Args {
+pub(crate) struct Args {
     /// The lab, such as 24 [default: that of the working copy around here]
     lab: Option<String>,
 
@@ -31,7 +31,7 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(&self, course: Option<&Path>) -> Result<Exit> {
+    pub(crate) fn run(&self, course: Option<&Path>) -> Result<Exit> {
         let lab = labs::find_here(course, self.lab.as_deref())?;
         let folder = self.folder(&lab)?;
         let zip = self

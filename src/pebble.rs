@@ -12,7 +12,7 @@ use crate::exit::Exit;
 use crate::output;
 
 #[derive(Debug, clap::Subcommand)]
-pub enum Command {
+pub(crate) enum Command {
     /// Compile a program to native code and run it
     Run(Input),
     /// Make a native executable
@@ -36,7 +36,7 @@ pub enum Command {
 }
 
 #[derive(Debug, clap::Args)]
-pub struct Input {
+pub(crate) struct Input {
     /// The .pbl file
     program: PathBuf,
     /// Optimize: -O0, -O1 or -O2
@@ -45,7 +45,7 @@ pub struct Input {
 }
 
 impl Command {
-    pub fn run(&self) -> Result<Exit> {
+    pub(crate) fn run(&self) -> Result<Exit> {
         match self {
             Self::Run(input) => input.compile(|program| execute(program, input.level)),
             Self::Build { input, output } => input.compile(|program| {

@@ -15,7 +15,7 @@ use crate::{jit, paper};
 const ENGINE_TIMEOUT: Duration = Duration::from_secs(10);
 
 #[derive(Debug, clap::Args)]
-pub struct Args {
+pub(crate) struct Args {
     /// The chapter, such as 10
     #[arg(value_parser = chapter)]
     chapter: String,
@@ -29,13 +29,13 @@ pub struct Args {
 }
 
 /// `10`, from that or from `ch10` or `10.8`.
-pub fn chapter(name: &str) -> Result<String, &'static str> {
+pub(crate) fn chapter(name: &str) -> Result<String, &'static str> {
     let number = name.trim_start_matches("ch").split('.').next().unwrap_or_default();
     number.parse::<u32>().map(|_| number.into()).map_err(|_| "give a chapter's number, such as 10")
 }
 
 impl Args {
-    pub fn run(&self, course: Option<&Path>) -> Result<Exit> {
+    pub(crate) fn run(&self, course: Option<&Path>) -> Result<Exit> {
         let (quiz, worker, seed) = (find(course, &self.chapter)?, worker()?, self.seed.as_deref());
         let Some(format) = self.handout.single() else {
             self.handout
@@ -57,12 +57,12 @@ impl Args {
     }
 }
 
-pub fn worker() -> Result<Worker> {
+pub(crate) fn worker() -> Result<Worker> {
     jit::worker(ENGINE_TIMEOUT)
 }
 
 /// The built-in quizzes, and those of the course folder.
-pub fn all(course: Option<&Path>) -> Result<Vec<Quiz>> {
+pub(crate) fn all(course: Option<&Path>) -> Result<Vec<Quiz>> {
     let files = course.iter().flat_map(|it| fs::read_dir(it.join("quizzes"))).flatten().flatten();
     let chapter = |file: fs::DirEntry| {
         Some(file.file_name().to_str()?.strip_prefix("ch")?.strip_suffix(".yaml")?.to_owned())

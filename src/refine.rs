@@ -17,7 +17,7 @@ use crate::output::{self, Format};
 const LIMIT_MIB: u64 = 4;
 
 #[derive(Debug, clap::Args)]
-pub struct Args {
+pub(crate) struct Args {
     /// The IR before the rewrite, or on its own, IR with @src and @tgt; - for stdin
     file: PathBuf,
 
@@ -34,7 +34,7 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self) -> Result<Exit> {
+    pub(crate) fn run(self) -> Result<Exit> {
         let before = load(&self.file, Program::parse)?;
         let parse_after = |name: &str, text: &str| before.parse_rewritten(name, text);
         let after = self.after.as_deref().map(|path| load(path, parse_after)).transpose()?;

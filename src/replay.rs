@@ -12,7 +12,7 @@ use crate::exit::Exit;
 use crate::output;
 
 #[derive(Debug, clap::Args)]
-pub struct Args {
+pub(crate) struct Args {
     #[arg(hide = true)]
     lab: String,
     #[arg(hide = true)]
@@ -39,7 +39,7 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(&self, course: Option<&Path>) -> Result<Exit> {
+    pub(crate) fn run(&self, course: Option<&Path>) -> Result<Exit> {
         let lab = labs::find(course, &self.lab)?;
         let replay = Replay {
             lab: &lab,

@@ -10,7 +10,7 @@ use support::text::printable;
 
 use crate::output;
 
-pub struct Screen {
+pub(crate) struct Screen {
     spinner: ProgressBar,
     is_text: bool,
     /// The compiler's errors that are on the screen already.
@@ -19,11 +19,11 @@ pub struct Screen {
 
 impl Screen {
     /// `is_text` unless a program is to read the report.
-    pub fn new(is_text: bool) -> Self {
+    pub(crate) fn new(is_text: bool) -> Self {
         Self { spinner: progress::spinner("Testing"), is_text, shown: Mutex::default() }
     }
 
-    pub fn show(&self, event: Event) {
+    pub(crate) fn show(&self, event: Event) {
         let spinner = &self.spinner;
         match event {
             Event::Compiling if spinner.message() == "Testing" => spinner.set_message("Compiling"),
@@ -55,7 +55,7 @@ impl Screen {
     }
 
     /// Takes out of `report` what has been shown.
-    pub fn close(self, report: &mut Report) {
+    pub(crate) fn close(self, report: &mut Report) {
         let shown = self.shown.into_inner().unwrap_or_else(PoisonError::into_inner);
         for cause in &mut report.causes {
             cause.errors.take_if(|errors| shown.contains(errors));

@@ -12,7 +12,7 @@ use crate::exit::Exit;
 use crate::{grading, output};
 
 #[derive(Debug, clap::Args)]
-pub struct Args {
+pub(crate) struct Args {
     /// The lab, such as 24
     lab: String,
 
@@ -25,7 +25,7 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(&self, course: Option<&Path>) -> Result<Exit> {
+    pub(crate) fn run(&self, course: Option<&Path>) -> Result<Exit> {
         let lab = labs::find(course, &self.lab)?;
         require_hidden_apart(&lab, grading::settings(&lab)?)?;
         if self.update {
@@ -54,7 +54,7 @@ impl Args {
 }
 
 /// What an update did to `folder`.
-pub fn news(folder: &Path, delivered: &Delivered) -> String {
+pub(crate) fn news(folder: &Path, delivered: &Delivered) -> String {
     let set_aside: Vec<_> = delivered.set_aside.iter().map(|it| it.display().to_string()).collect();
     let kinds =
         [("Refreshed", &delivered.written), ("Removed", &delivered.removed), ("Kept", &set_aside)];

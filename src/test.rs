@@ -18,7 +18,7 @@ use crate::output::{self, warn};
 use crate::screen::Screen;
 
 #[derive(Debug, clap::Args)]
-pub struct Args {
+pub(crate) struct Args {
     /// The lab, such as 24 [default: that of the working copy around here]
     lab: Option<String>,
 
@@ -80,7 +80,7 @@ enum Subject {
 }
 
 impl Args {
-    pub fn run(&self, course: Option<&Path>) -> Result<Exit> {
+    pub(crate) fn run(&self, course: Option<&Path>) -> Result<Exit> {
         let mut lab = labs::find_here(course, self.lab.as_deref())?;
         if let Some(mib) = self.case_mib {
             lab.manifest.limits.cap_memory(mib);

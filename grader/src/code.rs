@@ -23,10 +23,10 @@ pub struct Code {
     pub host: fn(library: &Path, arguments: &[String]) -> Result<u8>,
 }
 
-pub type Generator = fn(seed: u64) -> Generated;
+pub(crate) type Generator = fn(seed: u64) -> Generated;
 
 /// What some of the actions of a generated case must do in a mode, if they make sense together.
-pub type Model = fn(generator: &str, seed: u64, mode: &str, actions: &[&str]) -> Option<Recipe>;
+pub(crate) type Model = fn(generator: &str, seed: u64, mode: &str, actions: &[&str]) -> Option<Recipe>;
 
 #[derive(Debug, Default)]
 pub struct Generated {

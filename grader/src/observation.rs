@@ -8,12 +8,12 @@ use crate::manifest::Channel;
 use crate::transcript::Streams;
 
 /// The name of a built library, wherever it is put.
-pub const LIBRARY: &str = "submission.so";
+pub(crate) const LIBRARY: &str = "submission.so";
 
-pub const STDOUT: &str = "stdout";
+pub(crate) const STDOUT: &str = "stdout";
 
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Observation {
+pub(crate) struct Observation {
     pub end: End,
     /// An empty stream has no entry.
     pub streams: Streams,
@@ -29,17 +29,17 @@ pub struct Observation {
     pub report: Vec<u8>,
 }
 
-pub const NO_NEWLINE: &str = " (no newline)";
+pub(crate) const NO_NEWLINE: &str = " (no newline)";
 
 /// Output as it is compared.
-pub fn lines(text: &str) -> Vec<String> {
+pub(crate) fn lines(text: &str) -> Vec<String> {
     let line =
         |it: &str| it.strip_suffix('\n').map_or_else(|| format!("{it}{NO_NEWLINE}"), str::to_owned);
     text.split_inclusive('\n').map(line).collect()
 }
 
 impl Observation {
-    pub fn new(outcome: Outcome, channels: &[Channel]) -> Self {
+    pub(crate) fn new(outcome: Outcome, channels: &[Channel]) -> Self {
         let mut streams = Streams::new();
         let mut record = |stream: &str, line: String| {
             streams.entry(stream.to_owned()).or_default().push(line);
@@ -68,12 +68,12 @@ impl Observation {
         Self { end, streams, answers, stderr, findings, stdout, report }
     }
 
-    pub fn fatal_finding(&self) -> Option<&Finding> {
+    pub(crate) fn fatal_finding(&self) -> Option<&Finding> {
         self.findings.last().filter(|finding| finding.is_fatal())
     }
 
     /// How the process ended, as the rest of a sentence that starts "it".
-    pub fn ending(&self) -> String {
+    pub(crate) fn ending(&self) -> String {
         match self.fatal_finding().filter(|it| it.signal().is_none() && it.message.is_none()) {
             Some(_) => "was stopped by a sanitizer".to_owned(),
             None => self.end.to_string(),

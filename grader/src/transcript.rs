@@ -14,7 +14,7 @@ use std::str::FromStr;
 use crate::manifest::Step;
 
 /// Lines by stream: `stdout`, or one of the lab's channels on stderr.
-pub type Streams = BTreeMap<String, Vec<String>>;
+pub(crate) type Streams = BTreeMap<String, Vec<String>>;
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Transcript {
@@ -23,7 +23,7 @@ pub struct Transcript {
 
 /// One command and its outcome, which several modes may share.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
-pub struct Recording {
+pub(crate) struct Recording {
     pub(crate) command: String,
     pub(crate) steps: Vec<Step>,
     pub streams: Streams,

@@ -33,7 +33,7 @@ const ALLOCATORS: [&str; 15] = [
 ];
 
 /// Runs `command` on `library`, through a lab's `code` if it has any.
-pub fn run(code: Option<&Code>, library: &Path, command: &[String]) -> Result<u8> {
+pub(crate) fn run(code: Option<&Code>, library: &Path, command: &[String]) -> Result<u8> {
     let switches = code.iter().flat_map(|code| code.switches);
     for (_, variable) in switches.filter(|(flag, _)| command.iter().any(|word| word == flag)) {
         if env::var_os(variable).is_none_or(|value| value != "1") {
@@ -87,11 +87,11 @@ fn preloading(mut command: Command, library: &Path) -> Result<Command> {
 }
 
 #[derive(Debug)]
-pub struct Loaded(&'static libloading::Library);
+pub(crate) struct Loaded(&'static libloading::Library);
 
 impl Loaded {
     /// Never unloaded, so that its static destructors run at exit, as in an executable.
-    pub fn open(library: &Path) -> Result<Self> {
+    pub(crate) fn open(library: &Path) -> Result<Self> {
         // SAFETY: this runs the student's initializers, which is this process's whole purpose.
         let opened = unsafe { libloading::Library::new(library) }.map_err(|error| {
             let why = std::error::Error::source(&error).map(ToString::to_string);
@@ -115,7 +115,7 @@ impl Loaded {
     /// # Safety
     ///
     /// `F` must be the type of a pointer to the function `name`, as the lab's harness defines it.
-    pub unsafe fn function<F: Copy>(&self, name: &str) -> Result<F> {
+    pub(crate) unsafe fn function<F: Copy>(&self, name: &str) -> Result<F> {
         // SAFETY: the caller vouches for the type, and the library stays loaded for good.
         let found = unsafe { self.0.get::<F>(name) };
         found.map(|function| *function).or_machine(format_args!("find the harness's `{name}`"))
@@ -123,7 +123,7 @@ impl Loaded {
 }
 
 /// Hosts a lab that is only data, whose harness has a `main` of its own.
-pub fn call_main(library: &Path, command: &[String]) -> Result<u8> {
+pub(crate) fn call_main(library: &Path, command: &[String]) -> Result<u8> {
     type Main = unsafe extern "C" fn(c_int, *mut *mut c_char) -> c_int;
     let words = command.iter().map(|word| CString::new(word.as_str()).map(CString::into_raw));
     let mut words = words.collect::<Result<Vec<_>, _>>().or_input("pass on the arguments")?;

@@ -9,7 +9,7 @@ use support::{Context, Result};
 /// By their paths in the course folder that this program was built from.
 const BUILT_IN: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/files.rs"));
 
-pub fn built_in() -> Vec<Source> {
+pub(crate) fn built_in() -> Vec<Source> {
     let course: Files = BUILT_IN.iter().copied().collect();
     let names =
         course.keys().filter_map(|path| path.strip_prefix("labs/")?.strip_suffix("/lab.yaml"));
@@ -22,7 +22,7 @@ pub fn built_in() -> Vec<Source> {
     names.map(source).collect()
 }
 
-pub fn in_course(course: &Path) -> Result<Vec<Source>> {
+pub(crate) fn in_course(course: &Path) -> Result<Vec<Source>> {
     let labs = course.join("labs");
     if !labs.is_dir() {
         return Ok(Vec::new());

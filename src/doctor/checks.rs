@@ -14,7 +14,7 @@ use toolchain::{Llvm, install_advice};
 use crate::grading;
 
 #[derive(Debug)]
-pub enum Finding {
+pub(super) enum Finding {
     Fine(String),
     /// Students can work, but something is less than it could be.
     Weak(Problem),
@@ -31,7 +31,7 @@ impl From<Result<String>> for Finding {
 }
 
 /// Reports each finding as soon as it is known. One cause gives one failure.
-pub fn examine(labs: &[Lab], mut report: impl FnMut(&str, Finding) -> Result<()>) -> Result<()> {
+pub(super) fn examine(labs: &[Lab], mut report: impl FnMut(&str, Finding) -> Result<()>) -> Result<()> {
     let warden = &mut Warden::start(&std::env::current_exe().or_machine("find this program")?)?;
     let llvm = Llvm::find().map(|llvm| format!("{} in {}", llvm.version, llvm.prefix.display()));
     report("LLVM", llvm.clone().into())?;

@@ -13,10 +13,10 @@ use crate::output;
 
 /// Check that this machine can run the drills and the labs
 #[derive(Debug, clap::Args)]
-pub struct Doctor;
+pub(crate) struct Doctor;
 
 impl Doctor {
-    pub fn run(self, course: Option<&Path>) -> Result<Exit> {
+    pub(crate) fn run(self, course: Option<&Path>) -> Result<Exit> {
         let labs = [labs::all(None)?, labs::all(course)?].concat();
         let mut failures = 0;
         checks::examine(&labs, |name, finding| {

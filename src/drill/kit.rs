@@ -8,7 +8,7 @@ use support::style::{CODE, HEADING};
 use support::{Problem, Result, file, program, text};
 
 /// Writes the modules into `folder`, if there is one, and returns what to tell the student.
-pub fn offer(
+pub(super) fn offer(
     variant: Variant,
     exercise: &Exercise,
     ir: bool,

@@ -13,7 +13,7 @@ use crate::exit::Exit;
 use crate::{output, paper};
 
 #[derive(Debug, clap::Args)]
-pub struct Args {
+pub(crate) struct Args {
     /// The drill. Without one, they are listed
     name: Option<String>,
     /// Which variant [default: a random one]
@@ -37,7 +37,7 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(&self) -> Result<Exit> {
+    pub(crate) fn run(&self) -> Result<Exit> {
         let Some(name) = &self.name else { return self.list().map(|()| Exit::Success) };
         let Self { generator, difficulty, .. } = *self;
         let family = Variant { drill: Drill::find(name)?, generator, difficulty, seed: 0 };

@@ -13,7 +13,7 @@ const GRADEBOOK: &str = "gradebook.csv";
 const VERSION: u32 = 1;
 
 #[derive(Debug)]
-pub struct Folder<'a> {
+pub(super) struct Folder<'a> {
     pub path: &'a Path,
     drill: &'a str,
 }
@@ -26,7 +26,7 @@ struct State {
 
 impl<'a> Folder<'a> {
     /// Writes nothing yet.
-    pub fn open(path: &'a Path, drill: &'a str) -> Result<Self> {
+    pub(super) fn open(path: &'a Path, drill: &'a str) -> Result<Self> {
         let (state, shown) = (path.join(STATE), path.display());
         if state.exists() {
             let document = text::read(&state, 1)?;
@@ -42,7 +42,7 @@ impl<'a> Folder<'a> {
     }
 
     /// Writes each student's text below `kind/`, and all of them as `kind.zip`.
-    pub fn write_all(&self, kind: &str, file: &str, texts: Vec<(&Student, String)>) -> Result<()> {
+    pub(super) fn write_all(&self, kind: &str, file: &str, texts: Vec<(&Student, String)>) -> Result<()> {
         let state = serde_json::to_string(&State { version: VERSION, drill: self.drill.into() });
         file::write(&self.path.join(STATE), state.or_machine("write JSON")? + "\n")?;
         let extension = file.rsplit('.').next().unwrap_or(file);
@@ -60,12 +60,12 @@ impl<'a> Folder<'a> {
     }
 
     /// Writes `grades.csv`, after which a gradebook that was filled before is out of date.
-    pub fn write_grades(&self, csv: String) -> Result<()> {
+    pub(super) fn write_grades(&self, csv: String) -> Result<()> {
         file::remove(&self.path.join(GRADEBOOK))?;
         file::write(&self.path.join("grades.csv"), csv)
     }
 
-    pub fn fill(&self, gradebook: &Gradebook, grades: &[Grade]) -> Result<Filled> {
+    pub(super) fn fill(&self, gradebook: &Gradebook, grades: &[Grade]) -> Result<Filled> {
         let replied = grades.iter().filter(|grade| grade.status() != Status::Missing);
         let standing = |grade: &Grade| match grade.status() {
             Status::Marked => {
@@ -85,7 +85,7 @@ impl<'a> Folder<'a> {
     }
 }
 
-pub fn gradebook(
+pub(super) fn gradebook(
     path: &Path,
     column: Option<&str>,
     drill: &str,

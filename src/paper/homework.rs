@@ -17,7 +17,7 @@ use crate::output;
 
 const LIMIT_MIB: u64 = 16;
 
-pub struct Homework<'a> {
+pub(super) struct Homework<'a> {
     series: &'a Series<'a>,
     secret: &'a str,
     format: Format,
@@ -26,7 +26,7 @@ pub struct Homework<'a> {
 }
 
 impl<'a> Homework<'a> {
-    pub fn new(
+    pub(super) fn new(
         series: &'a Series<'a>,
         secret: Option<&'a str>,
         format: Format,
@@ -40,7 +40,7 @@ impl<'a> Homework<'a> {
         Ok(Self { series, secret, format, handout, options })
     }
 
-    pub fn run(&self, roster: &Path) -> Result<()> {
+    pub(super) fn run(&self, roster: &Path) -> Result<()> {
         let roster = read_table(roster, Roster::read)?;
         let folder = self
             .handout

@@ -16,14 +16,14 @@ use support::style::CODE;
 use support::text::{command, decode, read_bytes};
 use support::{Context, Problem, Result, program};
 
-pub use self::prompt::Prompt;
-pub use self::set::Handout;
+pub(crate) use self::prompt::Prompt;
+pub(crate) use self::set::Handout;
 use crate::exit::Exit;
 use crate::{output, practice};
 
 #[derive(Debug, clap::Args)]
 #[group(id = "answering")]
-pub struct Options {
+pub(crate) struct Options {
     /// Answer one part
     #[arg(long, value_name = "PART=TEXT")]
     pub answer: Vec<String>,
@@ -36,16 +36,16 @@ pub struct Options {
 }
 
 impl Options {
-    pub fn has_answers(&self) -> bool {
+    pub(crate) fn has_answers(&self) -> bool {
         !self.answer.is_empty() || self.answers.is_some()
     }
 
     /// Whether a person is at the keyboard, and has asked for nothing but the question.
-    pub fn is_interactive(&self, format: Format) -> bool {
+    pub(crate) fn is_interactive(&self, format: Format) -> bool {
         output::is_attended() && format == Format::Text && !self.has_answers() && !self.solution
     }
 
-    pub fn marks(&self, paper: &Paper) -> Result<Marks> {
+    pub(crate) fn marks(&self, paper: &Paper) -> Result<Marks> {
         let mut sheet = Sheet::new(&paper.exercise);
         if let Some(path) = &self.answers {
             read_input(path, 1, |bytes, _| Ok(decode(bytes)), |text| sheet.write_file(text))?;
@@ -56,7 +56,7 @@ impl Options {
 }
 
 /// Asks `first` at the prompt, and then whatever `next` gives each time the student goes on.
-pub fn ask(first: Paper, mut next: impl FnMut() -> Result<Paper>) -> Result<Exit> {
+pub(crate) fn ask(first: Paper, mut next: impl FnMut() -> Result<Paper>) -> Result<Exit> {
     let mut prompt = Prompt::new()?;
     let (mut paper, mut exit) = (first, Exit::Success);
     loop {
@@ -78,7 +78,7 @@ pub fn ask(first: Paper, mut next: impl FnMut() -> Result<Paper>) -> Result<Exit
 
 /// Prints `paper`, or the marks for the answers in `options`. With `arguments`, `course` shows
 /// this very paper.
-pub fn present(paper: &Paper, arguments: &str, format: Format, options: &Options) -> Result<Exit> {
+pub(crate) fn present(paper: &Paper, arguments: &str, format: Format, options: &Options) -> Result<Exit> {
     // A script that reads a key has not shown it to the student.
     if output::is_attended() && format == Format::Text && options.solution {
         practice::remember(|state, now| {
@@ -98,7 +98,7 @@ pub fn present(paper: &Paper, arguments: &str, format: Format, options: &Options
     show_marks(paper, &options.marks(paper)?, format, options.solution)
 }
 
-pub fn show_marks(paper: &Paper, marks: &Marks, format: Format, solution: bool) -> Result<Exit> {
+pub(crate) fn show_marks(paper: &Paper, marks: &Marks, format: Format, solution: bool) -> Result<Exit> {
     if let Some(disagreement) = &paper.exercise.disagreement {
         output::warn(disagreement);
     }
@@ -110,7 +110,7 @@ pub fn show_marks(paper: &Paper, marks: &Marks, format: Format, solution: bool) 
     Ok(Exit::success_if(marks.all_right()))
 }
 
-pub fn check_marks_fit(format: Format) -> Result<()> {
+pub(crate) fn check_marks_fit(format: Format) -> Result<()> {
     match format {
         Format::Text | Format::Json => Ok(()),
         Format::Html | Format::Moodle | Format::Anki => {
@@ -121,7 +121,7 @@ pub fn check_marks_fit(format: Format) -> Result<()> {
 }
 
 /// A paper with no seed of its own would be a different one each time, so its answers mean nothing.
-pub fn seed_or_random(seed: Option<&str>, options: &Options) -> Result<u64> {
+pub(crate) fn seed_or_random(seed: Option<&str>, options: &Options) -> Result<u64> {
     match seed {
         Some(seed) => seed.trim().parse().map_err(|_| {
             Problem::input(format!("`{seed}` is not a seed"))
@@ -136,7 +136,7 @@ pub fn seed_or_random(seed: Option<&str>, options: &Options) -> Result<u64> {
 }
 
 /// Gives `parse` the text of a file, or of stdin for `-`, and names it in any complaint.
-pub fn read_input<T>(
+pub(crate) fn read_input<T>(
     path: &Path,
     limit_mib: u64,
     decode: fn(&[u8], &str) -> Result<String>,

@@ -10,10 +10,10 @@ use support::{Context, Result};
 
 use crate::output;
 
-pub struct Prompt(Editor<Words, DefaultHistory>);
+pub(crate) struct Prompt(Editor<Words, DefaultHistory>);
 
 impl Prompt {
-    pub fn new() -> Result<Self> {
+    pub(crate) fn new() -> Result<Self> {
         let config = Config::builder()
             .behavior(Behavior::PreferTerm)
             .auto_add_history(true)

@@ -16,7 +16,7 @@ use crate::{STAFF, output};
 const LARGEST_BANK: usize = 5000;
 
 #[derive(Debug, clap::Args)]
-pub struct Handout {
+pub(crate) struct Handout {
     #[arg(long, value_enum, default_value_t, ignore_case = true)]
     format: Export,
     /// Make N different variants, from the seed onward
@@ -67,13 +67,13 @@ impl Handout {
     }
 
     /// The format, if no more than one paper is wanted.
-    pub fn single(&self) -> Option<Format> {
+    pub(crate) fn single(&self) -> Option<Format> {
         self.format()
             .filter(|_| self.count.is_none() && self.roster.is_none() && self.out.is_none())
     }
 
     /// `appendix` is what follows a seed's paper in a set that is text.
-    pub fn run(
+    pub(crate) fn run(
         &self,
         series: &Series<'_>,
         seed: Option<&str>,
@@ -136,25 +136,25 @@ fn write_bank(
 }
 
 /// Prints papers as they come, so that memory does not grow with their number.
-pub struct SetPrinter {
+pub(super) struct SetPrinter {
     frame: Frame,
     bar: ProgressBar,
 }
 
 impl SetPrinter {
-    pub fn new(format: Format, cover: &Cover, count: usize) -> Self {
+    pub(super) fn new(format: Format, cover: &Cover, count: usize) -> Self {
         Self { frame: format.frame(cover), bar: progress::bar("Running the JITs", count) }
     }
 
     /// Breaks off once nobody is reading.
-    pub fn print(&mut self, item: &str) -> Result<ControlFlow<()>> {
+    pub(super) fn print(&mut self, item: &str) -> Result<ControlFlow<()>> {
         let before =
             if self.bar.position() == 0 { &self.frame.opening } else { self.frame.between };
         self.bar.inc(1);
         output::print_beside(&self.bar, format_args!("{before}{item}"))
     }
 
-    pub fn finish(self) -> Result<()> {
+    pub(super) fn finish(self) -> Result<()> {
         self.bar.finish_and_clear();
         output::print(self.frame.closing)
     }

@@ -16,7 +16,7 @@ use crate::paper::{self, Prompt};
 use crate::{next_step, output, quiz};
 
 #[derive(Debug, clap::Args)]
-pub struct Args {
+pub(crate) struct Args {
     /// Answer one part of the pending question
     #[arg(long, value_name = "PART=TEXT")]
     answer: Vec<String>,
@@ -37,7 +37,7 @@ struct Practice<'a> {
 }
 
 impl Args {
-    pub fn run(self, course: Option<&Path>) -> Result<Exit> {
+    pub(crate) fn run(self, course: Option<&Path>) -> Result<Exit> {
         let (syllabus, problems) = Syllabus::new(quiz::all(course)?, quiz::worker()?);
         for it in &problems {
             output::warn(&format!("a quiz is left out: {}", it.cause));
@@ -172,7 +172,7 @@ fn witness_all(state: &mut State, papers: &[Paper], marks: &Marks, now: Time) {
 }
 
 /// A question is still worth answering where nothing can be kept, so a failure is only a warning.
-pub fn remember<T: Default>(change: impl FnOnce(&mut State, Time) -> T) -> T {
+pub(crate) fn remember<T: Default>(change: impl FnOnce(&mut State, Time) -> T) -> T {
     let kept = Store::find().and_then(|store| store.update(|state, now| Ok(change(state, now))));
     kept.unwrap_or_else(|problem| {
         output::warn(&format!("this is not remembered: {}", problem.cause));

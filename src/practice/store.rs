@@ -14,12 +14,12 @@ const FILE: &str = "practice.json";
 const ELSEWHERE: &str = "set COURSE_STATE to a folder that you can write";
 
 #[derive(Debug)]
-pub struct Store {
+pub(super) struct Store {
     folder: PathBuf,
 }
 
 impl Store {
-    pub fn find() -> Result<Self> {
+    pub(super) fn find() -> Result<Self> {
         let set = |name| std::env::var_os(name).filter(|it| !it.is_empty()).map(PathBuf::from);
         let data = set("XDG_DATA_HOME").or_else(|| Some(set("HOME")?.join(".local/share")));
         let folder = set("COURSE_STATE").or_else(|| Some(data?.join("course")));
@@ -29,7 +29,7 @@ impl Store {
     }
 
     /// Reads, changes and replaces the state under a lock, so that two terminals lose nothing.
-    pub fn update<T>(&self, change: impl FnOnce(&mut State, Time) -> Result<T>) -> Result<T> {
+    pub(super) fn update<T>(&self, change: impl FnOnce(&mut State, Time) -> Result<T>) -> Result<T> {
         let action = format!("keep your practice in {}", self.folder.display());
         let lock = fs::create_dir_all(&self.folder).and_then(|()| File::open(&self.folder));
         let lock = lock.and_then(|it| it.lock().map(|()| it));

@@ -7,7 +7,7 @@ use snapshots::{Selection, Snapshot};
 use support::Result;
 
 #[derive(Debug, Default)]
-pub struct Catalogue {
+pub(super) struct Catalogue {
     pub snapshots: Vec<Snapshot>,
     /// What an instructor should know before accepting, such as that a right solution would fail.
     pub warnings: Vec<String>,
@@ -15,7 +15,7 @@ pub struct Catalogue {
 
 impl Catalogue {
     /// Runs the real JITs and builds the real solutions, for as much as `selection` takes.
-    pub fn generate(course: &Path, selection: &Selection, recall: Recall) -> Result<Self> {
+    pub(super) fn generate(course: &Path, selection: &Selection, recall: Recall) -> Result<Self> {
         let all_labs = labs::all(Some(course))?;
         let mut catalogue = Self::default();
         catalogue.add_drills(selection)?;

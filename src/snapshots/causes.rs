@@ -15,7 +15,7 @@ const PRECEDENCE: [&str; 11] =
     [HINT, ABOUT, TITLE, QUIZ, INPUT, SPECIMEN, TEST, SETTING, FILE, POINTS, LLVM];
 const POINTS: &str = "points";
 
-pub fn group(changes: Vec<Change>, areas: &[Area], store: &Store) -> Result<Vec<Group>> {
+pub(super) fn group(changes: Vec<Change>, areas: &[Area], store: &Store) -> Result<Vec<Group>> {
     let traced =
         areas.iter().map(|area| Ok(Tracer::new(area, store.facts(&area.folder)?.as_ref())));
     let tracers = traced.collect::<Result<Vec<_>>>()?;

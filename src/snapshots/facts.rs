@@ -10,27 +10,27 @@ use support::cache::Key;
 use support::{Context, Result, text};
 use toolchain::Llvm;
 
-pub const ABOUT: &str = "about";
-pub const FILE: &str = "file";
-pub const HINT: &str = "hint";
-pub const INPUT: &str = "input";
-pub const LLVM: &str = "llvm";
-pub const QUIZ: &str = "quiz";
-pub const SETTING: &str = "setting";
-pub const SPECIMEN: &str = "specimen";
-pub const TEST: &str = "test";
-pub const TITLE: &str = "title";
+pub(super) const ABOUT: &str = "about";
+pub(super) const FILE: &str = "file";
+pub(super) const HINT: &str = "hint";
+pub(super) const INPUT: &str = "input";
+pub(super) const LLVM: &str = "llvm";
+pub(super) const QUIZ: &str = "quiz";
+pub(super) const SETTING: &str = "setting";
+pub(super) const SPECIMEN: &str = "specimen";
+pub(super) const TEST: &str = "test";
+pub(super) const TITLE: &str = "title";
 
 /// A folder below `snapshots/`.
 #[derive(Debug)]
-pub struct Area {
+pub(super) struct Area {
     pub folder: String,
     pub lab: Option<Lab>,
     pub facts: Facts,
 }
 
 impl Area {
-    pub fn all(course: &Path) -> Result<Vec<Self>> {
+    pub(super) fn all(course: &Path) -> Result<Vec<Self>> {
         let mut quizzes = Self::new("quizzes".into());
         let files = Some(course.join("quizzes")).filter(|folder| folder.is_dir());
         for (name, content) in files.as_deref().map(Files::read).transpose()?.unwrap_or_default() {

@@ -8,7 +8,7 @@ use snapshots::{Change, Move};
 use support::text;
 
 /// A right solution's lists every test, so that a change in what a test counts for shows too.
-pub fn write(report: &Report, role: &Role) -> String {
+pub(super) fn write(report: &Report, role: &Role) -> String {
     let mut lines = vec![format!("score {}/{}", report.score, report.max_score)];
     lines.extend(
         report.requirements.iter().map(|r| format!("{} {}/{}", r.id, r.score, r.max_score)),
@@ -30,7 +30,7 @@ pub fn write(report: &Report, role: &Role) -> String {
 type Score = (u32, u32);
 
 #[derive(Debug)]
-pub struct Grade<'a> {
+pub(super) struct Grade<'a> {
     pub total: Score,
     pub requirements: BTreeMap<&'a str, Score>,
     pub failed: Vec<&'a str>,
@@ -38,7 +38,7 @@ pub struct Grade<'a> {
 
 impl<'a> Grade<'a> {
     /// `None` for any snapshot but a specimen's.
-    pub fn read(body: &'a str) -> Option<Self> {
+    pub(super) fn read(body: &'a str) -> Option<Self> {
         let mut lines = body.lines().skip(1).take_while(|line| !line.is_empty());
         let total = score(lines.next()?.strip_prefix("score ")?)?;
         let mut grade = Self { total, requirements: BTreeMap::new(), failed: Vec::new() };
@@ -52,13 +52,13 @@ impl<'a> Grade<'a> {
     }
 }
 
-pub fn score(text: &str) -> Option<Score> {
+pub(super) fn score(text: &str) -> Option<Score> {
     let (points, most) = text.split_once('/')?;
     Some((points.parse().ok()?, most.parse().ok()?))
 }
 
 /// The total that `change` moves, if it moves one.
-pub fn moved(change: &Change) -> Option<Move> {
+pub(super) fn moved(change: &Change) -> Option<Move> {
     let (old, new) = change.bodies();
     let (old, new) = (Grade::read(old), Grade::read(new));
     let name = change.name().split_once("/feedback/")?.1;

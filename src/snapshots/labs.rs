@@ -14,7 +14,7 @@ use super::grade;
 use crate::grading;
 
 impl Catalogue {
-    pub fn add_lab(
+    pub(super) fn add_lab(
         &mut self,
         lab: &Lab,
         part: Part,

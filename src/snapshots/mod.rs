@@ -22,7 +22,7 @@ use crate::exit::Exit;
 use crate::output::{self, Format};
 
 #[derive(Debug, clap::Subcommand)]
-pub enum Command {
+pub(crate) enum Command {
     /// Regenerate the snapshots, and propose those that differ
     Check(Generation),
     /// Go through the proposals, with one decision for each cause
@@ -50,13 +50,13 @@ pub enum Command {
 }
 
 #[derive(Debug, Clone, Copy, clap::ValueEnum)]
-pub enum ReviewFormat {
+pub(crate) enum ReviewFormat {
     Text,
     Html,
 }
 
 #[derive(Debug, clap::Args)]
-pub struct Names {
+pub(crate) struct Names {
     /// A snapshot or a folder of them, such as `drills`, `ch24` or `transcripts/jit.pbl`
     #[arg(value_name = "NAME")]
     names: Vec<String>,
@@ -66,7 +66,7 @@ pub struct Names {
 }
 
 #[derive(Debug, clap::Args)]
-pub struct Generation {
+pub(crate) struct Generation {
     #[command(flatten)]
     names: Names,
     /// Run every case, also those that nothing can have changed
@@ -75,7 +75,7 @@ pub struct Generation {
 }
 
 #[derive(Debug, clap::Args)]
-pub struct Choice {
+pub(crate) struct Choice {
     #[command(flatten)]
     names: Names,
     /// The changes that have this cause, as `review` names it
@@ -130,7 +130,7 @@ impl Choice {
 }
 
 impl Command {
-    pub fn run(&self, course: Option<&Path>) -> Result<Exit> {
+    pub(crate) fn run(&self, course: Option<&Path>) -> Result<Exit> {
         let course = course.unwrap_or(Path::new("."));
         if !course.join("labs").is_dir() {
             return Err(Problem::input(format!(

@@ -16,7 +16,7 @@ const SEEDS: [u64; 2] = [1, 2];
 const QUIZ_SEED: u64 = 1;
 
 impl Catalogue {
-    pub fn add_drills(&mut self, selection: &Selection) -> Result<()> {
+    pub(super) fn add_drills(&mut self, selection: &Selection) -> Result<()> {
         for drill in DRILLS {
             let firsts = Difficulty::ALL.map(|level| SEEDS.map(|seed| drill.variant(level, seed)));
             for generator in 1..=drill.generators.len() {
@@ -33,7 +33,7 @@ impl Catalogue {
         Ok(())
     }
 
-    pub fn add_quizzes(&mut self, course: &Path, selection: &Selection) -> Result<()> {
+    pub(super) fn add_quizzes(&mut self, course: &Path, selection: &Selection) -> Result<()> {
         for quiz in quiz::all(Some(course))? {
             let chapter = &quiz.chapter;
             let name = format!("quizzes/ch{chapter}-seed-{QUIZ_SEED}");

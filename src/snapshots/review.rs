@@ -27,7 +27,7 @@ const ON_A_GROUP: [Decision; 5] = [Accept, Reject, Diffs, Skip, Quit];
 const ON_A_DIFF: [Decision; 5] = [Accept, Reject, Skip, Back, Quit];
 
 /// With nobody at the keyboard, the groups are only printed.
-pub fn run(course: &Path, store: &Store, groups: &[Group], diffs: bool) -> Result<()> {
+pub(super) fn run(course: &Path, store: &Store, groups: &[Group], diffs: bool) -> Result<()> {
     let total: usize = groups.iter().map(|group| group.changes().len()).sum();
     let mut review = Review { store, accepted: 0, rejected: 0 };
     for (group, number) in groups.iter().zip(1..) {

@@ -110,7 +110,7 @@ fn every_link_between_pages_leads_to_a_file() {
     assert_links_hold(root());
 }
 
-pub fn assert_links_hold(top: &Path) {
+pub(crate) fn assert_links_hold(top: &Path) {
     let mut broken = Vec::new();
     for page in pages(top) {
         let text = fs::read_to_string(&page).unwrap();

@@ -9,13 +9,13 @@ use crate::grade::{Class, RIGHT, UNSIGNED};
 use crate::harness::Run;
 
 const DECISIONS: &str = "out/decisions.csv";
-pub const LATE: [&str; 4] = ["--due", "2026-03-01 23:59 Europe/Paris", "--late-penalty", "10"];
-pub const CANVAS: &str =
+pub(crate) const LATE: [&str; 4] = ["--due", "2026-03-01 23:59 Europe/Paris", "--late-penalty", "10"];
+pub(crate) const CANVAS: &str =
     "Student,ID,Lab 7 (5)\nPoints Possible,,20\nAna,1001,\nBo,1002,\nCy,1003,3\nDi,1004,\n";
-pub const WITH_EXPORT: [&str; 2] = ["--gradebook", "export.csv"];
+pub(crate) const WITH_EXPORT: [&str; 2] = ["--gradebook", "export.csv"];
 
 impl Class {
-    pub fn decide(&self, rows: &str) {
+    pub(crate) fn decide(&self, rows: &str) {
         self.write(DECISIONS, format!("id,action,value,reason\n{rows}"));
     }
 
@@ -23,14 +23,14 @@ impl Class {
         self.grades(&["id", "score", "final"])
     }
 
-    pub fn git(&self, clone: &str, command: &str) {
+    pub(crate) fn git(&self, clone: &str, command: &str) {
         let mut git = Command::new("git");
         git.args(["-c", "user.name=Tester", "-c", "user.email=tester@example.org"]);
         git.args(command.split(' ')).current_dir(self.path(clone)).run().exits(0);
     }
 }
 
-pub fn unzip(bytes: Vec<u8>) -> BTreeMap<String, Vec<u8>> {
+pub(crate) fn unzip(bytes: Vec<u8>) -> BTreeMap<String, Vec<u8>> {
     let mut zip = zip::ZipArchive::new(Cursor::new(bytes)).unwrap();
     let count = zip.len();
     let member = |index| {
@@ -41,7 +41,7 @@ pub fn unzip(bytes: Vec<u8>) -> BTreeMap<String, Vec<u8>> {
     (0..count).map(member).collect()
 }
 
-pub fn returned(class: &Class) -> BTreeMap<String, Vec<u8>> {
+pub(crate) fn returned(class: &Class) -> BTreeMap<String, Vec<u8>> {
     unzip(fs::read(class.path("out/feedback.zip")).unwrap())
 }
 

@@ -10,11 +10,11 @@ use tempfile::TempDir;
 
 use crate::harness::{course, root};
 
-pub struct Folder(TempDir);
+pub(crate) struct Folder(TempDir);
 
 impl Folder {
     /// Each pair is a folder of the checkout, and where its copy goes.
-    pub fn with(copies: &[(&str, &str)]) -> Self {
+    pub(crate) fn with(copies: &[(&str, &str)]) -> Self {
         let folder = Self(tempfile::tempdir().unwrap());
         for (from, to) in copies {
             Files::read(&root().join(from)).unwrap().write(&folder.path(to)).unwrap();
@@ -22,31 +22,31 @@ impl Folder {
         folder
     }
 
-    pub fn top(&self) -> &Path {
+    pub(crate) fn top(&self) -> &Path {
         self.0.path()
     }
 
-    pub fn path(&self, name: &str) -> PathBuf {
+    pub(crate) fn path(&self, name: &str) -> PathBuf {
         self.top().join(name)
     }
 
-    pub fn read(&self, name: &str) -> String {
+    pub(crate) fn read(&self, name: &str) -> String {
         fs::read_to_string(self.path(name)).unwrap()
     }
 
-    pub fn write(&self, name: &str, content: impl AsRef<[u8]>) {
+    pub(crate) fn write(&self, name: &str, content: impl AsRef<[u8]>) {
         support::file::write(&self.path(name), content).unwrap();
     }
 
     #[track_caller]
-    pub fn edit(&self, name: &str, from: &str, to: &str) {
+    pub(crate) fn edit(&self, name: &str, from: &str, to: &str) {
         let text = self.read(name);
         assert!(text.contains(from), "no {from:?} in {name}:\n{text}");
         self.write(name, text.replace(from, to));
     }
 
     /// `course`, set to run here with this as its course folder.
-    pub fn course(&self, arguments: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Command {
+    pub(crate) fn course(&self, arguments: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Command {
         let mut command = course(arguments);
         command.current_dir(self.top()).env("COURSE_DIR", self.top());
         command

@@ -10,15 +10,15 @@ use support::table::Table;
 use crate::folder::Folder;
 use crate::harness::{Finished, Run};
 
-pub const LAB: &str = "labs/double/lab.yaml";
-pub const RIGHT: &str = "#include \"lab/Twice.h\"\nint twice(int n) { return 2 * n; }\n";
-pub const UNSIGNED: &str = "int twice(int n) { return n < 0 ? -2 * n : 2 * n; }\n";
-pub const REPORT: &str =
+pub(crate) const LAB: &str = "labs/double/lab.yaml";
+pub(crate) const RIGHT: &str = "#include \"lab/Twice.h\"\nint twice(int n) { return 2 * n; }\n";
+pub(crate) const UNSIGNED: &str = "int twice(int n) { return n < 0 ? -2 * n : 2 * n; }\n";
+pub(crate) const REPORT: &str =
     "by_hand: [{ id: report, title: The report, points: 5, files: [report.pdf] }]\n";
 const BROKEN: &str = "int twice(int n) { return 2 * m; }\n";
 
 /// A folder with the lab in `labs/`, the uploads in `class/` and the results in `out/`.
-pub struct Class(Folder);
+pub(crate) struct Class(Folder);
 
 impl Deref for Class {
     type Target = Folder;
@@ -29,22 +29,22 @@ impl Deref for Class {
 }
 
 impl Class {
-    pub fn of(uploads: &[(&str, &str)]) -> Self {
+    pub(crate) fn of(uploads: &[(&str, &str)]) -> Self {
         let folder = Folder::with(&[("grader/class/tests/course/labs", "labs")]);
         uploads.iter().for_each(|(path, text)| folder.write(&format!("class/{path}"), text));
         Self(folder)
     }
 
-    pub fn command(&self, flags: &[&str]) -> Command {
+    pub(crate) fn command(&self, flags: &[&str]) -> Command {
         self.course([&["grade", "7", "class", "--out", "out", "--unconfined"], flags].concat())
     }
 
-    pub fn grade(&self, flags: &[&str]) -> Finished {
+    pub(crate) fn grade(&self, flags: &[&str]) -> Finished {
         self.command(flags).run()
     }
 
     /// These columns of each row of `grades.csv`, with `|` between them.
-    pub fn grades(&self, columns: &[&str]) -> Vec<String> {
+    pub(crate) fn grades(&self, columns: &[&str]) -> Vec<String> {
         let table = Table::read(&self.read("out/grades.csv"), |_| true).unwrap();
         let place = |name: &&str| table.header.iter().position(|title| title == name).unwrap();
         let cells = |row: &support::table::Row| {
@@ -53,7 +53,7 @@ impl Class {
         table.rows.iter().map(cells).collect()
     }
 
-    pub fn scores(&self) -> Vec<String> {
+    pub(crate) fn scores(&self) -> Vec<String> {
         self.grades(&["id", "score", "status"])
     }
 }

@@ -12,7 +12,7 @@ use crate::time;
 
 /// What the worksheet and the decisions say of one student's upload.
 #[derive(Debug)]
-pub struct Witnesses<'a> {
+pub(crate) struct Witnesses<'a> {
     pub person: Option<&'a Person>,
     /// The one that counts is the last.
     pub decisions: Vec<&'a Decision>,
@@ -20,7 +20,7 @@ pub struct Witnesses<'a> {
 
 impl Witnesses<'_> {
     /// Ties each of their times that is not yet `known` to the upload of `record`.
-    pub fn date(&self, known: Dated, record: &Record, now: Timestamp) -> Dated {
+    pub(crate) fn date(&self, known: Dated, record: &Record, now: Timestamp) -> Dated {
         let (mut dated, upload) = (self.date_decisions(known, record), record.upload_digest());
         if upload.is_empty() {
             return dated;
@@ -35,7 +35,7 @@ impl Witnesses<'_> {
     }
 
     /// The same for the decisions alone.
-    pub fn date_decisions(&self, mut known: Dated, record: &Record) -> Dated {
+    pub(crate) fn date_decisions(&self, mut known: Dated, record: &Record) -> Dated {
         let upload = record.upload_digest();
         for (fact, _) in self.decisions.iter().filter_map(|it| recorded(it)) {
             if !upload.is_empty() && known.decisions.iter().all(|pin| pin.fact != fact) {
@@ -46,7 +46,7 @@ impl Witnesses<'_> {
     }
 
     /// `zone` is for a time that names none.
-    pub fn arrival(&self, record: &Record, zone: &TimeZone) -> Arrival {
+    pub(crate) fn arrival(&self, record: &Record, zone: &TimeZone) -> Arrival {
         let (dated, upload) = (record.dated.clone(), record.upload_digest());
         let unknown = |why: &str| Arrival::Unknown(why.to_owned());
         if let Some((fact, time)) = self.decisions.iter().rev().find_map(|it| recorded(it)) {

@@ -5,13 +5,13 @@ use std::collections::BTreeMap;
 use support::table::{Row, Table, number};
 
 /// What is wrong, by line.
-pub type Mistakes = BTreeMap<u64, String>;
+pub(crate) type Mistakes = BTreeMap<u64, String>;
 
-pub fn column(header: &[String], title: &str) -> Option<usize> {
+pub(crate) fn column(header: &[String], title: &str) -> Option<usize> {
     header.iter().position(|it| it.to_lowercase() == title.to_lowercase())
 }
 
-pub fn points(cell: &str) -> Option<f64> {
+pub(crate) fn points(cell: &str) -> Option<f64> {
     let cell = cell.trim_start_matches('\'').replace('\u{2212}', "-");
     let is_plain = cell.matches(['.', ',']).count() < 2 && !cell.contains(' ');
     // People leave out the 0 of `0.5`.
@@ -20,14 +20,14 @@ pub fn points(cell: &str) -> Option<f64> {
 }
 
 /// The text in `column`. Typed with a comma and no quotes, it runs past the header.
-pub fn prose(table: &Table, row: &Row, column: Option<usize>) -> String {
+pub(crate) fn prose(table: &Table, row: &Row, column: Option<usize>) -> String {
     let overflow = row.cells.iter().skip(table.header.len()).map(String::as_str);
     let pieces = column.map(|it| row.cell(it)).into_iter().chain(overflow);
     Vec::from_iter(pieces.filter(|it| !it.is_empty())).join(", ")
 }
 
 /// Refuses `prose` that may be the end of a number such as `4,5`, typed with no quotes.
-pub fn check_for_split_number(table: &Table, prose: &str) -> Result<(), String> {
+pub(crate) fn check_for_split_number(table: &Table, prose: &str) -> Result<(), String> {
     let start = prose.split(',').next().unwrap_or(prose);
     if table.separator == b',' && start.len() <= 2 && start.parse::<u8>().is_ok() {
         return Err(format!("`{start}` may be the end of a number; write a decimal point"));
@@ -36,7 +36,7 @@ pub fn check_for_split_number(table: &Table, prose: &str) -> Result<(), String> 
 }
 
 /// Finds the students' rows that reading passes over, above the header or inside a stray quote.
-pub fn lost_rows(text: &str, is_id: impl Fn(&str) -> bool) -> Mistakes {
+pub(crate) fn lost_rows(text: &str, is_id: impl Fn(&str) -> bool) -> Mistakes {
     let mut mistakes = Mistakes::new();
     let Some(table) = Table::read(text, |row| column(row, "id").is_some()) else { return mistakes };
     let ids = column(&table.header, "id").unwrap_or(0);

@@ -12,12 +12,12 @@ use crate::cells::{self, Mistakes, column};
 use crate::time;
 
 /// The columns of version 1. The folder's `.state` has the version.
-pub const COLUMNS: [&str; 4] = ["id", "action", "value", "reason"];
+pub(crate) const COLUMNS: [&str; 4] = ["id", "action", "value", "reason"];
 const ACTIONS: [&str; 8] =
     ["score", "add", "submitted", "extend", "excuse", "hold", "credit", "comment"];
 
 #[derive(Debug, Clone, PartialEq)]
-pub struct Decision {
+pub(crate) struct Decision {
     pub line: u64,
     pub id: String,
     pub action: Action,
@@ -25,7 +25,7 @@ pub struct Decision {
 }
 
 #[derive(Debug, Clone, PartialEq)]
-pub enum Action {
+pub(crate) enum Action {
     Score(f64),
     Add(f64),
     Submitted(ZonedDateTime),
@@ -38,14 +38,14 @@ pub enum Action {
 }
 
 /// What decisions may name.
-pub struct Class<'a> {
+pub(crate) struct Class<'a> {
     pub uploads: &'a BTreeSet<&'a str>,
     /// Gives an id as the class has it, or says that it is nobody's.
     pub spell: &'a dyn Fn(&str) -> Result<String, String>,
     pub highest_score: u32,
 }
 
-pub fn parse(text: &str, zone: &TimeZone) -> (Vec<Decision>, Mistakes) {
+pub(crate) fn parse(text: &str, zone: &TimeZone) -> (Vec<Decision>, Mistakes) {
     let is_header = |row: &[String]| COLUMNS[..3].iter().all(|it| column(row, it).is_some());
     let (mut decisions, mut mistakes) = (Vec::new(), Mistakes::new());
     let Some(table) = Table::read(text, is_header) else {
@@ -63,7 +63,7 @@ pub fn parse(text: &str, zone: &TimeZone) -> (Vec<Decision>, Mistakes) {
     (decisions, mistakes)
 }
 
-pub fn empty() -> String {
+pub(crate) fn empty() -> String {
     table::write([COLUMNS])
 }
 
@@ -89,12 +89,12 @@ impl Decision {
         Ok(Self { line: row.line, id: id.to_owned(), action, reason })
     }
 
-    pub fn because(&self, what: &str) -> String {
+    pub(crate) fn because(&self, what: &str) -> String {
         if self.reason.is_empty() { what.to_owned() } else { format!("{what}: {}", self.reason) }
     }
 
     /// What the student is told beside the sum. The reason for a hold is for the staff alone.
-    pub fn comment(&self) -> Option<String> {
+    pub(crate) fn comment(&self) -> Option<String> {
         match &self.action {
             Action::Extend(due) => Some(self.because(&format!("Extended to {}", time::shown(due)))),
             Action::Submitted(at) => Some(self.because(&format!("Handed in {}", time::shown(at)))),
@@ -141,7 +141,7 @@ impl Action {
         }
     }
 
-    pub fn credited(&self) -> Option<&str> {
+    pub(crate) fn credited(&self) -> Option<&str> {
         if let Self::Credit(id) = self { Some(id) } else { None }
     }
 
@@ -159,7 +159,7 @@ impl Action {
 
 impl Class<'_> {
     /// Spells each id in `decisions` as the class does, and finds what cannot be applied.
-    pub fn resolve(&self, decisions: &mut [Decision]) -> Mistakes {
+    pub(crate) fn resolve(&self, decisions: &mut [Decision]) -> Mistakes {
         let mut mistakes = Mistakes::new();
         for at in 0..decisions.len() {
             let (earlier, [decision, ..]) = decisions.split_at_mut(at) else { break };

@@ -6,7 +6,7 @@ use support::text::list;
 
 /// Something that a final score would rest on, and that is not known.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub enum Doubt {
+pub(crate) enum Doubt {
     /// No run has seen the reference pass the tests that this upload met.
     Reference,
     /// These tests have cases with no accepted transcript.

@@ -8,7 +8,7 @@ use crate::time;
 
 /// The class's.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-pub struct Deadline {
+pub(crate) struct Deadline {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub due: Option<ZonedDateTime>,
     /// Otherwise a whole minute includes its seconds.
@@ -24,7 +24,7 @@ pub struct Deadline {
 
 /// When work came in.
 #[derive(Debug, Clone)]
-pub enum Arrival {
+pub(crate) enum Arrival {
     At(ZonedDateTime),
     /// Two worksheets date one upload.
     Either([ZonedDateTime; 2]),
@@ -35,7 +35,7 @@ pub enum Arrival {
 }
 
 #[derive(Debug, Clone, PartialEq)]
-pub enum Lateness {
+pub(crate) enum Lateness {
     /// There is no deadline, or no time to hold against it.
     Untimed,
     OnTime,
@@ -48,15 +48,15 @@ pub enum Lateness {
 }
 
 /// A student's own deadline, or why it cannot be read.
-pub type Extension = Result<ZonedDateTime, String>;
+pub(crate) type Extension = Result<ZonedDateTime, String>;
 
 impl Deadline {
-    pub fn rate(&self) -> f64 {
+    pub(crate) fn rate(&self) -> f64 {
         self.late_penalty.unwrap_or(0.0)
     }
 
     /// The work had come in by the time that it was `seen`.
-    pub fn judge(
+    pub(crate) fn judge(
         &self,
         arrival: &Arrival,
         extensions: &[Extension],
@@ -88,7 +88,7 @@ impl Deadline {
     }
 
     /// Whether somebody with one of these `extensions`, or with none, may yet hand in on time.
-    pub fn is_open(&self, extensions: &[Extension], now: &ZonedDateTime) -> bool {
+    pub(crate) fn is_open(&self, extensions: &[Extension], now: &ZonedDateTime) -> bool {
         extensions.iter().any(Result::is_err)
             || self.latest(extensions).is_some_and(|(_, last)| self.days_late(&last, now) == 0)
     }

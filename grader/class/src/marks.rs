@@ -9,11 +9,11 @@ use crate::Student;
 use crate::cells::{self, Mistakes, column};
 
 /// By the students' ids.
-pub type Marks = BTreeMap<String, Entry>;
+pub(crate) type Marks = BTreeMap<String, Entry>;
 
 /// One student's row.
 #[derive(Debug, Clone, Default, PartialEq)]
-pub struct Entry {
+pub(crate) struct Entry {
     /// By the items' ids. An empty cell is no mark.
     pub points: BTreeMap<String, f64>,
     pub comment: String,
@@ -21,7 +21,7 @@ pub struct Entry {
 
 /// The marks that count for one student.
 #[derive(Debug)]
-pub struct Marked<'a> {
+pub(crate) struct Marked<'a> {
     pub items: Vec<(&'a Item, Option<f64>)>,
     pub comment: Option<&'a str>,
 }
@@ -31,13 +31,13 @@ fn header(items: &[Item]) -> Vec<&str> {
     ["id", "name"].into_iter().chain(items.iter().map(|it| &*it.id)).chain(["comment"]).collect()
 }
 
-pub fn blank<'a>(items: &[Item], students: impl Iterator<Item = &'a Student>) -> String {
+pub(crate) fn blank<'a>(items: &[Item], students: impl Iterator<Item = &'a Student>) -> String {
     let row = |it: &'a Student| [vec![&*it.id, &it.name], vec![""; items.len() + 1]].concat();
     table::write([header(items)].into_iter().chain(students.map(row)))
 }
 
 /// `spell` gives an id as the class has it, or says that it is nobody's.
-pub fn parse(
+pub(crate) fn parse(
     text: &str,
     items: &[Item],
     spell: impl Fn(&str) -> Result<String, String>,

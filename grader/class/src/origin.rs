@@ -4,7 +4,7 @@
 use serde::{Deserialize, Serialize};
 
 /// The name that every upload has in an anonymous download.
-pub const ANONYMOUS: &str = "anon";
+pub(crate) const ANONYMOUS: &str = "anon";
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Origin {

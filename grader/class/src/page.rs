@@ -41,7 +41,7 @@ struct Group {
     members: Vec<usize>,
 }
 
-pub fn write(summary: &Summary<'_>, store: &Store) -> Result<()> {
+pub(crate) fn write(summary: &Summary<'_>, store: &Store) -> Result<()> {
     let group = |id: String, label: &str, test: &dyn Fn(&Row) -> bool| {
         let members = (0..summary.rows.len()).filter(|index| test(&summary.rows[*index])).collect();
         Group { id, label: label.to_owned(), help: String::new(), members }

@@ -28,7 +28,7 @@ pub enum Mark {
 
 /// All that one student's final score rests on.
 #[derive(Debug)]
-pub struct Case<'a> {
+pub(crate) struct Case<'a> {
     pub standing: Option<Standing>,
     /// Of the tests, as they are now.
     pub max_score: u32,
@@ -44,7 +44,7 @@ pub struct Case<'a> {
 }
 
 #[derive(Debug, Clone)]
-pub struct Reckoning {
+pub(crate) struct Reckoning {
     pub mark: Mark,
     /// While there is one, there is no final score.
     pub doubts: Vec<Doubt>,
@@ -75,7 +75,7 @@ impl Sum {
 }
 
 impl Case<'_> {
-    pub fn reckon(mut self) -> Reckoning {
+    pub(crate) fn reckon(mut self) -> Reckoning {
         let (mut sum, of) = self.earned();
         let mut is_penalized = false;
         if let Some((score, decision)) = self.set_score() {
@@ -163,13 +163,13 @@ fn rounded(points: f64) -> f64 {
     (points * 100.0).round() / 100.0 + 0.0
 }
 
-pub fn figure(points: f64) -> String {
+pub(crate) fn figure(points: f64) -> String {
     rounded(points).to_string()
 }
 
 impl Reckoning {
     /// What goes above the tests' feedback. It is empty where their score is all there is to say.
-    pub fn feedback(&self) -> String {
+    pub(crate) fn feedback(&self) -> String {
         let line = |first: &str, prose: &str| text::wrap(first, &text::printable(prose)) + "\n";
         let mut told = match self.mark {
             Mark::Points { points, of }

@@ -13,7 +13,7 @@ use crate::Student;
 use crate::intake::Flag;
 use crate::origin::Origin;
 
-pub const VERSION: u32 = 1;
+pub(crate) const VERSION: u32 = 1;
 
 /// In the digest of a flagged upload, what follows its flag.
 const CONTENTS: &str = " with ";
@@ -59,7 +59,7 @@ pub(crate) struct Pin {
 
 impl Pin {
     /// A result without `contents` knows a flagged upload only by its flag, and so does its pin.
-    pub fn is_for(&self, upload: &str) -> bool {
+    pub(crate) fn is_for(&self, upload: &str) -> bool {
         let rest = upload.strip_prefix(&self.upload);
         rest.is_some_and(|rest| rest.is_empty() || rest.starts_with(CONTENTS))
     }

@@ -51,7 +51,7 @@ pub(crate) struct Kept {
 }
 
 impl State {
-    pub fn read(folder: &Path) -> Result<Option<Self>> {
+    pub(crate) fn read(folder: &Path) -> Result<Option<Self>> {
         let path = folder.join(STATE);
         let bytes = match fs::read(&path) {
             Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
@@ -67,6 +67,6 @@ impl State {
     }
 }
 
-pub fn unfit(why: String) -> Problem {
+pub(crate) fn unfit(why: String) -> Problem {
     Problem::input(why).help("name another folder with --out")
 }

@@ -42,7 +42,7 @@ fn collated(name: &str) -> Vec<u8> {
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
-pub struct Person {
+pub(crate) struct Person {
     pub id: String,
     pub name: String,
     /// The rest is only in Moodle's worksheet.
@@ -59,7 +59,7 @@ pub struct Person {
 }
 
 impl Person {
-    pub fn is_marked_late(&self) -> bool {
+    pub(crate) fn is_marked_late(&self) -> bool {
         self.status.split(" - ").any(|part| part.trim_end().ends_with(" late"))
     }
 }

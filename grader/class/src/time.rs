@@ -4,7 +4,7 @@ use jiff::civil::{Date, DateTime};
 use jiff::tz::{Offset, TimeZone};
 use jiff::{Timestamp, ZonedDateTime};
 
-pub const EXAMPLE: &str =
+pub(crate) const EXAMPLE: &str =
     "write it as `2026-03-01 23:59`, and add `+01:00` or `Europe/Paris` if you like";
 
 const UNAMBIGUOUS: [&str; 12] = [
@@ -19,7 +19,7 @@ const WEEKDAYS: [&str; 7] =
     ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"];
 
 /// `zone` is for a time that names none.
-pub fn parse(text: &str, zone: &TimeZone) -> Result<ZonedDateTime, String> {
+pub(crate) fn parse(text: &str, zone: &TimeZone) -> Result<ZonedDateTime, String> {
     let (rest, zone) = split_zone(text, zone);
     if let Ok(zoned) = rest.parse::<ZonedDateTime>() {
         return Ok(zoned);
@@ -37,7 +37,7 @@ pub fn parse(text: &str, zone: &TimeZone) -> Result<ZonedDateTime, String> {
 }
 
 /// The same for a deadline, where a date alone means the end of that day.
-pub fn parse_deadline(text: &str, zone: &TimeZone) -> Result<ZonedDateTime, String> {
+pub(crate) fn parse_deadline(text: &str, zone: &TimeZone) -> Result<ZonedDateTime, String> {
     let (rest, own_zone) = split_zone(text, zone);
     match only_reading(text, |date| Some(Date::strptime(date, &rest).ok()?.at(23, 59, 59, 0))) {
         Ok(end) => end.to_zoned_datetime(own_zone).map_err(|_| unreadable(text)),
@@ -47,12 +47,12 @@ pub fn parse_deadline(text: &str, zone: &TimeZone) -> Result<ZonedDateTime, Stri
 }
 
 /// Whether `text` has a time of day, in whatever language.
-pub fn has_clock(text: &str) -> bool {
+pub(crate) fn has_clock(text: &str) -> bool {
     clocks(text).any(|it| it.split(':').filter(|part| !part.is_empty()).count() > 1)
 }
 
 /// Whether that is given to the second.
-pub fn has_seconds(text: &str) -> bool {
+pub(crate) fn has_seconds(text: &str) -> bool {
     clocks(text).any(|it| it.matches(':').count() == 2)
 }
 
@@ -124,12 +124,12 @@ fn zone_named(word: &str) -> Option<TimeZone> {
     Offset::from_seconds(seconds).ok().map(TimeZone::fixed)
 }
 
-pub fn shown(time: &ZonedDateTime) -> String {
+pub(crate) fn shown(time: &ZonedDateTime) -> String {
     let format = if time.second() == 0 { "%F %H:%M" } else { "%F %T" };
     format!("{} {}", time.strftime(format), zone_of(time))
 }
 
-pub fn zone_of(time: &ZonedDateTime) -> String {
+pub(crate) fn zone_of(time: &ZonedDateTime) -> String {
     time.time_zone().iana_name().map_or_else(|| time.strftime("%:z").to_string(), str::to_owned)
 }
 

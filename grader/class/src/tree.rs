@@ -10,12 +10,12 @@ use unicode_normalization::UnicodeNormalization;
 use zip::ZipArchive;
 
 const READABLE: [&str; 8] = ["zip", "tar", "gz", "tgz", "bz2", "tbz2", "xz", "txz"];
-pub const FOREIGN: [&str; 4] = ["7z", "rar", "zst", "lz"];
+pub(crate) const FOREIGN: [&str; 4] = ["7z", "rar", "zst", "lz"];
 
 type SharedZip = Arc<Mutex<ZipArchive<BufReader<File>>>>;
 
 #[derive(Debug, Clone)]
-pub struct Entry {
+pub(crate) struct Entry {
     pub name: String,
     place: Place,
 }
@@ -29,7 +29,7 @@ enum Place {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Kind {
+pub(crate) enum Kind {
     Folder,
     File {
         size: u64,
@@ -40,13 +40,13 @@ pub enum Kind {
 
 impl Entry {
     /// Whatever is at `path`, which may itself be reached through a link.
-    pub fn at(path: &Path) -> io::Result<Self> {
+    pub(crate) fn at(path: &Path) -> io::Result<Self> {
         let name = tidy(&path.file_name().unwrap_or_default().to_string_lossy());
         Ok(Self { name, place: Place::Disk(path.canonicalize()?) })
     }
 
     /// The zip at `path`, as a folder.
-    pub fn zip(path: &Path) -> io::Result<Self> {
+    pub(crate) fn zip(path: &Path) -> io::Result<Self> {
         let zip = ZipArchive::new(BufReader::new(File::open(path)?))?;
         let names = zip
             .file_names()
@@ -56,31 +56,31 @@ impl Entry {
         Ok(Self { name: String::new(), place: Place::ZippedFolder(Arc::new(zip.into()), members) })
     }
 
-    pub fn path(&self) -> Option<&Path> {
+    pub(crate) fn path(&self) -> Option<&Path> {
         if let Place::Disk(path) = &self.place { Some(path) } else { None }
     }
 
     /// What this is a link to, if it is one.
     #[must_use]
-    pub fn followed(self) -> Self {
+    pub(crate) fn followed(self) -> Self {
         let target = self.path().and_then(|path| path.canonicalize().ok());
         Self { place: target.map_or(self.place, Place::Disk), ..self }
     }
 
     #[must_use]
-    pub fn named(self, name: &str) -> Self {
+    pub(crate) fn named(self, name: &str) -> Self {
         Self { name: name.to_owned(), ..self }
     }
 
-    pub fn is_zipped(&self) -> bool {
+    pub(crate) fn is_zipped(&self) -> bool {
         self.path().is_none()
     }
 
-    pub fn is_folder(&self) -> bool {
+    pub(crate) fn is_folder(&self) -> bool {
         self.kind().is_ok_and(|kind| kind == Kind::Folder)
     }
 
-    pub fn kind(&self) -> io::Result<Kind> {
+    pub(crate) fn kind(&self) -> io::Result<Kind> {
         Ok(match &self.place {
             Place::Disk(path) => match path.symlink_metadata()? {
                 found if found.is_dir() => Kind::Folder,
@@ -97,7 +97,7 @@ impl Entry {
     }
 
     /// What a folder holds, by name, without its litter.
-    pub fn children(&self) -> io::Result<Vec<Self>> {
+    pub(crate) fn children(&self) -> io::Result<Vec<Self>> {
         let mut children = match &self.place {
             Place::Disk(path) => {
                 let child = |found: fs::DirEntry| Self {
@@ -114,7 +114,7 @@ impl Entry {
         Ok(children)
     }
 
-    pub fn read<T>(&self, take: impl FnOnce(&mut dyn Read) -> T) -> io::Result<T> {
+    pub(crate) fn read<T>(&self, take: impl FnOnce(&mut dyn Read) -> T) -> io::Result<T> {
         match &self.place {
             Place::Disk(path) => Ok(take(&mut File::open(path)?)),
             Place::ZippedFile(zip, index) => {
@@ -143,12 +143,12 @@ fn zipped_children(zip: &SharedZip, members: &[(String, usize)]) -> Vec<Entry> {
 }
 
 /// A path from an archive, spelled one way: macOS splits accents off, and Windows writes `\`.
-pub fn tidy(path: &str) -> String {
+pub(crate) fn tidy(path: &str) -> String {
     path.replace('\\', "/").nfc().collect()
 }
 
 /// Whether a file or a folder of this name is left by a system or a tool, and is nobody's work.
-pub fn is_litter(name: &str) -> bool {
+pub(crate) fn is_litter(name: &str) -> bool {
     let hidden = name.starts_with('.') && name != "." && name != "..";
     hidden || ["__MACOSX", "CMakeFiles", "Thumbs.db", "desktop.ini"].contains(&name)
 }
@@ -160,6 +160,6 @@ pub(crate) fn archive_stem(name: &str) -> Option<&str> {
     known.then(|| stem.strip_suffix(".tar").unwrap_or(stem))
 }
 
-pub fn file_name(path: &str) -> &str {
+pub(crate) fn file_name(path: &str) -> &str {
     path.rsplit('/').next().unwrap_or(path)
 }

@@ -9,7 +9,7 @@ use memmap2::MmapMut;
 const MOST_BYTES: u64 = 256 << 20;
 
 #[derive(Debug)]
-pub struct Capture {
+pub(crate) struct Capture {
     pipe: Option<PipeReader>,
     /// One byte more than the limit. The next job is a fork of this process, so this is kept out
     /// of the heap, where a trace of it would stay and a sanitizer would fill all of it.
@@ -18,7 +18,7 @@ pub struct Capture {
 }
 
 impl Capture {
-    pub fn new(limit: u64) -> io::Result<(Self, PipeWriter)> {
+    pub(crate) fn new(limit: u64) -> io::Result<(Self, PipeWriter)> {
         let (reader, writer) = io::pipe()?;
         rustix::io::ioctl_fionbio(&reader, true)?;
         let room = MmapMut::map_anon(limit.min(MOST_BYTES) as usize + 1)?;
@@ -26,12 +26,12 @@ impl Capture {
     }
 
     /// The pipe, while more may come from it.
-    pub fn fd(&self) -> Option<BorrowedFd<'_>> {
+    pub(crate) fn fd(&self) -> Option<BorrowedFd<'_>> {
         self.pipe.as_ref().map(AsFd::as_fd)
     }
 
     /// Reads what has arrived, without waiting.
-    pub fn drain(&mut self) -> io::Result<()> {
+    pub(crate) fn drain(&mut self) -> io::Result<()> {
         while let Some(mut pipe) = self.pipe.as_ref().filter(|_| !self.overflowed()) {
             match pipe.read(&mut self.room[self.length..]) {
                 Ok(0) => self.pipe = None,
@@ -44,11 +44,11 @@ impl Capture {
         Ok(())
     }
 
-    pub fn overflowed(&self) -> bool {
+    pub(crate) fn overflowed(&self) -> bool {
         self.length == self.room.len()
     }
 
-    pub fn bytes(&self) -> &[u8] {
+    pub(crate) fn bytes(&self) -> &[u8] {
         &self.room[..self.length.min(self.room.len() - 1)]
     }
 }

@@ -33,7 +33,7 @@ pub fn inherited(number: RawFd) -> io::Result<File> {
 
 /// Confines this process and runs the job. A failure to start is written to `complaints`, which
 /// is closed before the job could forge one.
-pub fn run(
+pub(crate) fn run(
     order: &Order,
     confinement: &Confinement,
     entry: Entry,

@@ -16,7 +16,7 @@ use crate::{Content, Job, Output, platform};
 const MOST_LENT: usize = 256;
 
 #[derive(Debug)]
-pub struct Folder {
+pub(crate) struct Folder {
     root: TempDir,
     stdin: Option<TempPath>,
     lent: Vec<PathBuf>,
@@ -24,7 +24,7 @@ pub struct Folder {
 
 impl Folder {
     /// Modes are set outright, because the job may run as another user whatever our umask.
-    pub fn fill(home: &Path, job: &Job) -> io::Result<Self> {
+    pub(crate) fn fill(home: &Path, job: &Job) -> io::Result<Self> {
         let mut folder = Self { root: TempDir::new_in(home)?, stdin: None, lent: Vec::new() };
         set_mode(folder.path(), 0o777)?;
         if !job.stdin.is_empty() {
@@ -51,20 +51,20 @@ impl Folder {
         Ok(folder)
     }
 
-    pub fn path(&self) -> &Path {
+    pub(crate) fn path(&self) -> &Path {
         self.root.path()
     }
 
-    pub fn stdin(&self) -> &Path {
+    pub(crate) fn stdin(&self) -> &Path {
         self.stdin.as_deref().unwrap_or(Path::new("/dev/null"))
     }
 
-    pub fn lent(&self) -> &[PathBuf] {
+    pub(crate) fn lent(&self) -> &[PathBuf] {
         &self.lent
     }
 
     /// Moves `output` out. The job's processes are dead by now, so what is checked stays so.
-    pub fn take(&self, output: &Output) -> io::Result<()> {
+    pub(crate) fn take(&self, output: &Output) -> io::Result<()> {
         let path = self.path().canonicalize()?.join(&output.name);
         let is_direct = path.canonicalize().is_ok_and(|real| real == path);
         let found = path.symlink_metadata().ok();
@@ -123,7 +123,7 @@ impl Folder {
 }
 
 /// The bytes below `folder`. An empty file counts as a block, so that their number is bounded.
-pub fn size(folder: &Path) -> u64 {
+pub(crate) fn size(folder: &Path) -> u64 {
     let entries = WalkDir::new(folder).min_depth(1).into_iter().flatten();
     entries.filter_map(|entry| entry.metadata().ok()).map(|file| file.len().max(4096)).sum()
 }
@@ -132,6 +132,6 @@ fn public_mode(mode: u32) -> u32 {
     if mode & 0o100 == 0 { 0o644 } else { 0o755 }
 }
 
-pub fn set_mode(path: &Path, mode: u32) -> io::Result<()> {
+pub(crate) fn set_mode(path: &Path, mode: u32) -> io::Result<()> {
     fs::set_permissions(path, Permissions::from_mode(mode))
 }

@@ -11,7 +11,7 @@ use rustix::process::{
 
 /// What a group's processes use together.
 #[derive(Debug, Clone, Copy, Default)]
-pub struct Usage {
+pub(crate) struct Usage {
     pub cpu: Duration,
     pub memory: u64,
     pub threads: u64,
@@ -21,14 +21,14 @@ pub struct Usage {
 
 /// Dropping it kills every member.
 #[derive(Debug)]
-pub struct Group {
+pub(crate) struct Group {
     leader: Pid,
     is_reaped: bool,
 }
 
 impl Group {
     /// Runs `body` in a fork, which exits with the code that it returns.
-    pub fn fork(body: impl FnOnce() -> u8) -> io::Result<Self> {
+    pub(crate) fn fork(body: impl FnOnce() -> u8) -> io::Result<Self> {
         // SAFETY: the warden has one thread, so its fork may do all that it could.
         match unsafe { bare_fork()() } {
             0 => {
@@ -42,18 +42,18 @@ impl Group {
         }
     }
 
-    pub fn leader(&self) -> Pid {
+    pub(crate) fn leader(&self) -> Pid {
         self.leader
     }
 
     /// The leader is not reaped, so its id cannot pass to a stranger before the group is killed.
-    pub fn leader_has_ended(&self) -> io::Result<bool> {
+    pub(crate) fn leader_has_ended(&self) -> io::Result<bool> {
         let options = WaitIdOptions::EXITED | WaitIdOptions::NOHANG | WaitIdOptions::NOWAIT;
         Ok(waitid(WaitId::Pid(self.leader), options)?.is_some())
     }
 
     /// Kills every member, and returns how the leader ended and what they all used.
-    pub fn kill(&mut self) -> io::Result<(ExitStatus, Usage)> {
+    pub(crate) fn kill(&mut self) -> io::Result<(ExitStatus, Usage)> {
         // The leader may not have made its group yet, and either may have ended.
         let _ = kill_process(self.leader, Signal::KILL);
         let _ = kill_process_group(self.leader, Signal::KILL);
@@ -61,7 +61,7 @@ impl Group {
     }
 
     /// Waits for the leader, and for the members that were orphaned to us.
-    pub fn wait(&mut self) -> io::Result<(ExitStatus, Usage)> {
+    pub(crate) fn wait(&mut self) -> io::Result<(ExitStatus, Usage)> {
         self.is_reaped = true;
         let leader = self.leader.as_raw_nonzero().get();
         let mut usage = Usage::default();

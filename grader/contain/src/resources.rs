@@ -43,7 +43,7 @@ impl Shortage {
 
 /// The warden enforces `limits`. These stand behind it, between two of its readings, and take the
 /// place of the shell's.
-pub fn set_for_job(limits: &Limits) -> io::Result<()> {
+pub(crate) fn set_for_job(limits: &Limits) -> io::Result<()> {
     set(Resource::Cpu, limits.cpu.as_secs().saturating_add(2))?;
     set(Resource::Fsize, limits.file_size.saturating_add(1))?;
     set(Resource::Nofile, 1024)?;
@@ -59,7 +59,7 @@ pub fn set_for_job(limits: &Limits) -> io::Result<()> {
 }
 
 /// Sets a limit for good, as near as the user's own allows.
-pub fn set(resource: Resource, limit: u64) -> io::Result<()> {
+pub(crate) fn set(resource: Resource, limit: u64) -> io::Result<()> {
     let limit = Some(getrlimit(resource).maximum.map_or(limit, |most| most.min(limit)));
     Ok(setrlimit(resource, Rlimit { current: limit, maximum: limit })?)
 }

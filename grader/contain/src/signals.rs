@@ -12,14 +12,14 @@ use rustix::event::{PollFd, PollFlags, Timespec};
 use rustix::io::Errno;
 
 #[derive(Debug)]
-pub struct Signals {
+pub(crate) struct Signals {
     /// Gets a byte for each signal.
     arrivals: UnixStream,
     told_to_stop: Arc<AtomicBool>,
 }
 
 impl Signals {
-    pub fn catch() -> io::Result<Self> {
+    pub(crate) fn catch() -> io::Result<Self> {
         let ((arrivals, sender), told_to_stop) = (UnixStream::pair()?, Arc::default());
         arrivals.set_nonblocking(true)?;
         for signal in [SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM] {
@@ -33,7 +33,7 @@ impl Signals {
 
     /// Sleeps until one of `fds` can be read, a child ends or `timeout` passes, and says which
     /// can be read. Being told to stop is an error.
-    pub fn poll(&self, fds: &[BorrowedFd], timeout: Option<Duration>) -> io::Result<Vec<bool>> {
+    pub(crate) fn poll(&self, fds: &[BorrowedFd], timeout: Option<Duration>) -> io::Result<Vec<bool>> {
         let watched = fds.iter().copied().chain([self.arrivals.as_fd()]);
         let mut polled: Vec<_> =
             watched.map(|fd| PollFd::from_borrowed_fd(fd, PollFlags::IN)).collect();
@@ -50,14 +50,14 @@ impl Signals {
         Ok(polled[..fds.len()].iter().map(|fd| !fd.revents().is_empty()).collect())
     }
 
-    pub fn wait_for(&self, fd: BorrowedFd) -> io::Result<()> {
+    pub(crate) fn wait_for(&self, fd: BorrowedFd) -> io::Result<()> {
         while self.poll(&[fd], None)? == [false] {}
         Ok(())
     }
 }
 
 /// Gives a job the signal handling of a freshly started program.
-pub fn reset() {
+pub(crate) fn reset() {
     // SAFETY: the default action and an empty mask are always valid. The signals that cannot be
     // set are refused without harm.
     unsafe {

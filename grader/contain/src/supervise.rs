@@ -16,12 +16,12 @@ const FIRST_SAMPLE: Duration = Duration::from_millis(75);
 const SAMPLE_EVERY: Duration = Duration::from_millis(25);
 
 /// Waiting for a busy machine is not held against a job, until this much time has passed.
-pub fn most_wall(limit: Duration) -> Duration {
+pub(crate) fn most_wall(limit: Duration) -> Duration {
     limit.saturating_mul(10).max(Duration::from_secs(10))
 }
 
 #[derive(Debug)]
-pub struct Supervisor<'a> {
+pub(crate) struct Supervisor<'a> {
     pub entry: Entry,
     pub confinement: Confinement,
     pub signals: Signals,
@@ -33,7 +33,7 @@ type Streams = [Capture; 3];
 
 impl Supervisor<'_> {
     /// The inner error says why the job did not start. The outer one ends the warden.
-    pub fn run(&self, order: &Order) -> io::Result<Result<(Summary, Streams), String>> {
+    pub(crate) fn run(&self, order: &Order) -> io::Result<Result<(Summary, Streams), String>> {
         let (stdout, stdout_end) = Capture::new(order.limits.output)?;
         let (stderr, stderr_end) = Capture::new(order.limits.output)?;
         let (report, report_end) = Capture::new(order.limits.output)?;

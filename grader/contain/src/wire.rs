@@ -13,14 +13,14 @@ use serde::{Deserialize, Serialize};
 use crate::{End, Isolation, Limits, Program};
 
 /// The first argument that makes `course` a warden. The second is its folder.
-pub const WARDEN_ARGUMENT: &str = "--be-warden";
+pub(crate) const WARDEN_ARGUMENT: &str = "--be-warden";
 
 /// The descriptor at which a job finds the first of its lent files.
-pub const FIRST_LENT_FD: usize = 4;
+pub(crate) const FIRST_LENT_FD: usize = 4;
 
 /// A job whose folder is ready.
 #[derive(Debug, Serialize, Deserialize)]
-pub struct Order {
+pub(crate) struct Order {
     pub program: Program,
     pub args: Vec<String>,
     pub env: Vec<(String, String)>,
@@ -34,10 +34,10 @@ pub struct Order {
 }
 
 /// The error says why the job could not be started.
-pub type Reply = Result<Summary, String>;
+pub(crate) type Reply = Result<Summary, String>;
 
 #[derive(Debug, Serialize, Deserialize)]
-pub struct Summary {
+pub(crate) struct Summary {
     pub end: End,
     pub cpu: Duration,
     pub wall: Duration,
@@ -45,13 +45,13 @@ pub struct Summary {
     pub lengths: [usize; 3],
 }
 
-pub fn send(mut socket: impl Write, message: &impl Serialize) -> io::Result<()> {
+pub(crate) fn send(mut socket: impl Write, message: &impl Serialize) -> io::Result<()> {
     let mut line = serde_json::to_vec(message)?;
     line.push(b'\n');
     socket.write_all(&line)
 }
 
-pub fn receive<T: DeserializeOwned>(socket: &mut impl BufRead) -> io::Result<T> {
+pub(crate) fn receive<T: DeserializeOwned>(socket: &mut impl BufRead) -> io::Result<T> {
     let mut line = String::new();
     if socket.read_line(&mut line)? == 0 {
         return Err(ErrorKind::UnexpectedEof.into());

@@ -20,7 +20,7 @@ const OUTPUT: &str = "output";
 const EXPORTS_FILE: &str = "exports.map";
 const EXPORTS: &str = include_str!("exports.map");
 
-pub const LIMITS: Limits = Limits {
+pub(crate) const LIMITS: Limits = Limits {
     cpu: Duration::from_secs(60),
     wall: Duration::from_secs(180),
     memory: 1 << 30,

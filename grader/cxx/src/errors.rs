@@ -37,7 +37,7 @@ pub fn shorten(output: &str) -> String {
 }
 
 /// The warnings about the student's own files, a line each.
-pub fn warnings(output: &str) -> Vec<String> {
+pub(crate) fn warnings(output: &str) -> Vec<String> {
     let all = output.lines().filter(|line| is_warning(line)).map(|line| clip(&tidy(line)));
     all.filter(|line| is_own(line)).collect()
 }
@@ -55,7 +55,7 @@ fn is_own(tidy_line: &str) -> bool {
 }
 
 /// Whether `line` starts with a place, as `a.h:5:2: error` does.
-pub fn has_place(line: &str) -> bool {
+pub(crate) fn has_place(line: &str) -> bool {
     let parts: Vec<_> = line.split(':').skip(1).take(2).collect();
     parts.len() == 2 && parts.iter().all(|number| number.parse::<u32>().is_ok())
 }

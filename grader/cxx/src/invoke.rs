@@ -157,7 +157,7 @@ fn broken(rejection: &Rejection) -> MachineFault {
 
 impl Invocation {
     /// Links `objects`, each after the name of its source.
-    pub fn link(objects: Vec<(String, PathBuf)>, flags: Vec<String>) -> Self {
+    pub(crate) fn link(objects: Vec<(String, PathBuf)>, flags: Vec<String>) -> Self {
         let named = |(source, object)| (format!("{source}.o"), object);
         let lent: Vec<_> = objects.into_iter().map(named).collect();
         let arguments = lent.iter().map(|(name, _)| name.clone()).chain(flags).collect();

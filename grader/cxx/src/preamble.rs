@@ -28,7 +28,7 @@ const C_HEADERS: [&str; 12] = [
 ];
 
 /// A precompiled header's own includes would find such a file in a plain compile only.
-pub fn shadows_llvm(own: &Tree) -> bool {
+pub(crate) fn shadows_llvm(own: &Tree) -> bool {
     own.keys().any(|name| name.split('/').any(is_llvm_folder))
 }
 
@@ -36,7 +36,7 @@ pub fn shadows_llvm(own: &Tree) -> bool {
 ///
 /// `own` is the submission and `contract` the lab's headers, both named from the job's folder.
 /// `search` are the folders of any `-I`.
-pub fn plainly_includes(
+pub(crate) fn plainly_includes(
     own: &Tree,
     contract: &Tree,
     search: &[&str],
@@ -137,7 +137,7 @@ fn is_own_guard(name: &str) -> bool {
         && !name.starts_with("LLVM")
 }
 
-pub fn is_well_behaved(header: &str) -> bool {
+pub(crate) fn is_well_behaved(header: &str) -> bool {
     match header.split_once('/') {
         Some((folder, _)) => is_llvm_folder(folder) && header.ends_with(".h"),
         None => !header.contains('.') || C_HEADERS.contains(&header),

@@ -233,7 +233,7 @@ fn extern_templates(code: &str) -> String {
 }
 
 impl Object {
-    pub fn plain(path: PathBuf) -> Self {
+    pub(crate) fn plain(path: PathBuf) -> Self {
         Self { path, warnings: Vec::new(), templates: None }
     }
 }

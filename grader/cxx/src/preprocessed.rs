@@ -7,7 +7,7 @@ use crate::preamble::is_well_behaved;
 use crate::sources::join;
 
 #[derive(Debug, Default)]
-pub struct Preprocessed<'a> {
+pub(crate) struct Preprocessed<'a> {
     /// The lines of the student's files.
     own: Vec<&'a str>,
     /// How often each line of code stands in any other file.
@@ -20,13 +20,13 @@ pub struct Preprocessed<'a> {
 
 /// The student's lines that come before a set of headers.
 #[derive(Debug)]
-pub struct Before<'a> {
+pub(crate) struct Before<'a> {
     lines: &'a [&'a str],
     includes_a_stranger: bool,
 }
 
 impl<'a> Preprocessed<'a> {
-    pub fn read(text: &'a str, own: &Tree) -> Self {
+    pub(crate) fn read(text: &'a str, own: &Tree) -> Self {
         let (mut it, mut is_own) = (Self::default(), false);
         for line in text.lines().map(str::trim).filter(|line| !line.is_empty()) {
             let (first, rest) = line.split_once(' ').unwrap_or((line, ""));
@@ -56,7 +56,7 @@ impl<'a> Preprocessed<'a> {
     }
 
     /// Whether the two differ in nothing but the order of other files' lines.
-    pub fn means_the_same_as(&self, other: &Self) -> bool {
+    pub(crate) fn means_the_same_as(&self, other: &Self) -> bool {
         // A macro that is defined ahead of time makes its own definition needless.
         let code =
             |it: &Self| Vec::from_iter(it.own.iter().copied().filter(|it| !is_definition(it)));
@@ -64,7 +64,7 @@ impl<'a> Preprocessed<'a> {
     }
 
     /// The student's definitions that come before any header of the system's.
-    pub fn opening_macros(&self) -> String {
+    pub(crate) fn opening_macros(&self) -> String {
         let first = self.entered.iter().find(|(file, _)| file.starts_with('/'));
         let lines =
             self.own[..first.map_or(0, |(_, at)| *at)].iter().filter(|it| is_definition(it));
@@ -74,7 +74,7 @@ impl<'a> Preprocessed<'a> {
     }
 
     /// `None` unless all of `headers` are included, and under no pragma that could change them.
-    pub fn lines_before(&self, headers: &[String]) -> Option<Before<'_>> {
+    pub(crate) fn lines_before(&self, headers: &[String]) -> Option<Before<'_>> {
         let place = |header: &String| {
             let is_it = |file: &str| file.strip_suffix(header).is_some_and(|it| it.ends_with('/'));
             self.entered.iter().find(|(file, _)| is_it(file)).map(|(_, at)| *at)
@@ -98,7 +98,7 @@ impl<'a> Preprocessed<'a> {
 impl Before<'_> {
     /// The lines, if they might lean on the headers. Once they have compiled without them, they are
     /// known not to.
-    pub fn to_prove(&self) -> Option<Vec<String>> {
+    pub(crate) fn to_prove(&self) -> Option<Vec<String>> {
         let has_code = self.lines.iter().any(|line| !line.starts_with('#'));
         let lines = || self.lines.iter().map(|&line| line.to_owned()).collect();
         (has_code || self.includes_a_stranger).then(lines)

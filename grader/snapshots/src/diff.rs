@@ -7,29 +7,29 @@ use crate::{Change, stake};
 
 const CONTEXT_LINES: usize = 3;
 
-pub struct Hunk {
+pub(crate) struct Hunk {
     /// The title of the section in which its first change lies.
     pub section: Option<String>,
     pub blocks: Vec<Block>,
 }
 
 /// Lines that were replaced, or with `same` lines that were kept and so stand on both sides.
-pub struct Block {
+pub(crate) struct Block {
     pub same: bool,
     pub old: Vec<Line>,
     pub new: Vec<Line>,
 }
 
 /// Pieces of text, each with whether it is among the words that changed.
-pub type Line = Vec<(bool, String)>;
+pub(crate) type Line = Vec<(bool, String)>;
 
 impl Block {
-    pub fn side_by_side(&self) -> impl Iterator<Item = [Option<&Line>; 2]> {
+    pub(crate) fn side_by_side(&self) -> impl Iterator<Item = [Option<&Line>; 2]> {
         (0..self.old.len().max(self.new.len())).map(|row| [self.old.get(row), self.new.get(row)])
     }
 }
 
-pub fn hunks(change: &Change) -> Vec<Hunk> {
+pub(crate) fn hunks(change: &Change) -> Vec<Hunk> {
     let (old, new) = change.texts();
     let diff = TextDiff::from_lines(&old, &new);
     let hunk = |operations: &Vec<DiffOp>| {
@@ -42,7 +42,7 @@ pub fn hunks(change: &Change) -> Vec<Hunk> {
 }
 
 /// All of two short texts.
-pub fn blocks(old: &str, new: &str) -> Vec<Block> {
+pub(crate) fn blocks(old: &str, new: &str) -> Vec<Block> {
     let diff = TextDiff::from_lines(old, new);
     diff.ops().iter().map(|operation| block(&diff, operation)).collect()
 }

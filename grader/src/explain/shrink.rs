@@ -8,7 +8,7 @@ const MOST_STEPS: usize = 400;
 ///
 /// `fails` gives `None` for a history that makes no sense, which costs nothing, and otherwise
 /// what it saw if the failure is still there. Ever smaller runs of steps are tried, the last first.
-pub fn shortest<T>(
+pub(super) fn shortest<T>(
     length: usize,
     mut fails: impl FnMut(&[usize]) -> Option<Option<T>>,
 ) -> Option<(Vec<usize>, T)> {

@@ -16,7 +16,7 @@ const MOST_IR_LINES: usize = 40;
 const MOST_NAMES: usize = 24;
 
 /// `lines` under one another, with `label` before the first. They are written as they are.
-pub fn field(label: &str, lines: impl IntoIterator<Item = impl AsRef<str>>) -> String {
+pub(super) fn field(label: &str, lines: impl IntoIterator<Item = impl AsRef<str>>) -> String {
     let label = format!("{FAINT}{label:LABEL_WIDTH$}{FAINT:#}");
     let margins = [label].into_iter().chain(std::iter::repeat(" ".repeat(LABEL_WIDTH)));
     let lines = margins.zip(lines).map(|(margin, line)| format!("  {margin}{}", line.as_ref()));
@@ -24,7 +24,7 @@ pub fn field(label: &str, lines: impl IntoIterator<Item = impl AsRef<str>>) -> S
 }
 
 /// The same for prose that may be anyone's, which is wrapped and made harmless.
-pub fn prose(label: &str, prose: &str) -> String {
+pub(super) fn prose(label: &str, prose: &str) -> String {
     let margin = " ".repeat(2 + LABEL_WIDTH);
     let wrapped = text::wrap(&margin, &printable(prose.trim_end()));
     let wrapped = wrapped.trim_end();
@@ -32,7 +32,7 @@ pub fn prose(label: &str, prose: &str) -> String {
 }
 
 /// The differences of `case` and its stderr. `cause` tells how to speak of them.
-pub fn evidence(case: &CaseResult, cause: &Cause) -> String {
+pub(super) fn evidence(case: &CaseResult, cause: &Cause) -> String {
     let describe = |difference: &Difference| match difference {
         Difference::Step { number, action, expected, actual } => {
             let actual = prose("actual", actual.as_deref().unwrap_or_default());
@@ -58,17 +58,17 @@ pub fn evidence(case: &CaseResult, cause: &Cause) -> String {
 }
 
 /// Whatever a hidden case did, even what a sanitizer said of it, may show its input.
-pub fn has_hidden_example(report: &Index<'_>, cause: &Cause) -> bool {
+pub(super) fn has_hidden_example(report: &Index<'_>, cause: &Cause) -> bool {
     cause.example.as_ref().and_then(|id| report.case(id)).is_some_and(|(test, _)| test.hidden)
 }
 
 /// Those of `cause` that a student may read.
-pub fn open_errors<'a>(report: &Index<'_>, cause: &'a Cause) -> Option<&'a str> {
+pub(super) fn open_errors<'a>(report: &Index<'_>, cause: &'a Cause) -> Option<&'a str> {
     cause.errors.as_deref().filter(|_| !has_hidden_example(report, cause))
 }
 
 /// All that a format with one text for each test has to say of a failed one.
-pub fn of_test(report: &Index<'_>, test: &TestResult) -> Option<(String, String)> {
+pub(super) fn of_test(report: &Index<'_>, test: &TestResult) -> Option<(String, String)> {
     let failed: Vec<_> = test.cases.iter().filter(|case| case.status == Status::Failed).collect();
     let case = failed.first()?;
     let cause = report.cause_of(&case.id)?;

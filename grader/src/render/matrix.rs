@@ -14,7 +14,7 @@ struct Column<'a> {
     width: usize,
 }
 
-pub fn matrix(report: &Index<'_>) -> String {
+pub(super) fn matrix(report: &Index<'_>) -> String {
     let columns = columns(&report.modes);
     let requirements = |test: &TestResult| {
         Vec::from_iter(
@@ -49,7 +49,7 @@ pub fn matrix(report: &Index<'_>) -> String {
 }
 
 /// `None` is a mode that the test does not apply to.
-pub fn mark(status: Option<Status>) -> String {
+pub(super) fn mark(status: Option<Status>) -> String {
     match status {
         Some(Status::Passed) => format!("{GOOD}✓{GOOD:#}"),
         Some(Status::Failed) => format!("{BAD}✗{BAD:#}"),

@@ -10,7 +10,7 @@ use crate::report::{Goal, Milestone, Report, Status};
 
 const CELLS_IN_A_ROW: usize = 5;
 
-pub fn progress(report: &Index<'_>) -> String {
+pub(super) fn progress(report: &Index<'_>) -> String {
     // After a partial run, the skipped tests would look like lost points.
     let is_worthless = |id: &String| report.requirement(id).is_some_and(|it| it.max_score == 0);
     let cases = report.tests.iter().flat_map(|test| &test.cases);
@@ -34,7 +34,7 @@ pub fn progress(report: &Index<'_>) -> String {
 }
 
 /// A line for each item that is marked by hand.
-pub fn by_hand(items: &[Item]) -> String {
+pub(super) fn by_hand(items: &[Item]) -> String {
     let line = |(index, Item { title, points, files, .. }): (usize, &Item)| {
         let (label, points) =
             (if index == 0 { "By hand" } else { "" }, count((*points).into(), "point"));

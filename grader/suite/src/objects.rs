@@ -19,7 +19,7 @@ use crate::stage::placeholder;
 const TOP: &str = "src";
 
 #[derive(Debug, Default)]
-pub struct Objects {
+pub(crate) struct Objects {
     /// By their paths from the build folder.
     pub files: Vec<(String, PathBuf)>,
     pub warnings: Vec<String>,
@@ -33,7 +33,7 @@ struct Entry {
 }
 
 /// `base` is the archive of the built starter, of which the files `gone` are not in `submission`.
-pub fn compile(
+pub(crate) fn compile(
     builder: &Builder,
     base: &Path,
     submission: &Tree,

@@ -25,22 +25,22 @@ pub(crate) const OUTPUT: &str = "output.tar";
 /// Reported before any of the student's code runs. A job that ends without it was not their fault.
 pub(crate) const STAGED: &str = "staged";
 
-pub const FOLDER: &str = "stage";
+pub(crate) const FOLDER: &str = "stage";
 const LENGTH: usize = 200;
 
-pub fn placeholder() -> String {
+pub(crate) fn placeholder() -> String {
     format!("{:_<LENGTH$}", "/stage")
 }
 
 #[derive(Debug)]
-pub struct Stage {
+pub(crate) struct Stage {
     root: PathBuf,
     pub orders: Orders,
 }
 
 impl Stage {
     /// An empty one, below the current folder.
-    pub fn new(orders: Orders) -> io::Result<Self> {
+    pub(crate) fn new(orders: Orders) -> io::Result<Self> {
         let start = format!("{}/{FOLDER}/__", std::env::current_dir()?.display());
         let root =
             PathBuf::from(format!("{start}{}", "_".repeat(LENGTH.saturating_sub(start.len()))));
@@ -56,61 +56,61 @@ impl Stage {
         Ok(Self { root, orders })
     }
 
-    pub fn project(&self) -> PathBuf {
+    pub(crate) fn project(&self) -> PathBuf {
         self.root.join("project")
     }
 
-    pub fn build(&self) -> PathBuf {
+    pub(crate) fn build(&self) -> PathBuf {
         self.project().join("build")
     }
 
-    pub fn temporary(&self) -> PathBuf {
+    pub(crate) fn temporary(&self) -> PathBuf {
         self.root.join("tmp")
     }
 
     /// Where a runner is to write its results.
-    pub fn result(&self, name: &str) -> PathBuf {
+    pub(crate) fn result(&self, name: &str) -> PathBuf {
         self.root.join("results").join(name)
     }
 
     /// The same, with none left of an earlier run.
-    pub fn fresh_result(&self, name: &str) -> PathBuf {
+    pub(crate) fn fresh_result(&self, name: &str) -> PathBuf {
         // Usually there is none.
         let _ = fs::remove_file(self.result(name));
         self.result(name)
     }
 
-    pub fn setup(&self) -> &Setup {
+    pub(crate) fn setup(&self) -> &Setup {
         &self.orders.setup
     }
 
     /// `path` from the project's folder.
-    pub fn name(&self, path: &Path) -> String {
+    pub(crate) fn name(&self, path: &Path) -> String {
         path.strip_prefix(self.project()).unwrap_or(path).to_string_lossy().into_owned()
     }
 
     /// `text` as lab.yaml has it, with the stage's own folders.
-    pub fn expand(&self, text: &str) -> String {
+    pub(crate) fn expand(&self, text: &str) -> String {
         let root = self.root.display();
         text.replace("{project}", &format!("{root}/project"))
             .replace("{build}", &format!("{root}/project/build"))
     }
 
-    pub fn abbreviate(&self, text: &str) -> String {
+    pub(crate) fn abbreviate(&self, text: &str) -> String {
         ["{build}", "{project}"]
             .iter()
             .fold(text.into(), |it, name| it.replace(&self.expand(name), name))
     }
 
     /// `text` with paths from the project's folder, and no colours.
-    pub fn shorten(&self, text: &[u8]) -> String {
+    pub(crate) fn shorten(&self, text: &[u8]) -> String {
         let (text, root) =
             (support::style::plain(&String::from_utf8_lossy(text)), self.root.display());
         text.replace(&format!("{root}/project/"), "").replace(&format!("{root}/"), "")
     }
 
     /// Writes in the archive's order, so that what was newer is still no older.
-    pub fn unpack(&self, archive: &Path) -> io::Result<()> {
+    pub(crate) fn unpack(&self, archive: &Path) -> io::Result<()> {
         for entry in tar::Archive::new(io::BufReader::new(File::open(archive)?)).entries()? {
             let mut entry = entry?;
             let path = self.root.join(entry.path()?);
@@ -129,7 +129,7 @@ impl Stage {
     }
 
     /// Returns once a new file is newer than any so far, however coarse the times of this disk are.
-    pub fn let_the_clock_move_on(&self) -> io::Result<()> {
+    pub(crate) fn let_the_clock_move_on(&self) -> io::Result<()> {
         let probe = self.root.join("clock");
         let now = || fs::write(&probe, "tick").and_then(|()| probe.metadata()?.modified());
         let start = now()?;
@@ -140,7 +140,7 @@ impl Stage {
     }
 
     /// Copies each file below `folder` to the same place below `to`.
-    pub fn take_in(&self, folder: &str, to: &Path) -> io::Result<()> {
+    pub(crate) fn take_in(&self, folder: &str, to: &Path) -> io::Result<()> {
         for entry in WalkDir::new(folder).into_iter().flatten().filter(|it| it.path().is_file()) {
             let path = to.join(entry.path().strip_prefix(folder).map_err(io::Error::other)?);
             fs::create_dir_all(path.parent().unwrap_or(to))?;
@@ -150,7 +150,7 @@ impl Stage {
     }
 
     /// Adds what a lab does not keep of the project in `original`, such as empty folders and dotfiles.
-    pub fn complete_from(&self, original: &Path) -> io::Result<()> {
+    pub(crate) fn complete_from(&self, original: &Path) -> io::Result<()> {
         let is_own = |entry: &DirEntry| {
             let is_build = entry.path() == original.join("build")
                 || entry.path().join("CMakeCache.txt").exists();
@@ -171,7 +171,7 @@ impl Stage {
         Ok(())
     }
 
-    pub fn pack(&self, to: &str) -> io::Result<()> {
+    pub(crate) fn pack(&self, to: &str) -> io::Result<()> {
         let mut entries =
             WalkDir::new(self.project()).into_iter().collect::<Result<Vec<_>, _>>()?;
         entries.sort_by_cached_key(|entry| entry.metadata().ok().and_then(|it| it.modified().ok()));
@@ -205,7 +205,7 @@ impl Stage {
     }
 
     /// A lab keeps no modes, and any of its files may be a script.
-    pub fn write(&self, path: &Path, content: Vec<u8>) -> io::Result<()> {
+    pub(crate) fn write(&self, path: &Path, content: Vec<u8>) -> io::Result<()> {
         let mut file =
             OpenOptions::new().write(true).create(true).truncate(true).mode(0o755).open(path)?;
         file.write_all(&self.arrive(content))

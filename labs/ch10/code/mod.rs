@@ -6,7 +6,7 @@ use grader::manifest::{Recipe, Step};
 use grader::{Code, Generated};
 use support::dice::LabDiceV1;
 
-pub const CODE: Code = Code {
+pub(crate) const CODE: Code = Code {
     name: "engines",
     programs: &[PROGRAM],
     harness: &[],

@@ -134,7 +134,7 @@ impl Deal {
     }
 }
 
-pub fn loading(seed: u64) -> Generated {
+pub(super) fn loading(seed: u64) -> Generated {
     let mut deal = Deal::new("load", seed);
     deal.step("load", "; No function at all.".into(), "", "functions 0");
     for mistake in deal.shuffled(MALFORMED) {
@@ -145,7 +145,7 @@ pub fn loading(seed: u64) -> Generated {
     deal.done(&["load"])
 }
 
-pub fn verifying(seed: u64) -> Generated {
+pub(super) fn verifying(seed: u64) -> Generated {
     let mut deal = Deal::new("verify", seed);
     for mistake in deal.shuffled(UNVERIFIABLE) {
         let (module, ..) = deal.sound("", "f");
@@ -154,13 +154,13 @@ pub fn verifying(seed: u64) -> Generated {
     deal.done(&["load"])
 }
 
-pub fn refused_calls(seed: u64, modes: &[&str]) -> Generated {
+pub(super) fn refused_calls(seed: u64, modes: &[&str]) -> Generated {
     let mut deal = Deal::new("refused", seed);
     deal.refusals("run");
     deal.done(modes)
 }
 
-pub fn sound_calls(seed: u64, mode: &str) -> Generated {
+pub(super) fn sound_calls(seed: u64, mode: &str) -> Generated {
     let mut deal = Deal::new("sound", seed);
     let names = deal.shuffled(NAMES).map(String::from).into_iter().chain(["long_".repeat(60)]);
     for (linkage, name) in deal.shuffled(EXPORTED).into_iter().zip(names) {
@@ -173,7 +173,7 @@ pub fn sound_calls(seed: u64, mode: &str) -> Generated {
     deal.done(&[mode])
 }
 
-pub fn intrinsics(seed: u64) -> Generated {
+pub(super) fn intrinsics(seed: u64) -> Generated {
     let mut deal = Deal::new("intrinsic", seed);
     for intrinsic in deal.shuffled(INTRINSICS) {
         deal.call("run", &format!("declare {intrinsic}"), Some("error"));
@@ -182,7 +182,7 @@ pub fn intrinsics(seed: u64) -> Generated {
     deal.done(&["interpreter"])
 }
 
-pub fn link_errors(seed: u64) -> Generated {
+pub(super) fn link_errors(seed: u64) -> Generated {
     let mut deal = Deal::new("link", seed);
     for unlinkable in deal.shuffled(UNLINKABLE) {
         deal.call("run", unlinkable, Some("error"));
@@ -193,7 +193,7 @@ pub fn link_errors(seed: u64) -> Generated {
 }
 
 /// Every way for a run to end must free its program.
-pub fn lifetimes(seed: u64, modes: &[&str]) -> Generated {
+pub(super) fn lifetimes(seed: u64, modes: &[&str]) -> Generated {
     let mut all = Generated::default();
     for &mode in modes {
         let (name, refused) = match mode {
@@ -211,7 +211,7 @@ pub fn lifetimes(seed: u64, modes: &[&str]) -> Generated {
     all
 }
 
-pub fn lazy(seed: u64) -> Generated {
+pub(super) fn lazy(seed: u64) -> Generated {
     let mut deal = Deal::new("idle", seed);
     for unlinkable in deal.shuffled(UNLINKABLE) {
         deal.call("run", unlinkable, None);

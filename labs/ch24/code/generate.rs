@@ -9,7 +9,7 @@ use super::program::Program;
 const RUNS: usize = 24;
 
 /// Two programs in one traced session, eager and lazy, and the first again optimized.
-pub fn programs(seed: u64) -> Generated {
+pub(super) fn programs(seed: u64) -> Generated {
     let mut dice = LabDiceV1::new(seed);
     let programs =
         ["first", "second"].map(|name| (format!("{name}.pbl"), Program::generate(&mut dice)));
@@ -47,7 +47,7 @@ pub fn programs(seed: u64) -> Generated {
 }
 
 /// Enough runs for a session that removes its dylibs wrongly to meet one of them again.
-pub fn many_runs(seed: u64) -> Generated {
+pub(super) fn many_runs(seed: u64) -> Generated {
     let mut dice = LabDiceV1::new(seed);
     let results = (0..RUNS).map(|_| dice.between64(1..=999));
     let runs = results.map(|n| Step::new(format!("run-constant {n}"), format!("result {n}")));
@@ -57,7 +57,7 @@ pub fn many_runs(seed: u64) -> Generated {
 
 /// The sanitizer keeps freed memory out of use, which would hide what the lazy layer remembers of a
 /// removed dylib under its address.
-pub fn reused_memory(seed: u64) -> Generated {
+pub(super) fn reused_memory(seed: u64) -> Generated {
     let mut dice = Dice::new("ch24/reused-memory/v1", seed);
     let mut steps = vec![Step::new("create", "ok")];
     for run in 1..=2 * RUNS {

@@ -19,7 +19,7 @@ use self::history::{COUNTS, ERRORS, EVERYTHING, LAZINESS, LONG, RESULTS, RUNTIME
 use self::session::{Adapter, Lifetime};
 use self::stretch::{Switches, under};
 
-pub const CODE: Code = Code {
+pub(crate) const CODE: Code = Code {
     name: "pebble-jit",
     programs: &["session"],
     harness: &[("runtime.cpp", pebble_runtime::SOURCE)],

@@ -32,7 +32,7 @@ fn pipes() -> MutexGuard<'static, Pipes> {
 }
 
 /// `text`, with a pipe in the place of each file `WITNESS` or `GATE` that it has assembled.
-pub fn plant_pipes(mut text: String) -> Result<String> {
+pub(super) fn plant_pipes(mut text: String) -> Result<String> {
     for name in ["WITNESS", "GATE"] {
         let marker = format!("\\22{name}\\22");
         while text.contains(&marker) {
@@ -49,7 +49,7 @@ pub fn plant_pipes(mut text: String) -> Result<String> {
 }
 
 /// Gives `module` the addresses of the driver's functions that it declares, which no JIT could find.
-pub fn bind_hooks(module: &Ir) {
+pub(super) fn bind_hooks(module: &Ir) {
     extern "C" fn settle_if(is_wanted: bool) {
         if is_wanted {
             settle();
@@ -72,15 +72,15 @@ pub fn bind_hooks(module: &Ir) {
 }
 
 /// How many of the marked bodies the code generator has read.
-pub fn witnesses() -> usize {
+pub(super) fn witnesses() -> usize {
     pipes().witnesses.iter().filter(|pipe| is_drained(pipe)).count()
 }
 
-pub fn is_gate_reached() -> bool {
+pub(super) fn is_gate_reached() -> bool {
     pipes().gate.as_ref().is_some_and(|(pipe, _)| is_drained(pipe))
 }
 
-pub fn open_gate_soon() {
+pub(super) fn open_gate_soon() {
     let mut pipes = pipes();
     let writer = pipes.gate.as_mut().and_then(|(_, writer)| writer.take());
     pipes.opener = Some(thread::spawn(move || {
@@ -94,7 +94,7 @@ fn is_drained(pipe: &PipeReader) -> bool {
 }
 
 /// Waits until no other thread has work to do. One that waits for a processor has.
-pub fn settle() {
+pub(super) fn settle() {
     let opener = pipes().opener.take();
     opener.map(JoinHandle::join);
     let mut quiet = 0;
@@ -118,7 +118,7 @@ fn thread_states() -> Option<Vec<char>> {
 }
 
 /// Code can be read and not written. Freed memory is unmapped, or writable again for its next use.
-pub fn holds_code(address: i64) -> Result<bool> {
+pub(super) fn holds_code(address: i64) -> Result<bool> {
     let (reader, writer) = pipe().or_machine("make a pipe")?;
     let byte = std::ptr::with_exposed_provenance_mut(address as usize);
     // SAFETY: the kernel checks the address, and the byte that it may write is the one it has read.
@@ -129,7 +129,7 @@ pub fn holds_code(address: i64) -> Result<bool> {
 
 /// AddressSanitizer holds freed memory back until much more has been freed. A real allocator would
 /// hand it out again at once.
-pub fn release_freed_memory() {
+pub(super) fn release_freed_memory() {
     const TOTAL: usize = 48 << 20;
     const EACH: usize = 128 << 10;
     for _ in 0..TOTAL / EACH {
@@ -138,7 +138,7 @@ pub fn release_freed_memory() {
 }
 
 /// From which call on optimized code ran, given a bit for each of up to 40 calls.
-pub fn tier(bits: i64) -> String {
+pub(super) fn tier(bits: i64) -> String {
     const CALLS: u32 = 40;
     let first = bits.trailing_zeros() + 1;
     let verdict = match first {

@@ -14,7 +14,7 @@ const NAMES: [&str; 24] = [
 const MODULUS: i64 = 1_000_003;
 
 #[derive(Debug)]
-pub struct Program {
+pub(super) struct Program {
     /// `main` calls the first. Each calls only later ones, so every run ends.
     functions: Vec<Function>,
     source_order: Vec<usize>,
@@ -33,14 +33,14 @@ struct Function {
 }
 
 #[derive(Debug, Default)]
-pub struct Evaluation {
+pub(super) struct Evaluation {
     pub result: i64,
     calls: Vec<usize>,
 }
 
 impl Program {
     /// One on which reading the code, without running it, gives the wrong count and order.
-    pub fn generate(dice: &mut LabDiceV1) -> Self {
+    pub(super) fn generate(dice: &mut LabDiceV1) -> Self {
         let mut drafts = std::iter::repeat_with(|| Self::draft(dice));
         drafts.find(Self::is_telling).expect("the drafts never end")
     }
@@ -83,7 +83,7 @@ impl Program {
             && !in_source_order.eq(&called)
     }
 
-    pub fn run(&self) -> Evaluation {
+    pub(super) fn run(&self) -> Evaluation {
         let mut calls = Vec::new();
         Evaluation { result: self.call(0, self.argument, &mut calls), calls }
     }
@@ -98,7 +98,7 @@ impl Program {
     }
 
     /// What a JIT compiles at -O0, in order.
-    pub fn compiled(&self, lazy: bool) -> Vec<String> {
+    pub(super) fn compiled(&self, lazy: bool) -> Vec<String> {
         let order = if lazy { self.run().first_calls() } else { self.source_order.clone() };
         let names = order.into_iter().map(|index| self.functions[index].name);
         [pebble::ENTRY].into_iter().chain(names).map(str::to_owned).collect()

@@ -29,7 +29,7 @@ use super::session::{Adapter, Lifetime, StudentSession};
 const BEYOND_THE_VIEW: &str = "_and_what_lies_beyond_the_view";
 
 #[derive(Debug, clap::Args)]
-pub struct Args {
+pub(super) struct Args {
     #[arg(long)]
     lazy: bool,
 
@@ -47,11 +47,11 @@ pub struct Args {
 }
 
 /// What shows that a line was written in time.
-pub fn mark(run: usize) -> String {
+pub(super) fn mark(run: usize) -> String {
     format!("(end of run {run})")
 }
 
-pub fn follow(adapter: Adapter, args: &Args) -> Result<u8> {
+pub(super) fn follow(adapter: Adapter, args: &Args) -> Result<u8> {
     let mut answers = contain::inherited(contain::REPORT_FD).or_machine("open descriptor 3")?;
     let (current, sessions) = Default::default();
     let mut script = Script { adapter, args, current, sessions, deferred: None };

@@ -13,7 +13,7 @@ use crate::host::Loaded;
 type Handle = NonNull<c_void>;
 
 #[derive(Debug, Clone, Copy)]
-pub struct Adapter {
+pub(super) struct Adapter {
     error: unsafe extern "C" fn() -> *const c_char,
     create: unsafe extern "C" fn(lazy: bool, trace: bool, transient: bool) -> Option<Handle>,
     run: unsafe extern "C" fn(
@@ -32,7 +32,7 @@ pub struct Adapter {
 
 /// How long the `Options` that a session is created from stay as they are.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Lifetime {
+pub(super) enum Lifetime {
     Lasting,
     Temporary,
 }
@@ -44,7 +44,7 @@ pub struct StudentSession {
 }
 
 impl Adapter {
-    pub fn load(library: &Path) -> Result<Self> {
+    pub(super) fn load(library: &Path) -> Result<Self> {
         let library = Loaded::open(library)?;
         // SAFETY: each field's type is that of the function in Adapter.cpp.
         unsafe {
@@ -59,7 +59,7 @@ impl Adapter {
         }
     }
 
-    pub fn create(self, options: Options, lifetime: Lifetime) -> Result<StudentSession, String> {
+    pub(super) fn create(self, options: Options, lifetime: Lifetime) -> Result<StudentSession, String> {
         // SAFETY: the function takes only values.
         let handle =
             unsafe { (self.create)(options.lazy, options.trace, lifetime == Lifetime::Temporary) };
@@ -69,7 +69,7 @@ impl Adapter {
     }
 
     /// Ends the process with its sessions alive, so that only a step `destroy` tests destruction.
-    pub fn leave(self, status: u8) {
+    pub(super) fn leave(self, status: u8) {
         if let Some(leave) = self.leave {
             // SAFETY: the function takes only a value.
             unsafe { leave(status.into()) }

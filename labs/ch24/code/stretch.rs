@@ -8,7 +8,7 @@ const FORGOTTEN_ROUNDS: usize = 5;
 const RUNS_IN_A_ROUND: usize = 50;
 
 #[derive(Debug, clap::Args)]
-pub struct Switches {
+pub(super) struct Switches {
     /// Set PEBBLE_REOPT to 1, for that stretch goal
     #[arg(long)]
     reopt: bool,
@@ -22,14 +22,14 @@ pub struct Switches {
     speculate: bool,
 }
 
-pub fn under(flag: &str, mut generated: Generated) -> Generated {
+pub(super) fn under(flag: &str, mut generated: Generated) -> Generated {
     for case in &mut generated.cases {
         case.run.arguments.push(flag.into());
     }
     generated
 }
 
-pub fn many_forgotten(seed: u64) -> Generated {
+pub(super) fn many_forgotten(seed: u64) -> Generated {
     let mut dice = Dice::new("ch24/many-forgotten/v1", seed);
     let mut steps = vec![Step::new("create", "ok")];
     for _ in 0..FORGOTTEN_ROUNDS {

@@ -10,7 +10,7 @@ use crate::origin::{ANONYMOUS, Origin, Platform};
 use crate::student::Person;
 
 #[derive(Debug, Default)]
-pub struct Canvas<'a> {
+pub(super) struct Canvas<'a> {
     /// Of the users' ids and the attachments', in names that have only one reading.
     lengths: [BTreeSet<usize>; 2],
     people: &'a [Person],
@@ -22,7 +22,7 @@ struct Reading {
 }
 
 impl<'a> Canvas<'a> {
-    pub fn of_class<'e>(entries: impl Iterator<Item = &'e str>, people: &'a [Person]) -> Self {
+    pub(super) fn of_class<'e>(entries: impl Iterator<Item = &'e str>, people: &'a [Person]) -> Self {
         let mut lengths = [BTreeSet::new(), BTreeSet::new()];
         for (certain, _) in entries.filter_map(readings).filter(|(_, later)| later.is_none()) {
             for (all, one) in lengths.iter_mut().zip(certain.lengths) {
@@ -32,7 +32,7 @@ impl<'a> Canvas<'a> {
         Self { lengths, people }
     }
 
-    pub fn label(&self, entry: &str) -> Option<Label> {
+    pub(super) fn label(&self, entry: &str) -> Option<Label> {
         match readings(entry) {
             Some((first, Some(later))) => Some(self.choose(first, later)),
             Some((only, None)) => Some(only.label),
@@ -67,7 +67,7 @@ impl<'a> Canvas<'a> {
 
     /// Numbers that stand beside several names, and so are nobody's id: the 24 of `ana_24_2_v1.zip`
     /// and `bo_24_2_v1.zip`.
-    pub fn false_ids<'e>(&self, entries: impl Iterator<Item = &'e str>) -> BTreeSet<String> {
+    pub(super) fn false_ids<'e>(&self, entries: impl Iterator<Item = &'e str>) -> BTreeSet<String> {
         let mut names = BTreeMap::<_, BTreeSet<_>>::new();
         for Label { student, .. } in entries.filter_map(|entry| self.label(entry)) {
             names.entry(student.id).or_default().insert(student.name);

@@ -9,13 +9,13 @@ use super::label::{Label, is_number};
 use crate::origin::{Origin, Platform};
 use crate::tree::Entry;
 
-pub const METADATA: &str = "submission_metadata.yml";
+pub(super) const METADATA: &str = "submission_metadata.yml";
 
 /// It holds the output of every past autograder run.
 const METADATA_MIB: u64 = 256;
 
 #[derive(Debug, Default)]
-pub struct Submitters(BTreeMap<String, Metadata>);
+pub(super) struct Submitters(BTreeMap<String, Metadata>);
 
 #[derive(Debug, Deserialize)]
 struct Metadata {
@@ -34,7 +34,7 @@ struct Submitter {
 }
 
 impl Submitters {
-    pub fn among(entries: &[Entry]) -> Result<Self> {
+    pub(super) fn among(entries: &[Entry]) -> Result<Self> {
         let Some(file) = entries.iter().find(|entry| entry.name == METADATA) else {
             return Ok(Self::default());
         };
@@ -48,12 +48,12 @@ impl Submitters {
     }
 
     /// Also those whose folder is missing, as an empty one is from a zip.
-    pub fn everyone(&self) -> impl Iterator<Item = Label> {
+    pub(super) fn everyone(&self) -> impl Iterator<Item = Label> {
         self.0.keys().flat_map(|folder| self.labels(folder))
     }
 
     /// A label for each member of the group, under the id that the gradebook knows them by.
-    pub fn labels(&self, folder: &str) -> Vec<Label> {
+    pub(super) fn labels(&self, folder: &str) -> Vec<Label> {
         let number = number(folder).unwrap_or(folder);
         let Some(Metadata { submitters: group, created_at }) = self.0.get(folder) else {
             return Vec::new();
@@ -79,6 +79,6 @@ impl Submitters {
     }
 }
 
-pub fn number(folder: &str) -> Option<&str> {
+pub(super) fn number(folder: &str) -> Option<&str> {
     folder.strip_prefix("submission_").filter(|number| is_number(number))
 }

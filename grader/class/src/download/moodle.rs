@@ -11,7 +11,7 @@ use crate::student::Person;
 const MARK: &str = "_assignsubmission_";
 
 /// Reads the number as a participant's.
-pub fn label(entry: &str) -> Option<Label> {
+pub(super) fn label(entry: &str) -> Option<Label> {
     let (owner, rest) = entry.split_once(MARK)?;
     let (name, id) = owner.rsplit_once('_').filter(|(_, id)| is_number(id))?;
     let file = match rest.split_once('_').unwrap_or((rest, "")) {
@@ -23,19 +23,19 @@ pub fn label(entry: &str) -> Option<Label> {
 }
 
 /// The part of a name that Moodle would have written.
-pub fn owner_part(entry: &str) -> &str {
+pub(super) fn owner_part(entry: &str) -> &str {
     entry.find(MARK).map_or(entry, |at| &entry[..at + MARK.len()])
 }
 
 #[derive(Debug)]
-pub struct Worksheet<'a> {
+pub(super) struct Worksheet<'a> {
     people: &'a [Person],
     /// The numbers that stand beside each name of the download.
     numbers: BTreeMap<String, BTreeSet<String>>,
 }
 
 impl<'a> Worksheet<'a> {
-    pub fn new<'e>(people: &'a [Person], entries: impl Iterator<Item = &'e str>) -> Self {
+    pub(super) fn new<'e>(people: &'a [Person], entries: impl Iterator<Item = &'e str>) -> Self {
         let mut numbers = BTreeMap::<_, BTreeSet<_>>::new();
         for Label { student, .. } in entries.filter_map(label) {
             numbers.entry(group_key(&student.name)).or_default().insert(student.id);
@@ -44,7 +44,7 @@ impl<'a> Worksheet<'a> {
     }
 
     /// A label for each of those whose work `label` stands for.
-    pub fn owners(&self, label: Label) -> Vec<Label> {
+    pub(super) fn owners(&self, label: Label) -> Vec<Label> {
         let (name, number) = (label.student.name.clone(), label.student.id.clone());
         let (key, folder) = (group_key(&name), format!("{name}_{number}"));
         let is_member = |it: &&Person| it.groups.iter().any(|group| group_key(group) == key);

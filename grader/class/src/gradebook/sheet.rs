@@ -21,7 +21,7 @@ const CANVAS_OTHERS: [&str; 3] = ["FirstName", "Root Account", "Section"];
 const FEWEST_COLUMNS: usize = 3;
 
 #[derive(Debug)]
-pub struct Sheet {
+pub(super) struct Sheet {
     pub separator: u8,
     pub header: Vec<String>,
     pub people: Vec<Row>,
@@ -34,7 +34,7 @@ pub struct Sheet {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Lms {
+pub(super) enum Lms {
     Canvas {
         names: usize,
     },
@@ -47,7 +47,7 @@ pub enum Lms {
 
 impl Sheet {
     /// `name` is what messages call the file. An assignment may go by any of `titles`.
-    pub fn read(text: &str, name: &str, wanted: Option<&str>, titles: &[String]) -> Result<Self> {
+    pub(super) fn read(text: &str, name: &str, wanted: Option<&str>, titles: &[String]) -> Result<Self> {
         let Table { separator, header, rows: mut people } = table(text, name)?;
         let lms = Lms::of(&header, &people);
         let points_row = take_points_row(&header, &mut people);
@@ -82,7 +82,7 @@ impl Sheet {
     }
 
     /// The grades, the `ids`, and the columns from which an import writes nothing.
-    pub fn harmless_columns(&self, ids: usize) -> Vec<usize> {
+    pub(super) fn harmless_columns(&self, ids: usize) -> Vec<usize> {
         let all =
             |column, test: fn(&str) -> bool| self.people.iter().all(|row| test(row.cell(column)));
         let columns = 0..self.header.len();
@@ -101,14 +101,14 @@ impl Sheet {
         columns.filter(|it| [ids, self.grades].contains(it) || is_harmless(*it)).collect()
     }
 
-    pub fn id<'a>(&self, row: &'a Row, column: usize) -> &'a str {
+    pub(super) fn id<'a>(&self, row: &'a Row, column: usize) -> &'a str {
         let cell = row.cell(column);
         let is_participant = self.lms == Lms::Moodle { identifiers: column };
         participant(cell).filter(|_| is_participant).unwrap_or(cell)
     }
 
     /// The same for two rows only if they are one person's.
-    pub fn identity<'a>(&self, row: &'a Row) -> &'a [String] {
+    pub(super) fn identity<'a>(&self, row: &'a Row) -> &'a [String] {
         let own = self.id_columns[0];
         row.cells.get(own..=own).filter(|_| self.lms != Lms::Other).unwrap_or(&row.cells)
     }
@@ -127,7 +127,7 @@ impl Sheet {
     }
 
     /// With the id that `column` gives.
-    pub fn person(&self, row: &Row, column: usize) -> Person {
+    pub(super) fn person(&self, row: &Row, column: usize) -> Person {
         let titled = |title| Some(row.cell(position(&self.header, title)?).to_owned());
         let person = Person { id: self.id(row, column).into(), ..Person::default() };
         let identifiers = match self.lms {

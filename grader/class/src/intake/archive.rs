@@ -18,7 +18,7 @@ const XZ_KIB: u32 = 80 << 10;
 
 /// Adds the files of the archive `path` below that path. Its first bytes tell its format, because
 /// people rename archives.
-pub fn unpack(path: &str, content: &[u8], into: &mut Gathered) -> Result<(), Flag> {
+pub(super) fn unpack(path: &str, content: &[u8], into: &mut Gathered) -> Result<(), Flag> {
     let mut archive = Unpacker { path, into };
     let named = |kinds: &[&str]| kinds.iter().any(|kind| path.to_lowercase().ends_with(kind));
     match content {

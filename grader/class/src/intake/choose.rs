@@ -8,7 +8,7 @@ use super::flag::{Fault, Flag, Intake, Refusal, some_of, versions};
 use super::gather::{Gathered, in_lfs, is_lfs_pointer};
 use crate::tree::{archive_stem, file_name};
 
-pub fn submission(mut gathered: Gathered, lab: &Lab) -> Result<Intake, Refusal> {
+pub(super) fn submission(mut gathered: Gathered, lab: &Lab) -> Result<Intake, Refusal> {
     drop_build_trees(&mut gathered);
     let (mut notes, mut doubt) = (gathered.notes.clone(), gathered.doubt.clone());
     let (files, roots) = (&gathered.files, gathered.roots());
@@ -39,7 +39,7 @@ fn in_src(path: &str, root: &str) -> bool {
     path.strip_prefix(root).is_some_and(|rest| rest.starts_with("src/"))
 }
 
-pub fn below(files: &Files, folder: &str) -> Files {
+pub(super) fn below(files: &Files, folder: &str) -> Files {
     let inside = |(path, content): (&String, &Vec<u8>)| {
         Some((path.strip_prefix(folder)?.to_owned(), content.clone()))
     };
@@ -54,7 +54,7 @@ fn drop_build_trees(gathered: &mut Gathered) {
     gathered.files.retain(|path, _| !trees.iter().any(|tree| path.starts_with(tree)));
 }
 
-pub fn empty(Gathered { seen, layout, doubt, .. }: &Gathered) -> Flag {
+pub(super) fn empty(Gathered { seen, layout, doubt, .. }: &Gathered) -> Flag {
     if let Some(doubt) = doubt {
         return doubt.clone();
     }
@@ -129,7 +129,7 @@ fn archives_around(path: &str) -> Vec<&str> {
     path.split('/').filter(|part| archive_stem(part).is_some()).collect()
 }
 
-pub fn buildable(files: Files, lab: &Lab) -> Result<Submission, Flag> {
+pub(super) fn buildable(files: Files, lab: &Lab) -> Result<Submission, Flag> {
     let folders =
         files.keys().flat_map(|path| path.match_indices('/').map(|(end, _)| &path[..end]));
     if let Some(path) = folders.into_iter().find(|folder| files.contains_key(*folder)) {

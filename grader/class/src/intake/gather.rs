@@ -11,12 +11,12 @@ use super::flag::{Fault, Flag};
 use super::papers::{self, Wanted};
 use crate::tree::{archive_stem, is_litter};
 
-pub const MIB: u64 = 1 << 20;
+pub(super) const MIB: u64 = 1 << 20;
 
 /// Files and folders in one upload, those in its archives included.
 const MAX_ENTRIES: usize = 5000;
 /// What all of an upload's archives say that they hold.
-pub const MAX_UNPACKED_MIB: u64 = 256;
+pub(super) const MAX_UNPACKED_MIB: u64 = 256;
 /// What is read into memory: the archives, and the files that a build might need.
 const MAX_READ_MIB: u64 = 64;
 const MAX_CODE_MIB: u64 = 8;
@@ -27,7 +27,7 @@ const MAX_NAME_BYTES: usize = 255;
 
 /// An upload as one tree, in which an archive is a folder.
 #[derive(Debug, Default)]
-pub struct Gathered {
+pub(crate) struct Gathered {
     pub files: Files,
     /// Every file, also those that were not worth reading.
     pub seen: BTreeSet<String>,
@@ -50,17 +50,17 @@ pub struct Gathered {
 }
 
 impl Gathered {
-    pub fn new(lab: &Lab) -> Self {
+    pub(crate) fn new(lab: &Lab) -> Self {
         Self { layout: lab.layout().clone(), wanted: Wanted::of(lab), ..Self::default() }
     }
 
     /// An empty one that looks for the same files, within what is left of the limits.
-    pub fn for_papers(&self) -> Self {
+    pub(crate) fn for_papers(&self) -> Self {
         Self { wanted: self.wanted.clone(), unpacked: self.unpacked, ..Self::default() }
     }
 
     /// The folders that hold a `src/` with sources in it. Each is empty or ends in `/`.
-    pub fn roots(&self) -> BTreeSet<String> {
+    pub(crate) fn roots(&self) -> BTreeSet<String> {
         let root = |path: &str| {
             // The innermost of `src/src/`, like any folder below `src/`, is the student's own affair.
             let end = format!("/{path}").find("/src/")?;
@@ -70,17 +70,17 @@ impl Gathered {
     }
 
     /// The folders that CMake has built in, but for one that is also the project's.
-    pub fn build_trees(&self) -> Vec<String> {
+    pub(crate) fn build_trees(&self) -> Vec<String> {
         let trees = self.seen.iter().filter_map(|path| path.strip_suffix("CMakeCache.txt"));
         let is_apart = |tree: &&str| !self.seen.contains(&format!("{tree}CMakeLists.txt"));
         trees.filter(is_apart).map(str::to_owned).collect()
     }
 
-    pub fn sources(&self) -> impl Iterator<Item = &str> {
+    pub(crate) fn sources(&self) -> impl Iterator<Item = &str> {
         self.files.keys().map(String::as_str).filter(|path| self.layout.is_source(path))
     }
 
-    pub fn count(&mut self, entries: usize) -> Result<(), Flag> {
+    pub(crate) fn count(&mut self, entries: usize) -> Result<(), Flag> {
         self.entries += entries;
         if self.entries > MAX_ENTRIES {
             return Err(refused(format_args!("it is over the limit of {MAX_ENTRIES} files")));
@@ -88,7 +88,7 @@ impl Gathered {
         Ok(())
     }
 
-    pub fn count_unpacked(&mut self, size: u64) -> Result<(), Flag> {
+    pub(crate) fn count_unpacked(&mut self, size: u64) -> Result<(), Flag> {
         self.unpacked = self.unpacked.saturating_add(size);
         if self.unpacked > MAX_UNPACKED_MIB * MIB {
             return Err(refused(format_args!(
@@ -99,7 +99,7 @@ impl Gathered {
     }
 
     /// Takes note of a file, and says whether to read it and [`Self::keep`] it.
-    pub fn wants(&mut self, path: &str, size: u64) -> Result<bool, Flag> {
+    pub(crate) fn wants(&mut self, path: &str, size: u64) -> Result<bool, Flag> {
         self.seen.insert(path.to_owned());
         if self.layout.is_code(path) && size > MAX_CODE_MIB * MIB {
             return Err(refused(format_args!("{path} is over the limit of {MAX_CODE_MIB} MiB")));
@@ -126,7 +126,7 @@ impl Gathered {
         true
     }
 
-    pub fn keep(&mut self, path: String, content: Vec<u8>) -> Result<(), Flag> {
+    pub(crate) fn keep(&mut self, path: String, content: Vec<u8>) -> Result<(), Flag> {
         self.contents = self.contents.clone().with(&content);
         if is_lfs_pointer(&content)
             && (archive_stem(&path).is_some() || self.wanted.is_named(&path))
@@ -154,7 +154,7 @@ impl Gathered {
     }
 
     /// It may be a library that nothing needs, so only a failure makes it matter.
-    pub fn add_submodule(&mut self, path: &str) {
+    pub(crate) fn add_submodule(&mut self, path: &str) {
         self.notes.push(format!("the submodule {path} was not opened"));
         self.doubt = Some(refused(format_args!(
             "the work may be in the submodule {path}, whose files are not there"
@@ -162,7 +162,7 @@ impl Gathered {
     }
 
     /// Other links are common in a working copy, and harmless.
-    pub fn add_link(&mut self, path: &str) -> Result<(), Flag> {
+    pub(crate) fn add_link(&mut self, path: &str) -> Result<(), Flag> {
         if self.layout.is_code(path) && !path.split('/').any(|part| part == "include") {
             return Err(refused(format_args!("{path} is a link, not a file")));
         }
@@ -173,7 +173,7 @@ impl Gathered {
 }
 
 /// `path` without its empty parts, unless it is litter.
-pub fn admit(path: &str) -> Result<Option<String>, Flag> {
+pub(super) fn admit(path: &str) -> Result<Option<String>, Flag> {
     let parts: Vec<&str> = path.split('/').filter(|part| !matches!(*part, "" | ".")).collect();
     if path.len() > MAX_PATH_BYTES || parts.iter().any(|part| part.len() > MAX_NAME_BYTES) {
         return Err(refused(format_args!("the path {path:.60}... is too long")));
@@ -190,20 +190,20 @@ pub fn admit(path: &str) -> Result<Option<String>, Flag> {
     Ok(Some(parts.join("/")))
 }
 
-pub fn is_lfs_pointer(content: &[u8]) -> bool {
+pub(super) fn is_lfs_pointer(content: &[u8]) -> bool {
     content.starts_with(b"version https://git-lfs.github.com/spec/")
 }
 
-pub fn in_lfs(path: &str) -> Flag {
+pub(super) fn in_lfs(path: &str) -> Flag {
     refused(format_args!("{path} is only a pointer to a file in Git LFS"))
 }
 
-pub fn escapes(path: &str) -> Flag {
+pub(super) fn escapes(path: &str) -> Flag {
     refused(format_args!("the path {path:.200} leads outside the upload's folder"))
 }
 
 /// Reads to the end, where an archive checks its sums, but never far past `size`.
-pub fn read_exactly(reader: &mut dyn Read, size: u64) -> io::Result<Vec<u8>> {
+pub(super) fn read_exactly(reader: &mut dyn Read, size: u64) -> io::Result<Vec<u8>> {
     let mut content = Vec::new();
     if reader.take(size + 1).read_to_end(&mut content)? as u64 != size {
         return Err(io::Error::other("a file is not of its stated size"));
@@ -211,6 +211,6 @@ pub fn read_exactly(reader: &mut dyn Read, size: u64) -> io::Result<Vec<u8>> {
     Ok(content)
 }
 
-pub fn refused(reason: impl Display) -> Flag {
+pub(super) fn refused(reason: impl Display) -> Flag {
     Fault::Refused.because(reason)
 }

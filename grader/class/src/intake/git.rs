@@ -15,18 +15,18 @@ use crate::tree::{Entry, tidy};
 const LINK: &str = "120000";
 
 /// Whether `entry` is a clone, or a folder with one directly in it.
-pub fn holds_a_clone(entry: &Entry) -> bool {
+pub(crate) fn holds_a_clone(entry: &Entry) -> bool {
     let children = entry.children().unwrap_or_default();
     children.iter().chain([entry]).any(|it| git_folder(it).is_some())
 }
 
-pub fn git_folder(entry: &Entry) -> Option<PathBuf> {
+pub(crate) fn git_folder(entry: &Entry) -> Option<PathBuf> {
     let clone = entry.path()?;
     let is_bare = clone.join("HEAD").is_file() && clone.join("objects").is_dir();
     Some(clone.join(".git")).filter(|it| it.exists()).or(is_bare.then(|| clone.to_owned()))
 }
 
-pub fn gather(folder: &Path, name: &str, below: &str, into: &mut Gathered) -> Result<(), Refusal> {
+pub(crate) fn gather(folder: &Path, name: &str, below: &str, into: &mut Gathered) -> Result<(), Refusal> {
     let damaged = || Fault::Damaged.because(format_args!("git cannot read the files of {name}"));
     let commit = commit(folder, name)?;
     into.has_clone = true;
@@ -63,7 +63,7 @@ pub fn gather(folder: &Path, name: &str, below: &str, into: &mut Gathered) -> Re
 }
 
 /// Refuses a working tree that lacks commits which have been fetched for its branch.
-pub fn check_is_current(folder: &Path) -> Result<(), Refusal> {
+pub(crate) fn check_is_current(folder: &Path) -> Result<(), Refusal> {
     // A detached head was chosen by somebody.
     let Some(branch) = line(folder, &["symbolic-ref", "--short", "HEAD"])? else { return Ok(()) };
     match fetched(folder, &branch)? {

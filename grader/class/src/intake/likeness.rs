@@ -13,7 +13,7 @@ const KINDS: [&str; 7] = ["lab", "chapter", "ch", "homework", "hw", "assignment"
 
 /// What work for a lab looks like.
 #[derive(Debug)]
-pub struct Likeness {
+pub(crate) struct Likeness {
     id: String,
     names: BTreeSet<String>,
     headers: Vec<String>,
@@ -21,7 +21,7 @@ pub struct Likeness {
 }
 
 impl Likeness {
-    pub fn of(lab: &Lab) -> Self {
+    pub(crate) fn of(lab: &Lab) -> Self {
         let id = lab.manifest.id.clone();
         let names = lab.manifest.aliases.iter().map(String::as_str).chain([&id, lab.folder_name()]);
         let names = names.map(|name| number_in(name).unwrap_or(name.to_lowercase())).collect();
@@ -48,7 +48,7 @@ impl Likeness {
     }
 
     /// Why `files` may be work for one of `others`.
-    pub fn doubt(&self, files: &Files, others: &[Self]) -> Option<Flag> {
+    pub(crate) fn doubt(&self, files: &Files, others: &[Self]) -> Option<Flag> {
         let (other, own) = (&self.likelier(files, others)?.id, &self.id);
         Some(Fault::Refused.because(format_args!("it is work for lab {other}, not for lab {own}")))
     }

@@ -9,7 +9,7 @@ use super::renames;
 use crate::tree::file_name;
 
 /// What one upload may hold of them, and of files that could be them.
-pub const MOST_MIB: u64 = 64;
+pub(super) const MOST_MIB: u64 = 64;
 
 #[derive(Debug, Clone, Default)]
 pub struct Papers {

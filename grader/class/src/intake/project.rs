@@ -9,7 +9,7 @@ use super::flag::{Fault, Flag, Intake, some_of, versions};
 use super::gather::Gathered;
 use crate::tree::file_name;
 
-pub fn submission(mut gathered: Gathered, lab: &Lab) -> Result<Intake, Flag> {
+pub(super) fn submission(mut gathered: Gathered, lab: &Lab) -> Result<Intake, Flag> {
     let builds = gathered.build_trees();
     gathered.files.retain(|path, _| !builds.iter().any(|build| path.starts_with(build)));
     let root_of = |path: &str| {

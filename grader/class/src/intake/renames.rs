@@ -8,7 +8,7 @@ use crate::tree::file_name;
 
 const UUID_LENGTH: usize = 36;
 
-pub fn undo(gathered: &mut Gathered) -> Result<(), Flag> {
+pub(super) fn undo(gathered: &mut Gathered) -> Result<(), Flag> {
     let Gathered { files, notes, doubt, layout, .. } = gathered;
     let included: BTreeSet<_> =
         layout.references(files).iter().map(|path| file_name(path).to_owned()).collect();

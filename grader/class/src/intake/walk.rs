@@ -11,7 +11,7 @@ use crate::tree::{Entry, Kind};
 
 const MAX_ARCHIVE_DEPTH: usize = 3;
 
-pub fn gather(
+pub(super) fn gather(
     entries: &[Entry],
     git_ref: Option<&str>,
     gathered: &mut Gathered,

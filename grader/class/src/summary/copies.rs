@@ -10,7 +10,7 @@ use super::row::Row;
 use crate::Store;
 
 /// The students of each set of such uploads. Those who share one upload are no set.
-pub fn find(
+pub(super) fn find(
     rows: &[Row],
     starter: &Files,
     layout: &Layout,

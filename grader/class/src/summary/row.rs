@@ -52,7 +52,7 @@ pub(crate) struct Row {
 
 impl Row {
     /// All but the details of `stored`, which is the result of the upload that counts for `id`.
-    pub fn new(
+    pub(crate) fn new(
         id: &str,
         stored: Option<&Record>,
         Round { lab, store, rules, .. }: &Round<'_>,
@@ -108,20 +108,20 @@ impl Row {
         row
     }
 
-    pub fn score(&self) -> Option<u32> {
+    pub(crate) fn score(&self) -> Option<u32> {
         self.standing?.score()
     }
 
-    pub fn status(&self) -> &'static str {
+    pub(crate) fn status(&self) -> &'static str {
         self.standing.map_or("missing", Standing::status)
     }
 
-    pub fn is_as_tested(&self) -> bool {
+    pub(crate) fn is_as_tested(&self) -> bool {
         self.standing.map(Mark::from) == Some(self.reckoning.mark)
     }
 
     /// Whether their feedback may go out.
-    pub fn is_ready(&self) -> bool {
+    pub(crate) fn is_ready(&self) -> bool {
         let is_settled = match self.reckoning.mark {
             Mark::Points { .. } | Mark::Excused => true,
             Mark::Ungraded => self.standing == Some(Standing::Flagged),
@@ -144,7 +144,7 @@ impl Row {
         }
     }
 
-    pub fn met_goals(&self) -> Vec<&str> {
+    pub(crate) fn met_goals(&self) -> Vec<&str> {
         self.goals.iter().filter(|goal| goal.met).map(|goal| &*goal.id).collect()
     }
 }

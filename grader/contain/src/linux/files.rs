@@ -37,17 +37,17 @@ const SYSTEM: [&str; 19] = [
     "/usr/local/lib64",
 ];
 
-pub struct Rules(RulesetCreated);
+pub(super) struct Rules(RulesetCreated);
 
 impl Rules {
-    pub fn of_system() -> Result<Self> {
+    pub(super) fn of_system() -> Result<Self> {
         let ruleset = Ruleset::default().handle_access(AccessFs::from_all(RIGHTS_OF));
         Self(ruleset.and_then(Ruleset::create).or_machine("use Landlock")?)
             .allow(SYSTEM, AccessFs::from_read(RIGHTS_OF))?
             .allow(["/dev/null"], AccessFs::ReadFile | AccessFs::WriteFile)
     }
 
-    pub fn of_job(order: &Order) -> Result<Self> {
+    pub(super) fn of_job(order: &Order) -> Result<Self> {
         let read = AccessFs::from_read(RIGHTS_OF);
         let program = match &order.program {
             Program::Executable(path) => Some(path),
@@ -61,7 +61,7 @@ impl Rules {
             .allow([&order.folder], AccessFs::from_all(RIGHTS_OF))
     }
 
-    pub fn enforce(self) -> Result<()> {
+    pub(super) fn enforce(self) -> Result<()> {
         match self.0.restrict_self().or_machine("use Landlock")?.ruleset {
             RulesetStatus::NotEnforced => Err(Problem::machine("this kernel has no Landlock")),
             RulesetStatus::PartiallyEnforced | RulesetStatus::FullyEnforced => Ok(()),

@@ -1,7 +1,7 @@
 //! Confinement by the Linux kernel, with no namespaces: containers and old kernels lack them.
 
 mod files;
-pub mod own;
+pub(crate) mod own;
 mod steward;
 mod syscalls;
 mod usage;
@@ -14,17 +14,17 @@ use rustix::fs::Mode;
 use rustix::process::{Resource, Signal, getpid, set_parent_process_death_signal};
 use support::{Context, Result};
 
-pub use self::usage::usage;
+pub(crate) use self::usage::usage;
 use self::user::User;
 use crate::group::Group;
 use crate::wire::Order;
 use crate::{Isolation, NO_LANDLOCK, Protections, resources};
 
-pub const OPEN_DESCRIPTORS: &str = "/proc/self/fd";
+pub(crate) const OPEN_DESCRIPTORS: &str = "/proc/self/fd";
 
 /// The protections that work on this machine.
 #[derive(Debug)]
-pub struct Confinement {
+pub(crate) struct Confinement {
     landlock: bool,
     seccomp: bool,
     user: Option<User>,
@@ -32,7 +32,7 @@ pub struct Confinement {
 
 impl Confinement {
     /// Tries each protection in a process of its own.
-    pub fn probe() -> io::Result<Self> {
+    pub(crate) fn probe() -> io::Result<Self> {
         rustix::process::set_child_subreaper(Some(getpid()))?;
         let switched_off = std::env::var_os(NO_LANDLOCK).is_some_and(|value| !value.is_empty());
         let landlock = !switched_off && works(|| files::Rules::of_system()?.enforce());
@@ -41,7 +41,7 @@ impl Confinement {
         Ok(Self { landlock, seccomp, user })
     }
 
-    pub fn protections(&self) -> Protections {
+    pub(crate) fn protections(&self) -> Protections {
         Protections {
             resource_limits: true,
             landlock: self.landlock,
@@ -51,7 +51,7 @@ impl Confinement {
     }
 
     /// Confines this process, whose descriptors are in place, for good.
-    pub fn enter(&self, order: &Order) -> Result<()> {
+    pub(crate) fn enter(&self, order: &Order) -> Result<()> {
         resources::set(Resource::Nproc, self.most_threads(order)).or_machine("limit processes")?;
         if order.isolation == Isolation::LimitsOnly {
             return die_with_parent().or_machine("follow the warden");
@@ -90,7 +90,7 @@ impl Confinement {
     }
 }
 
-pub fn die_with_parent() -> io::Result<()> {
+pub(crate) fn die_with_parent() -> io::Result<()> {
     Ok(set_parent_process_death_signal(Some(Signal::KILL))?)
 }
 
@@ -101,11 +101,11 @@ fn works(attempt: impl FnOnce() -> Result<()>) -> bool {
 
 /// A name that needs no right to the folders above, and is the same for every job. Compilers
 /// take it from `PWD`, so the paths that they record hold in the next job too.
-pub fn folder_as_seen_by_job(_folder: &Path) -> &Path {
+pub(crate) fn folder_as_seen_by_job(_folder: &Path) -> &Path {
     Path::new("/proc/self/cwd")
 }
 
 /// Opening a file through its descriptor needs no right to the folders above it.
-pub fn lent_path(_source: &Path, fd: usize) -> PathBuf {
+pub(crate) fn lent_path(_source: &Path, fd: usize) -> PathBuf {
     Path::new(OPEN_DESCRIPTORS).join(fd.to_string())
 }

@@ -12,12 +12,12 @@ use crate::Input;
 const LIBRARY: &str = ".own/own.so";
 const TMP: &str = ".own/tmp";
 
-pub fn inputs() -> [Input; 2] {
+pub(crate) fn inputs() -> [Input; 2] {
     [Input::bytes(LIBRARY, include_bytes!(concat!(env!("OUT_DIR"), "/own.so"))), Input::folder(TMP)]
 }
 
 /// Keeps a way from the job's own `/tmp` to what it needs in the real one.
-pub fn link(folder: &Path, readable: &[PathBuf]) -> io::Result<()> {
+pub(crate) fn link(folder: &Path, readable: &[PathBuf]) -> io::Result<()> {
     for path in readable.iter().map(PathBuf::as_path).chain([folder]) {
         let first = path.strip_prefix("/tmp").ok().and_then(|it| it.components().next());
         if let Some(Component::Normal(name)) = first
@@ -30,6 +30,6 @@ pub fn link(folder: &Path, readable: &[PathBuf]) -> io::Result<()> {
 }
 
 /// The value of `LD_PRELOAD`, which has no way to quote a separator.
-pub fn preload(folder: &Path) -> Option<PathBuf> {
+pub(crate) fn preload(folder: &Path) -> Option<PathBuf> {
     Some(folder.join(LIBRARY)).filter(|path| !path.to_string_lossy().contains([' ', ':']))
 }

@@ -9,7 +9,7 @@ use libc::*;
 use rustix::process::{DumpableBehavior, set_dumpable_behavior};
 
 /// Starts one, and says whether the kernel allowed that. This process must have only one thread.
-pub fn start(asking: &seccompiler::BpfProgram) -> bool {
+pub(super) fn start(asking: &seccompiler::BpfProgram) -> bool {
     let program =
         sock_fprog { len: asking.len() as u16, filter: asking.as_ptr().cast_mut().cast() };
     // SAFETY: `program` points to as many instructions as it says, which the kernel only reads.

@@ -85,7 +85,7 @@ const FEIGNED: &[c_long] = &[
 const OWNER: c_int = 0o700;
 
 /// A job that `has_own_user` can signal no stranger, whatever it is allowed to call.
-pub fn restrict(builds_a_tree: bool, has_own_user: bool) -> Result<()> {
+pub(super) fn restrict(builds_a_tree: bool, has_own_user: bool) -> Result<()> {
     let pid = std::process::id().cast_signed();
     let mut signals_its_own = false;
     if builds_a_tree {

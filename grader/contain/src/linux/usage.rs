@@ -11,7 +11,7 @@ use crate::group::Usage;
 const TICK: Duration = Duration::from_millis(10);
 
 /// A process that ends meanwhile is passed over.
-pub fn usage(group: Pid) -> Usage {
+pub(crate) fn usage(group: Pid) -> Usage {
     let entries = std::fs::read_dir("/proc").into_iter().flatten().flatten();
     let pids = entries.filter_map(|entry| entry.file_name().to_str()?.parse().ok());
     // SAFETY: `getpgid` takes any number. rustix's cannot return a kernel thread's group, 0.

@@ -15,7 +15,7 @@ use support::{Context, Result};
 use crate::folder::set_mode;
 
 #[derive(Debug, Clone, Copy)]
-pub struct User {
+pub(super) struct User {
     id: u32,
     /// Whether it passes through private folders, to a toolchain in root's home for one.
     /// Landlock must then be what decides which files it opens.
@@ -25,7 +25,7 @@ pub struct User {
 impl User {
     /// The users to try, best first. The ids follow from the warden's process id, so that
     /// wardens which run together share no files and no process limit.
-    pub fn candidates(files_are_isolated: bool) -> impl Iterator<Item = Self> {
+    pub(super) fn candidates(files_are_isolated: bool) -> impl Iterator<Item = Self> {
         let pid = getpid().as_raw_nonzero().get().unsigned_abs();
         // A rootless container has only 16 bits of ids. These are systemd's transient ones.
         let ids = [0x7000_0000 + pid, 61_184 + pid % 4336];
@@ -35,12 +35,12 @@ impl User {
     }
 
     /// Makes `folder` this user's alone.
-    pub fn take(self, folder: &Path) -> io::Result<()> {
+    pub(super) fn take(self, folder: &Path) -> io::Result<()> {
         set_mode(folder, 0o700)?;
         chown(folder, Some(self.id), Some(self.id))
     }
 
-    pub fn assume(self) -> Result<()> {
+    pub(super) fn assume(self) -> Result<()> {
         self.try_assume().or_machine(format!("become user {}", self.id))
     }
 
@@ -60,7 +60,7 @@ impl User {
     }
 }
 
-pub fn drop_capabilities() -> Result<()> {
+pub(super) fn drop_capabilities() -> Result<()> {
     keep_only(CapabilitySet::empty()).or_machine("drop capabilities")
 }
 

@@ -8,10 +8,10 @@ use super::super::script::mark;
 use super::module::Module;
 
 /// The modules of a history, by the names of their files.
-pub type Modules = BTreeMap<String, Module>;
+pub(super) type Modules = BTreeMap<String, Module>;
 
 #[derive(Debug, Default)]
-pub struct Expectations {
+pub(super) struct Expectations {
     pub steps: Vec<Step>,
     pub stdout: Vec<String>,
     pub trace: Vec<String>,
@@ -26,7 +26,7 @@ struct Session {
 }
 
 /// `None` if an action makes no sense where it stands. `lazy` is the engine of the mode.
-pub fn follow(modules: &Modules, lazy: bool, actions: &[&str]) -> Option<Expectations> {
+pub(super) fn follow(modules: &Modules, lazy: bool, actions: &[&str]) -> Option<Expectations> {
     let (mut seen, mut runs) = (Expectations::default(), 0);
     let (mut sessions, mut current) = (BTreeMap::new(), "");
     for action in actions {

@@ -29,7 +29,7 @@ const BYSTANDERS: [&str; 9] = [
 ];
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Move {
+pub(super) enum Move {
     NewSession,
     /// Of the other engine, or with the other setting of `Trace`.
     NewUnlikeSession,
@@ -72,14 +72,14 @@ pub enum Move {
 
 /// What a history looks at. Each takes in the one before.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Watch {
+pub(super) enum Watch {
     Results,
     Counts,
     Traces,
 }
 
 #[derive(Debug)]
-pub struct History {
+pub(super) struct History {
     pub actions: Vec<String>,
     pub modules: Modules,
     dice: Dice,
@@ -92,7 +92,7 @@ pub struct History {
 
 impl History {
     /// It starts with one session.
-    pub fn new(dice: Dice, file_prefix: &'static str, watch: Watch) -> Self {
+    pub(super) fn new(dice: Dice, file_prefix: &'static str, watch: Watch) -> Self {
         let (actions, modules, live) = Default::default();
         let mut history =
             Self { actions, modules, dice, file_prefix, watch, live, created: 0, current: 0 };
@@ -100,20 +100,20 @@ impl History {
         history
     }
 
-    pub fn play_shuffled(&mut self, mut deck: Vec<Move>) {
+    pub(super) fn play_shuffled(&mut self, mut deck: Vec<Move>) {
         self.dice.shuffle(&mut deck);
         for next in deck {
             self.play(next);
         }
     }
 
-    pub fn destroy_all(&mut self) {
+    pub(super) fn destroy_all(&mut self) {
         while !self.live.is_empty() {
             self.play(Move::Destroy);
         }
     }
 
-    pub fn play(&mut self, next: Move) {
+    pub(super) fn play(&mut self, next: Move) {
         let traced = if self.watch == Watch::Traces { " traced" } else { "" };
         let action = match next {
             Move::NewSession => return self.create(traced),

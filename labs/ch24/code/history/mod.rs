@@ -18,7 +18,7 @@ use self::deal::{History, Watch};
 const TRAP_STATUS: u8 = 101;
 
 #[derive(Debug)]
-pub struct Theme {
+pub(super) struct Theme {
     /// Its generator's.
     pub name: &'static str,
     /// How often each move is made, in the eager mode and in the lazy one. Every seed has them all.
@@ -45,14 +45,14 @@ const PLAIN: Theme = Theme {
     finale: Finale::Leave,
 };
 
-pub const RUNTIME: Theme = Theme {
+pub(super) const RUNTIME: Theme = Theme {
     name: "history-of-output",
     deck: &[(NewSession, [1, 1]), (RunPrinting, [3, 3])],
     checks_stdout: true,
     ..PLAIN
 };
 
-pub const RESULTS: Theme = Theme {
+pub(super) const RESULTS: Theme = Theme {
     name: "history-of-results",
     deck: &[
         (NewSession, [1, 1]),
@@ -66,16 +66,16 @@ pub const RESULTS: Theme = Theme {
 };
 
 /// Past the third digit of a run's number, and in one engine past what a byte can count.
-pub const LONG: Theme =
+pub(super) const LONG: Theme =
     Theme { name: "long-history", deck: &[(RunConstant, [258, 102]), (Run, [1, 1])], ..PLAIN };
 
-pub const LAZINESS: Theme = Theme {
+pub(super) const LAZINESS: Theme = Theme {
     name: "history-of-laziness",
     deck: &[(NewSession, [0, 1]), (RunUnlinkable, [0, 4])],
     ..PLAIN
 };
 
-pub const COUNTS: Theme = Theme {
+pub(super) const COUNTS: Theme = Theme {
     name: "history-of-counts",
     deck: &[
         (NewUnlikeSession, [1, 1]),
@@ -89,7 +89,7 @@ pub const COUNTS: Theme = Theme {
     ..PLAIN
 };
 
-pub const ERRORS: Theme = Theme {
+pub(super) const ERRORS: Theme = Theme {
     name: "history-of-errors",
     deck: &[
         (NewSession, [2, 2]),
@@ -106,7 +106,7 @@ pub const ERRORS: Theme = Theme {
     ..PLAIN
 };
 
-pub const EVERYTHING: Theme = Theme {
+pub(super) const EVERYTHING: Theme = Theme {
     name: "history-of-everything",
     deck: &[
         (NewSession, [0, 1]),
@@ -124,7 +124,7 @@ pub const EVERYTHING: Theme = Theme {
     finale: Finale::DestroyAll,
 };
 
-pub const SHAPES: Theme = Theme {
+pub(super) const SHAPES: Theme = Theme {
     name: "shapes-of-results",
     deck: &[
         (RunWeak, [3, 3]),
@@ -136,7 +136,7 @@ pub const SHAPES: Theme = Theme {
     ..PLAIN
 };
 
-pub const LINKING: Theme = Theme {
+pub(super) const LINKING: Theme = Theme {
     name: "shapes-of-linking",
     deck: &[(RunWithOrphan, [3, 2])],
     finale: Finale::TrapInTime,
@@ -144,21 +144,21 @@ pub const LINKING: Theme = Theme {
 };
 
 /// The handout gives an unnamed function no line in the trace.
-pub const COUNTED_SHAPES: Theme = Theme {
+pub(super) const COUNTED_SHAPES: Theme = Theme {
     name: "shapes-of-counts",
     deck: &[(RunUnnamed, [2, 2]), (RunAmongData, [1, 1])],
     watch: Watch::Counts,
     ..PLAIN
 };
 
-pub const TRACED_SHAPES: Theme = Theme {
+pub(super) const TRACED_SHAPES: Theme = Theme {
     name: "shapes-of-traces",
     deck: &[(RunWeak, [2, 2]), (RunLinkages, [1, 1]), (RunPrivate, [1, 1]), (RunAlias, [1, 1])],
     watch: Watch::Traces,
     ..PLAIN
 };
 
-pub const FAILING_SHAPES: Theme = Theme {
+pub(super) const FAILING_SHAPES: Theme = Theme {
     name: "shapes-of-errors",
     deck: &[
         (RunWeak, [1, 1]),
@@ -186,14 +186,14 @@ const THEMES: [&Theme; 12] = [
 ];
 
 /// The lab's model.
-pub fn expect(generator: &str, seed: u64, mode: &str, actions: &[&str]) -> Option<Recipe> {
+pub(super) fn expect(generator: &str, seed: u64, mode: &str, actions: &[&str]) -> Option<Recipe> {
     let theme = THEMES.into_iter().find(|theme| theme.name == generator)?;
     let lazy = mode.contains("lazy");
     theme.recipe(&theme.history(seed, lazy)?, lazy, actions)
 }
 
 impl Theme {
-    pub fn generate(&self, seed: u64) -> Generated {
+    pub(super) fn generate(&self, seed: u64) -> Generated {
         let mut generated = Generated::default();
         for lazy in [false, true] {
             let Some(history) = self.history(seed, lazy) else { continue };

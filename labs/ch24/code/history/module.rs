@@ -19,7 +19,7 @@ pub(super) const PRINTS: [(&str, Option<&str>); 4] = [
 
 /// Each function changes the module's one variable, does its deeds, and returns the variable.
 #[derive(Debug, Clone)]
-pub struct Module {
+pub(super) struct Module {
     /// In the order of the file. Calls never form a cycle.
     pub functions: Vec<Function>,
     pub(super) start: i64,
@@ -30,7 +30,7 @@ pub struct Module {
 }
 
 #[derive(Debug, Clone)]
-pub struct Function {
+pub(super) struct Function {
     pub name: String,
     /// Such a one is its caller's first call, so that it is compiled next however that comes about.
     is_local: bool,
@@ -54,7 +54,7 @@ pub(super) enum Deed {
 
 /// What one call of an entry does.
 #[derive(Debug, Default)]
-pub struct Trace {
+pub(super) struct Trace {
     pub result: i64,
     pub first_calls: Vec<usize>,
     pub printed: Vec<String>,
@@ -63,7 +63,7 @@ pub struct Trace {
 
 impl Module {
     /// `names[0]` is the entry, and may call any of the others, which call only later ones.
-    pub fn random(dice: &mut Dice, names: Vec<String>) -> Self {
+    pub(super) fn random(dice: &mut Dice, names: Vec<String>) -> Self {
         let size = names.len();
         let function = |(index, name)| {
             let deeds = if index + 1 < size { dice.between(1..=3) } else { 0 };
@@ -78,14 +78,14 @@ impl Module {
     }
 
     /// The usual entry, and `others` of the usual names.
-    pub fn names(dice: &mut Dice, others: usize) -> Vec<String> {
+    pub(super) fn names(dice: &mut Dice, others: usize) -> Vec<String> {
         let mut names = NAMES;
         dice.shuffle(&mut names);
         [pebble::ENTRY].iter().chain(&names[..others]).map(|&name| name.to_owned()).collect()
     }
 
     /// More functions than a byte can count, which call nothing.
-    pub fn wide(dice: &mut Dice) -> Self {
+    pub(super) fn wide(dice: &mut Dice) -> Self {
         let mut module = Self::random(dice, vec![pebble::ENTRY.into()]);
         for number in 0..260 {
             module.push(&format!("f{number}"), Vec::new());
@@ -94,7 +94,7 @@ impl Module {
     }
 
     #[must_use]
-    pub fn printing(mut self, dice: &mut Dice) -> Self {
+    pub(super) fn printing(mut self, dice: &mut Dice) -> Self {
         for way in 0..PRINTS.len() {
             let function = dice.below(self.functions.len());
             self.functions[function].deeds.push(Deed::Print(way));
@@ -103,7 +103,7 @@ impl Module {
     }
 
     #[must_use]
-    pub fn with_local(mut self, name: &str, prefix: &'static str) -> Self {
+    pub(super) fn with_local(mut self, name: &str, prefix: &'static str) -> Self {
         let local = self.push(name, Vec::new());
         (self.functions[local].is_local, self.functions[local].prefix) = (true, prefix);
         self.functions[0].deeds.insert(0, Deed::Call(local));
@@ -112,7 +112,7 @@ impl Module {
 
     /// Its functions have `prefixes` in turn, and its variable has another linkage.
     #[must_use]
-    pub fn linked_as(mut self, prefixes: &[&'static str], variable: &'static str) -> Self {
+    pub(super) fn linked_as(mut self, prefixes: &[&'static str], variable: &'static str) -> Self {
         for (function, prefix) in self.functions.iter_mut().zip(prefixes.iter().cycle()) {
             function.prefix = prefix;
         }
@@ -125,27 +125,27 @@ impl Module {
 
     /// Its entry ends by calling each other function, so that every one of them matters.
     #[must_use]
-    pub fn calling_all(mut self) -> Self {
+    pub(super) fn calling_all(mut self) -> Self {
         let others = 1..self.functions.len();
         self.functions[0].deeds.extend(others.map(Deed::Call));
         self
     }
 
     #[must_use]
-    pub fn with_alias(mut self) -> Self {
+    pub(super) fn with_alias(mut self) -> Self {
         let aliasee = self.push("aliasee", Vec::new());
         self.functions[0].deeds.push(Deed::CallThroughAlias(aliasee));
         self
     }
 
     #[must_use]
-    pub fn beside(self, bystanders: &[&'static str]) -> Self {
+    pub(super) fn beside(self, bystanders: &[&'static str]) -> Self {
         Self { bystanders: bystanders.to_vec(), ..self }
     }
 
     /// With a function that cannot be linked, and that nothing mentions.
     #[must_use]
-    pub fn with_orphan(mut self, prefix: &'static str) -> Self {
+    pub(super) fn with_orphan(mut self, prefix: &'static str) -> Self {
         let orphan = self.push("orphan", vec![Deed::CallUndefined]);
         self.functions[orphan].prefix = prefix;
         self
@@ -153,7 +153,7 @@ impl Module {
 
     /// It traps before anything else, and would then at once call what cannot be linked.
     #[must_use]
-    pub fn trapping_in_time(mut self) -> Self {
+    pub(super) fn trapping_in_time(mut self) -> Self {
         let too_late = self.push("too_late", vec![Deed::CallUndefined]);
         let trapper = self.push("trapper", vec![Deed::Trap, Deed::Call(too_late)]);
         self.functions[0].deeds = vec![Deed::Call(trapper), Deed::Call(too_late)];
@@ -162,7 +162,7 @@ impl Module {
 
     /// With a function that cannot be linked, and that another mentions without calling it.
     #[must_use]
-    pub fn unlinkable(mut self, dice: &mut Dice) -> Self {
+    pub(super) fn unlinkable(mut self, dice: &mut Dice) -> Self {
         let callers = self.functions.iter().enumerate().filter(|(_, function)| !function.is_local);
         let caller = dice.choose(callers.map(|(index, _)| index)).unwrap_or(0);
         let uncalled = self.push("uncalled", vec![Deed::CallUndefined]);
@@ -171,7 +171,7 @@ impl Module {
     }
 
     #[must_use]
-    pub fn trapping(mut self) -> Self {
+    pub(super) fn trapping(mut self) -> Self {
         let trapper = self.push("trapper", vec![Deed::Trap]);
         self.functions[0].deeds.push(Deed::Call(trapper));
         self
@@ -179,7 +179,7 @@ impl Module {
 
     /// With the functions in another order in the file.
     #[must_use]
-    pub fn shuffled(mut self, dice: &mut Dice) -> Self {
+    pub(super) fn shuffled(mut self, dice: &mut Dice) -> Self {
         let mut places = Vec::from_iter(0..self.functions.len());
         dice.shuffle(&mut places);
         for deed in self.functions.iter_mut().flat_map(|function| &mut function.deeds) {
@@ -211,11 +211,11 @@ impl Module {
         self.functions.iter().flat_map(|function| function.deeds.iter().copied())
     }
 
-    pub fn links(&self) -> bool {
+    pub(super) fn links(&self) -> bool {
         !self.deeds().any(|deed| deed == Deed::CallUndefined)
     }
 
-    pub fn run(&self, entry: usize) -> Trace {
+    pub(super) fn run(&self, entry: usize) -> Trace {
         let mut trace = Trace { result: self.start, ..Trace::default() };
         self.call(entry, &mut trace);
         trace
