@@ -88,6 +88,13 @@ fn try_reference(lab: &Lab, settings: Settings) -> Result<(Report, Costs)> {
 fn failure(lab: &Lab, report: &Report) -> Option<(String, String)> {
     let failed: Vec<_> = report.costly_failures().map(|test| &test.name).collect();
     let (score, most, tests) = (report.score, report.max_score, text::some_of(&failed, 6));
+    let skipped: Vec<_> = report.costly_skips().collect();
+    if !skipped.is_empty() {
+        return Some((
+            format!("the reference solution is skipped on {}", text::some_of(skipped, 6)),
+            "give each `waived: true` in lab.yaml, so that it counts for nobody".into(),
+        ));
+    }
     let step = |arguments: &str| next_step(lab.course(), arguments);
     let check = step("snapshots check");
     let test = step(&format!("test {} --solution --seed {}", lab.manifest.id, report.seed));

@@ -130,6 +130,13 @@ impl Args {
                  those of solutions/reference/ over them, and take the answers out."
             ));
         }
+        if !self.hidden.is_empty() && !tests.iter().any(|it| it.is_hidden) {
+            steps.push(
+                "No test is hidden, so no grade uses what is in hidden/. Give\n     \
+                 `hidden: true` to each test in lab.yaml that is to run it."
+                    .into(),
+            );
+        }
         steps.push("Students get all of project/, so look through it.".into());
         let verify = next_step(Some(course), &text::command(["lab", "verify", &self.id]));
         steps.push(format!("Run {CODE}{}{CODE:#}", printable(&verify)));

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use grader::delivery::Delivered;
-use grader::lab::require_hidden_apart;
+use grader::lab::{hides_tests_in_project, require_hidden_apart};
 use grader::working_copy;
 use support::style::CODE;
 use support::{Context, Result, text};
@@ -27,7 +27,15 @@ pub(crate) struct Args {
 impl Args {
     pub(crate) fn run(&self, course: Option<&Path>) -> Result<Exit> {
         let lab = labs::find(course, &self.lab)?;
-        require_hidden_apart(&lab, grading::settings(&lab)?)?;
+        if hides_tests_in_project(&lab) {
+            output::warn(&format!(
+                "the working copy gets nothing of project/ until the hidden tests are moved from \
+                 there to labs/{}/hidden/",
+                lab.folder_name()
+            ));
+        } else {
+            require_hidden_apart(&lab, grading::settings(&lab)?)?;
+        }
         if self.update {
             let here = std::env::current_dir().or_machine("find the current directory")?;
             let found = self.dir.clone().or_else(|| working_copy::find(&lab, &here));

@@ -209,6 +209,18 @@ impl Report {
         cases.filter_map(|(test, case)| Some((test, case.doubt.as_deref()?)))
     }
 
+    /// The names of the tests that cost points because their runner skipped them.
+    pub fn costly_skips(&self) -> impl Iterator<Item = &str> {
+        let is_skip = |difference: &Difference| match difference {
+            Difference::Step { actual: Some(it), .. } => it == crate::check::WAS_SKIPPED,
+            _ => false,
+        };
+        let skipped = self
+            .costly_failures()
+            .filter(move |test| test.cases.iter().flat_map(|it| &it.differences).any(is_skip));
+        skipped.map(|test| &*test.name)
+    }
+
     /// The names of the tests that have cases with no accepted transcript.
     pub fn uncounted(&self) -> impl Iterator<Item = &str> {
         let waiting = self.tests.iter().filter(|test| test.cases.iter().any(|case| !case.counted));

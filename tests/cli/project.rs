@@ -126,6 +126,10 @@ fn a_skipped_test_costs_nothing_under_a_shared_requirement() {
     let requirement = "requirements: [{ id: R1, title: IR, points: 10 }]\ntests:";
     folder.edit("labs/calc/lab.yaml", "tests:", requirement);
     test(&folder, RIGHT, &[]).exits(0).prints("R1 10/10").prints("12/12");
+
+    folder.edit("labs/calc/lab.yaml", "gpu.test\", waived: true", "gpu.test\"");
+    let mut edition = folder.course(["edition", "public", "--lab", "calc", "--checkout"]);
+    edition.arg(root()).run().exits(2).tells("is skipped on gpu.test").tells("`waived: true`");
 }
 
 #[test]

@@ -153,6 +153,34 @@ fn a_project_with_only_a_makefile_is_built_and_tested_by_its_own_commands() {
 }
 
 #[test]
+fn a_project_finds_the_folders_that_it_came_with_empty() {
+    let rules = "bin/say: src/say.c\n\t$(CC) -c -o obj/say.o $<\n\t$(CC) -o $@ obj/say.o\n";
+    let files = [("Makefile", rules), ("bin/.gitkeep", ""), ("obj/say.o", ""), ("build/log", "")];
+    let folder = scripted(&files);
+    import(&folder, &["--test", "bin/say >build/got"]).run().exits(0).prints("passes 1");
+}
+
+#[test]
+fn what_an_earlier_build_generated_never_stands_in_for_its_source() {
+    // With only an order, `make` takes any copy for up to date, whichever file is newer.
+    let rules = "src/made: | src/rules\n\tcp src/rules $@\n";
+    let folder = scripted(&[("Makefile", rules), ("src/rules", "42\n"), ("src/made", "42\n")]);
+    import(&folder, &["--test", "grep 42 src/made"]).run().exits(0).prints("out:\n  src/made\n");
+    folder.write("p/src/rules", "43\n");
+    folder.course(["test", "say", "p"]).run().exits(1).prints("0/1");
+}
+
+#[test]
+fn a_file_that_cmake_copies_as_it_configures_is_the_students() {
+    let folder = Folder::with(&[]);
+    let rules = "cmake_minimum_required(VERSION 3.21)\nproject(p NONE)\nenable_testing()\n\
+                 FILE (COPY src/n.h DESTINATION .)\nadd_test(NAME has COMMAND grep 42 n.h)\n";
+    folder.write("p/CMakeLists.txt", rules);
+    folder.write("p/src/n.h", "#define N 42\n");
+    folder.course("lab import p --id n --student src".split(' ')).run().exits(0).prints("passes 1");
+}
+
+#[test]
 fn a_result_that_differs_from_the_plain_run_is_our_fault_and_keeps_its_point() {
     let folder = scripted(&[]);
     let imported = import(&folder, &["--test", "./say >got", "--test", "grep 42 got"]).run();

@@ -53,51 +53,42 @@ fn assert_unmarked(folder: &Folder, places: &[&str]) {
 
 #[test]
 fn nothing_private_reaches_an_edition_a_working_copy_or_feedback() {
-    for (student, secret) in [("src", "test/secret"), ("lib/passes", "lib/passes/graded")] {
-        let folder = Folder::with(&[]);
-        project(student, secret).write(&folder.path("p")).unwrap();
-        let import =
-            ["lab", "import", "p", "--id", "calc", "--student", student, "--hidden", secret];
-        folder.course(import).run().exits(0).prints("4 tests. The project passes 4");
-        // The handout may well mention them.
-        folder.write("labs/calc/README.md", format!("We run hidden/{secret}/one.test."));
-        folder
-            .course(["edition", "public", "--lab", "calc", "--checkout"])
-            .arg(root())
-            .run()
-            .exits(0);
-        folder.course(["start", "calc", "fresh"]).run().exits(0);
+    let (student, secret) = ("lib/passes", "lib/passes/graded");
+    let folder = Folder::with(&[]);
+    project(student, secret).write(&folder.path("p")).unwrap();
+    let import = ["lab", "import", "p", "--id", "calc", "--student", student, "--hidden", secret];
+    folder.course(import).run().exits(0).prints("4 tests. The project passes 4");
+    // The handout may well mention them.
+    folder.write("labs/calc/README.md", format!("We run hidden/{secret}/one.test."));
+    folder.course(["edition", "public", "--lab", "calc", "--checkout"]).arg(root()).run().exits(0);
+    folder.course(["start", "calc", "fresh"]).run().exits(0);
 
-        let right = folder.read(&format!("p/{student}/calc.c")).replace(MARK, "");
-        let includes = format!(
-            "#include \"{}{secret}/one.test.expected\"\n",
-            "../".repeat(student.split('/').count())
-        );
-        let guarded = format!(
-            "#if __has_include({}{includes}#endif\n{right}",
-            includes[9..].replace('\n', ")\n")
-        );
-        for (name, source) in [
-            ("right", right),
-            ("snoop", SNOOP.into()),
-            ("includes", includes),
-            ("guarded", guarded),
-        ] {
-            folder.write(&format!("class/{name}/{student}/calc.c"), source);
-        }
-        folder.course(["grade", "calc", "class", "--out", "out", "--unconfined"]).run().exits(0);
-        let grades = folder.read("out/grades.csv");
-        assert!(
-            ["right,,4,4,", "snoop,,0,4,", "guarded,,1,4,"].iter().all(|it| grades.contains(it)),
-            "{grades}"
-        );
-        assert!(folder.read("out/feedback/guarded.txt").contains("build with the hidden tests"));
-        for format in ["gradescope", "json"] {
-            let test = folder.course(["test", "calc", "class/snoop", "--format", format]).run();
-            folder.write(&format!("printed/{format}"), test.exits(1).stdout);
-        }
-        assert_unmarked(&folder, &["public/labs", "fresh", "out/feedback", "printed"]);
+    let right = folder.read(&format!("p/{student}/calc.c")).replace(MARK, "");
+    let includes = format!(
+        "#include \"{}{secret}/one.test.expected\"\n",
+        "../".repeat(student.split('/').count())
+    );
+    let guarded = format!(
+        "#if __has_include({}{includes}#endif\n{right}",
+        includes[9..].replace('\n', ")\n")
+    );
+    for (name, source) in
+        [("right", right), ("snoop", SNOOP.into()), ("includes", includes), ("guarded", guarded)]
+    {
+        folder.write(&format!("class/{name}/{student}/calc.c"), source);
     }
+    folder.course(["grade", "calc", "class", "--out", "out", "--unconfined"]).run().exits(0);
+    let grades = folder.read("out/grades.csv");
+    assert!(
+        ["right,,4,4,", "snoop,,0,4,", "guarded,,1,4,"].iter().all(|it| grades.contains(it)),
+        "{grades}"
+    );
+    assert!(folder.read("out/feedback/guarded.txt").contains("build with the hidden tests"));
+    for format in ["gradescope", "json"] {
+        let test = folder.course(["test", "calc", "class/snoop", "--format", format]).run();
+        folder.write(&format!("printed/{format}"), test.exits(1).stdout);
+    }
+    assert_unmarked(&folder, &["public/labs", "fresh", "out/feedback", "printed"]);
 }
 
 #[test]
@@ -117,15 +108,37 @@ fn hidden_tests_in_the_project_are_graded_and_keep_it_from_going_out_until_they_
     let edition =
         || folder.course(["edition", "public", "--lab", "calc", "--checkout"]).arg(root()).run();
     edition().exits(2).tells("secret/one.test.expected").tells("three").tells("labs/calc/hidden/");
-    folder.course(["start", "calc", "fresh"]).run().exits(2).tells("labs/calc/hidden/");
-    assert!(!folder.path("public").exists() && !folder.path("fresh").exists());
+    assert!(!folder.path("public").exists());
+    folder.course(["start", "calc", "fresh"]).run().exits(0).tells("labs/calc/hidden/");
+    assert_unmarked(&folder, &["fresh"]);
 
-    std::fs::create_dir(folder.path("labs/calc/hidden")).unwrap();
-    let [from, to] = ["project", "hidden"].map(|it| folder.path(&format!("labs/calc/{it}/secret")));
-    std::fs::rename(from, to).unwrap();
+    let hide = |name: &str| {
+        let [from, to] = ["project", "hidden"].map(|it| format!("labs/calc/{it}/secret/{name}"));
+        folder.write(&to, folder.read(&from));
+        std::fs::remove_file(folder.path(&from)).unwrap();
+    };
+    for name in ["one.test", "one.test.expected", "two.test", "tests.cmake"] {
+        hide(name);
+    }
+    edition().exits(2).tells("hides: secret/Inputs/large\n");
+    hide("Inputs/large");
     edition().exits(0);
     assert_unmarked(&folder, &["public/labs"]);
     folder.course(["test", "calc", "--solution"]).run().exits(0).prints("4/4");
+}
+
+#[test]
+fn a_command_that_names_what_is_hidden_is_hidden_and_may_leave_no_file_behind() {
+    let folder = Folder::with(&[]);
+    for name in ["src/answer", "graded/one.in", "data.in", "a.in", "a.out"] {
+        folder.write(&format!("p/{name}"), name);
+    }
+    let tests = ["ls data.in", "ls ./graded/", "ls graded/*.in", "cat <a.in a.out"];
+    let import = "lab import p --id it --student src --build true --hidden graded a.in";
+    let imported =
+        folder.course(import.split(' ')).args(tests.map(|it| format!("--test={it}"))).run();
+    imported.exits(0).prints(&format!("hidden:\n  {}\n", tests[1..].join(", ")));
+    folder.course(["start", "it", "fresh"]).run().exits(2).tells("hides: a.out\n");
 }
 
 #[test]

@@ -7,6 +7,9 @@ use super::judgement::{Check, Judgement};
 use crate::observation::Observation;
 use crate::report::Difference;
 
+/// What a test that counts gives in place of a result.
+pub(crate) const WAS_SKIPPED: &str = "the test was skipped";
+
 #[derive(Debug)]
 pub(crate) struct RunnersVerdict {
     /// The student's code could have its runner skip a test, and must gain nothing by that.
@@ -27,11 +30,7 @@ impl Check for RunnersVerdict {
             Some(Verdict::Skipped) if self.is_skip_free => Judgement::SKIPPED,
             Some(Verdict::Skipped) => Judgement {
                 symptom: Some("a test that counts is skipped".into()),
-                ..Judgement::of(vec![step(
-                    "RUN:".into(),
-                    "a result".into(),
-                    "the test was skipped".into(),
-                )])
+                ..Judgement::of(vec![step("RUN:".into(), "a result".into(), WAS_SKIPPED.into())])
             },
             Some(Verdict::Failed(Failure { symptom, action, expected, actual, is_reported })) => {
                 let mut differences = vec![step(action, expected, actual)];

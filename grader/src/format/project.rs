@@ -70,7 +70,7 @@ impl OwnProject {
         Some(Self {
             layout: Layout::in_project(
                 setup.student.clone(),
-                open.keys().chain(hidden.keys()),
+                open.keys().chain(hidden.keys()).chain(&setup.generated),
                 files,
             ),
             setup,

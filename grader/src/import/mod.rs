@@ -15,6 +15,7 @@ pub use self::document::{Entry, Standing};
 use self::sorting::{Sorted, is_compiled};
 use crate::case::Attempt;
 use crate::format::{OwnProject, script};
+use crate::layout::{is_build_file, lies_in};
 use crate::manifest::{each_match, with_stem};
 use crate::report::Status;
 use crate::{Files, Grader, Lab, Part, Selection, Settings, Submission};
@@ -76,9 +77,11 @@ impl<'a> Import<'a> {
         let guessed = llvm_variables(&files.project).into_iter().filter(|_| build.is_none());
         let setup = Setup {
             student: files.student.clone(),
+            generated: Vec::new(),
             command: build.map(Into::into),
             options: guessed.map(|it| format!("-D{it}={{llvm}}")).chain(given).collect(),
             lit_parameters: Vec::new(),
+            folders: folders(&request, &files),
         };
         let commands = commands(&request, &files.project.clone().and(files.hidden.clone()))?;
         let starter = files.starter(request.starter)?;
@@ -159,7 +162,7 @@ impl<'a> Import<'a> {
         let builds_in_place = setup.command.is_some() || !self.commands.is_empty();
         let is_library = |name: &str| name.ends_with(".so") || name.ends_with(".a");
         files.leave_out(|name, content| {
-            plain.products.contains(name)
+            (plain.products.contains(name) && !is_build_file(name))
                 || (builds_in_place && is_compiled(name, content) && !is_library(name))
         });
         // lit lists any file with the right ending, and fails one that is no test.
@@ -168,7 +171,11 @@ impl<'a> Import<'a> {
         let scripts = working.filter_map(|(listed, _)| script(&listed.command));
         let kept = files.keep_tests(&Vec::from_iter(scripts.chain(&plain.test_sources)))?;
         *starter = files.starter(self.request.starter)?;
+        starter.retain(|name, _| !plain.products.contains(name));
         files.require_no_copies(starter)?;
+        let products = plain.products.iter().filter(|it| lies_in(it, &setup.student));
+        setup.generated = Vec::from_iter(BTreeSet::from_iter(products.cloned()));
+        setup.folders = folders(&self.request, files);
         setup.lit_parameters.clone_from(&plain.lit_parameters);
         *seconds = plain.seconds;
         Ok(kept)
@@ -191,7 +198,7 @@ impl<'a> Import<'a> {
         let mut visible: BTreeSet<_> =
             open.list(builder, &built.path)?.into_iter().map(|it| it.command).collect();
         for line in commands(&self.request, &files.project).unwrap_or_default() {
-            if !files.hidden.keys().any(|name| line.contains(name)) {
+            if !files.is_hidden_command(&line) {
                 visible.insert(vec!["sh".into(), line]);
             }
         }
@@ -237,6 +244,15 @@ fn standing(plain: &Verdict, ours: &Attempt<'_>, is_given_away: bool) -> Standin
         (Verdict::Failed(_), Status::Failed) => Standing::Fails,
         _ => Standing::Disputed,
     }
+}
+
+/// Those that the project is to find empty. CMake makes its own `build/`.
+fn folders(request: &Request<'_>, files: &Sorted) -> Vec<String> {
+    let mut folders = files.empty_folders(request.folder);
+    if request.build.is_some() && request.folder.join("build").is_dir() {
+        folders.push("build/".into());
+    }
+    folders
 }
 
 /// The request's tests, of which one that has `{}` stands for one on each of `files` that matches.

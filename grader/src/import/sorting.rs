@@ -3,9 +3,10 @@
 use std::path::Path;
 
 use support::{Context, Problem, Result, text};
+use walkdir::{DirEntry, WalkDir};
 
 use crate::Files;
-use crate::lab::is_leftover;
+use crate::lab::{is_leftover, paths_in_command};
 use crate::layout::{is_build_file, lies_in};
 
 /// A shorter file may equal another by chance.
@@ -15,6 +16,8 @@ const SHORTEST_COPY: usize = 32;
 pub(super) struct Sorted {
     /// The files, and the folders ending in `/`, that students write.
     pub student: Vec<String>,
+    /// The same for what only grading has.
+    secret: Vec<String>,
     pub project: Files,
     pub hidden: Files,
     pub reference: Files,
@@ -34,15 +37,15 @@ impl Sorted {
         let named = |paths: &[String], flag| {
             paths.iter().map(|it| inside(folder, it, flag)).collect::<Result<Vec<_>>>()
         };
-        let (student, hidden) = (named(student, "--student")?, named(hidden, "--hidden")?);
+        let (student, secret) = (named(student, "--student")?, named(hidden, "--hidden")?);
         let mut project = Files::read_where(folder, |entry| !is_leftover(entry.path()))?;
-        let hidden = project.extract_if(.., |name, _| lies_in(name, &hidden)).collect();
+        let hidden = project.extract_if(.., |name, _| lies_in(name, &secret)).collect();
         let is_students =
             |name: &String, _: &mut Vec<u8>| lies_in(name, &student) && !is_build_file(name);
         let mut reference: Files = project.extract_if(.., is_students).collect();
         let left_out =
             reference.extract_if(.., |name, it| is_compiled(name, it)).map(|it| it.0).collect();
-        let sorted = Self { student, project, hidden, reference, left_out };
+        let sorted = Self { student, secret, project, hidden, reference, left_out };
         sorted.require_work()?;
         Ok(sorted)
     }
@@ -85,6 +88,29 @@ impl Sorted {
         };
         Err(Problem::input(format!("{} {flaw}", folder.display()))
             .help("--starter names a copy of the project in which the students' files are as they get them"))
+    }
+
+    /// The folders of `top` in which no file is kept, and to which a build or a test may well write.
+    pub(super) fn empty_folders(&self, top: &Path) -> Vec<String> {
+        let is_kept = |it: &DirEntry| {
+            let is_dotted = it.file_name().as_encoded_bytes().starts_with(b".");
+            it.file_type().is_dir() && !is_dotted && !is_leftover(it.path())
+        };
+        let walk = WalkDir::new(top).min_depth(1).sort_by_file_name().into_iter();
+        let paths = walk.filter_entry(is_kept).flatten().map(DirEntry::into_path);
+        let names =
+            paths.filter_map(|it| Some(format!("{}/", it.strip_prefix(top).ok()?.display())));
+        let kept = [&self.project, &self.hidden, &self.reference];
+        let has_files =
+            |name: &str| kept.iter().flat_map(|it| it.keys()).any(|it| it.starts_with(name));
+        names.filter(|it| !has_files(it) && !lies_in(it, &self.secret)).collect()
+    }
+
+    /// Whether the shell command `line` names a hidden file, or a folder that has only such.
+    pub(super) fn is_hidden_command(&self, line: &str) -> bool {
+        let has =
+            |files: &Files, path: &str| files.keys().any(|it| Path::new(it).starts_with(path));
+        paths_in_command(line).iter().any(|it| has(&self.hidden, it) && !has(&self.project, it))
     }
 
     /// A link is read as a copy too.

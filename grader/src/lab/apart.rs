@@ -1,23 +1,37 @@
 //! Makes sure that a project's hidden tests lie apart from what students get.
 
 use std::collections::BTreeSet;
+use std::path::Path;
 
+use cxx::sources::{is_code, join};
 use support::{Problem, Result, text};
 
+use super::shipped::reading_files;
 use crate::format::{HIDDEN, OwnProject, PROJECT, script};
+use crate::layout::is_build_file;
 use crate::{Grader, Lab, Part, Settings};
+
+/// Whether none of its hidden tests has been moved, so that any file of its project may show one.
+pub fn hides_tests_in_project(lab: &Lab) -> bool {
+    let mut cases = lab.manifest.all_tests().filter(|it| it.hidden).flat_map(|it| &it.cases);
+    lab.layout().is_part_of_a_project()
+        && cases.any(|case| suite::RUNNERS.contains(&&*case.run.program))
+        && lab.files().below(HIDDEN).is_empty()
+}
 
 /// Refuses a lab that cannot be handed out without a hidden test, and says how to mend it.
 pub fn require_hidden_apart(lab: &Lab, settings: Settings) -> Result<()> {
     let Some(format) = OwnProject::of(&lab.manifest, lab.files()) else { return Ok(()) };
     let (project, open) = (lab.files().below(PROJECT), lab.format.surroundings());
     let mut exposed: BTreeSet<_> = project.keys().filter(|it| !open.contains_key(*it)).collect();
+    let forgotten = forgotten(lab);
+    exposed.extend(&forgotten);
     let mut registered = Vec::new();
     for test in lab.manifest.all_tests().filter(|test| test.hidden) {
         for command in test.cases.iter().map(|it| it.run.words(&[])) {
             if command[0] == "sh" {
                 // Nothing lists such a test, so only its files can be apart.
-                if lab.files().below(HIDDEN).is_empty() {
+                if hides_tests_in_project(lab) {
                     exposed.insert(&test.name);
                 }
             } else if script(&command).is_none_or(|file| file.starts_with("build/")) {
@@ -50,4 +64,55 @@ pub fn require_hidden_apart(lab: &Lab, settings: Settings) -> Result<()> {
          same path in labs/{folder}/{HIDDEN}/. Where it is part of a file, such as CMakeLists.txt, copy \
          that file there, and take the test out of the one in {PROJECT}/"
     )))
+}
+
+/// The data files and folders in the project that a hidden test names, and nothing that students get.
+fn forgotten(lab: &Lab) -> Vec<String> {
+    let (mut named, mut visible) = (BTreeSet::new(), Vec::new());
+    for test in lab.manifest.all_tests() {
+        for command in test.cases.iter().map(|it| it.run.words(&[])) {
+            if !test.hidden {
+                visible.extend(command);
+            } else if command[0] == "sh" {
+                named.extend(command[1..].iter().flat_map(|line| paths_in_command(line)));
+            }
+        }
+    }
+    let (project, hidden) = (lab.files().below(PROJECT), lab.files().below(HIDDEN));
+    for name in hidden.keys() {
+        let folder = name.rsplit_once('/').map_or("", |(folder, _)| folder);
+        let content = hidden.text(name).unwrap_or_default();
+        // As in `%S/in.ll` and `${CMAKE_SOURCE_DIR}/in.ll`.
+        let paths = words(&content).filter(|it| it.starts_with(['%', '$']));
+        let paths = paths.filter_map(|it| Some(it.split_once('/')?.1));
+        let paths = paths.flat_map(|it| [join(folder, it), join("", it)]);
+        named.extend(paths.filter(|it| project.contains_key(it)));
+    }
+
+    let is_data = |path: &String| {
+        let own = Vec::from_iter(project.keys().filter(|it| Path::new(it).starts_with(path)));
+        !own.is_empty() && !own.iter().any(|it| is_code(it) || is_build_file(it))
+    };
+    let open = reading_files(lab);
+    let is_public = |path: &String| {
+        let name = path.rsplit('/').next().unwrap_or(path);
+        visible.iter().any(|it| it.contains(path) || path.starts_with(&format!("{it}.")))
+            || open.keys().any(|it| it != path && open.text(it).is_some_and(|it| it.contains(name)))
+    };
+    named.into_iter().filter(|it| is_data(it) && !is_public(it)).collect()
+}
+
+/// All that may be a path in the shell command `line`. A pattern stands for its folder.
+pub(crate) fn paths_in_command(line: &str) -> Vec<String> {
+    let quoted = shlex::split(line).unwrap_or_default();
+    let words = words(line).chain(quoted.iter().map(String::as_str));
+    let path = |word: &str| {
+        let parts = word.split('/').take_while(|it| !it.contains(['*', '?', '$']));
+        join("", Vec::from_iter(parts).join("/").trim_end_matches('/'))
+    };
+    words.map(path).filter(|it| !it.is_empty()).collect()
+}
+
+fn words(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|c: char| c.is_whitespace() || "\"'<>|&;()=".contains(c))
 }

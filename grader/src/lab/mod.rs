@@ -9,7 +9,8 @@ mod source;
 mod specimen;
 mod validate;
 
-pub use self::apart::require_hidden_apart;
+pub(crate) use self::apart::paths_in_command;
+pub use self::apart::{hides_tests_in_project, require_hidden_apart};
 pub use self::handout::misstated_points;
 pub use self::leftover::is_leftover;
 pub use self::loaded::Lab;

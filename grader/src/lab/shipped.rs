@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use serde_yaml::Value;
 use support::{Context, Result};
 
+use super::apart::hides_tests_in_project;
 use super::loaded::Lab;
 use crate::Files;
 use crate::format::{HIDDEN, PROJECT};
@@ -40,7 +41,7 @@ pub(crate) fn reading_files(lab: &Lab) -> Files {
     files.retain(|name, _| {
         documents(lab).all(|it| it != name) && !is_in(name, &["starter", "harness", "src", PROJECT])
     });
-    lab.format.surroundings().and(files)
+    if hides_tests_in_project(lab) { files } else { lab.format.surroundings().and(files) }
 }
 
 /// The files of `inputs/` that `test` reads, by their names there.

@@ -8,7 +8,7 @@ use std::process::Command;
 use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
-use support::{Context, Result};
+use support::{Context, Result, text};
 
 use crate::plugins;
 use crate::runners::{self, Listed};
@@ -30,7 +30,7 @@ pub struct Plain {
     pub test_sources: Vec<String>,
     /// Those that the project's own rules give lit.
     pub lit_parameters: Vec<String>,
-    /// The files that it came with and that its build wrote anew.
+    /// The files outside `build/` that its build writes.
     pub products: Vec<String>,
     /// Of the test that took longest.
     pub seconds: f64,
@@ -72,6 +72,10 @@ pub fn serve(archive: &Path, command: &[String]) -> Result<u8> {
 fn set(stage: &Stage, archive: &Path) -> io::Result<()> {
     if archive.exists() {
         stage.unpack(archive)?;
+    } else {
+        for folder in &stage.setup().folders {
+            fs::create_dir_all(stage.project().join(folder))?;
+        }
     }
     stage.take_in(GIVEN, &stage.project())?;
     if Path::new(STUDENTS).exists() {
@@ -84,12 +88,12 @@ fn set(stage: &Stage, archive: &Path) -> io::Result<()> {
 /// The starter need not compile, so all else is built as far as it goes. Only objects are kept: any
 /// other product may come from the starter by a rule that does not say so.
 fn prepare(stage: &Stage) -> io::Result<u8> {
-    if stage.setup().command.is_none() {
+    if stage.setup().command.is_none() && !has_untracked_inputs(stage)? {
         if !configure(stage)? {
             return Ok(1);
         }
         let configured = times(stage);
-        make(stage, true)?;
+        make(stage, "k")?;
         for path in times(stage).into_keys().filter(|path| !configured.contains_key(path)) {
             if !path.iter().any(|part| part == "CMakeFiles") {
                 fs::remove_file(path)?;
@@ -99,17 +103,36 @@ fn prepare(stage: &Stage) -> io::Result<u8> {
     stage.pack(OUTPUT).map(|()| 0)
 }
 
+/// Whether CMake may take in a file as it configures, and not look at it again. The starter's would
+/// then stand in for the student's, so nothing can be built ahead.
+fn has_untracked_inputs(stage: &Stage) -> io::Result<bool> {
+    const READERS: [&str; 4] = ["file(copy", "file(install", "file(read", "file(strings"];
+    let has_rules = |it: &PathBuf| {
+        it.ends_with("CMakeLists.txt") || it.extension().is_some_and(|it| it == "cmake")
+    };
+    for path in files(&stage.project()).filter(has_rules) {
+        let rules = text::decode(&fs::read(path)?).to_lowercase().replace(char::is_whitespace, "");
+        let mut calls = rules.split("execute_process(").skip(1).flat_map(|it| it.split(')').next());
+        if READERS.iter().any(|it| rules.contains(it))
+            || calls.any(|it| !it.replace('_', "-").contains("llvm-config"))
+        {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}
+
 /// `changes` are the files that CMake may see otherwise than it saw the starter's.
 fn build(stage: &Stage, changes: &[&str], keeps_going: bool) -> io::Result<u8> {
     for gone in changes.iter().filter(|name| !Path::new(STUDENTS).join(name).exists()) {
         fs::remove_file(stage.project().join(gone))?;
     }
-    let is_stale = !changes.is_empty() && stage.setup().command.is_none();
-    if is_stale && !succeeds(stage, stage.tool("cmake")?.arg("."))? && !keeps_going {
+    let is_stale = !changes.is_empty() || !stage.build().join("CMakeCache.txt").exists();
+    if is_stale && stage.setup().command.is_none() && !configure(stage)? && !keeps_going {
         return Ok(1);
     }
     stage.take_in(OBJECTS, &stage.build())?;
-    if !make(stage, keeps_going)? && !keeps_going {
+    if !make(stage, if keeps_going { "k" } else { "" })? && !keeps_going {
         return Ok(1);
     }
     runners::remember_lits_tests(stage)?;
@@ -119,25 +142,32 @@ fn build(stage: &Stage, changes: &[&str], keeps_going: bool) -> io::Result<u8> {
 /// `commands` are tests too.
 fn plain(stage: &mut Stage, original: &Path, commands: &[&str]) -> Result<u8> {
     stage.complete_from(original).or_input(format_args!("read {}", original.display()))?;
-    let before = times(stage);
-    let build = || {
-        stage.let_the_clock_move_on()?;
-        io::Result::Ok(
-            (stage.setup().command.is_some() || configure(stage)?) && make(stage, false)?,
-        )
-    };
-    if !build().or_machine("build the project")? {
+    let build = || Ok((stage.setup().command.is_some() || configure(stage)?) && make(stage, "")?);
+    let (is_built, mut products) = written_by(stage, build)?;
+    if !is_built {
         return Ok(1);
     }
-    let rewritten = times(stage)
-        .into_iter()
-        .filter(|(path, time)| before.get(path).is_some_and(|old| old != time));
-    let products = rewritten.map(|(path, _)| stage.name(&path)).collect();
     let lit_parameters = runners::lit_parameters(stage);
     stage.orders.setup.lit_parameters.clone_from(&lit_parameters);
     let (tests, seconds) = runners::run_plainly(stage, commands)?;
     let test_sources = runners::gtest_sources(stage)?;
+    if stage.setup().command.is_some() {
+        // `make` has passed over what an earlier build left up to date.
+        if let (true, all) = written_by(stage, || make(stage, "B"))? {
+            products.extend(all);
+        }
+    }
     answer(&Plain { tests, test_sources, lit_parameters, products, seconds }).map(|()| 0)
+}
+
+/// Whether `build` succeeds, and the files that it writes.
+fn written_by(stage: &Stage, build: impl Fn() -> io::Result<bool>) -> Result<(bool, Vec<String>)> {
+    let before = times(stage);
+    let is_built =
+        stage.let_the_clock_move_on().and_then(|()| build()).or_machine("build the project")?;
+    let mut written = times(stage);
+    written.retain(|path, time| before.get(path) != Some(time) && !path.starts_with(stage.build()));
+    Ok((is_built, written.keys().map(|path| stage.name(path)).collect()))
 }
 
 fn configure(stage: &Stage) -> io::Result<bool> {
@@ -146,7 +176,8 @@ fn configure(stage: &Stage) -> io::Result<bool> {
     succeeds(stage, stage.tool("cmake")?.args(["-G", "Unix Makefiles", ".."]).args(options))
 }
 
-fn make(stage: &Stage, keeps_going: bool) -> io::Result<bool> {
+/// `flags` are the letters of `make`'s options.
+fn make(stage: &Stage, flags: &str) -> io::Result<bool> {
     let mut command = match &stage.setup().command {
         Some(line) => stage.shell(line)?,
         None => stage.tool("cmake")?,
@@ -154,7 +185,7 @@ fn make(stage: &Stage, keeps_going: bool) -> io::Result<bool> {
     if stage.setup().command.is_none() {
         command.args(["--build", "."]);
     }
-    succeeds(stage, command.env("MAKEFLAGS", if keeps_going { "k" } else { "" }))
+    succeeds(stage, command.env("MAKEFLAGS", flags))
 }
 
 /// A script may have its compiler complain on either stream.

@@ -63,9 +63,11 @@ impl Project {
         let orders = Orders {
             setup: Setup {
                 student: Vec::new(),
+                generated: Vec::new(),
                 command: setup.command.as_ref().map(with_llvm),
                 options,
                 lit_parameters: setup.lit_parameters.iter().map(with_llvm).collect(),
+                folders: setup.folders.clone(),
             },
             for_tests: checked.into_iter().flatten().collect(),
         };

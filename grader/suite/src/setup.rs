@@ -10,6 +10,9 @@ use serde::{Deserialize, Serialize};
 pub struct Setup {
     /// The files, and the folders ending in `/`, that students write.
     pub student: Vec<String>,
+    /// The files there that the build writes, such as a generated parser.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub generated: Vec<String>,
     /// Builds it from its top folder, in CMake's stead.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub command: Option<String>,
@@ -17,6 +20,9 @@ pub struct Setup {
     pub options: Vec<String>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub lit_parameters: Vec<String>,
+    /// Those that it comes with empty.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub folders: Vec<String>,
 }
 
 /// What each job is told, as JSON in the variable [`Self::VARIABLE`].
