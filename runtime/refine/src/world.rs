@@ -6,6 +6,7 @@ use support::dice::Dice;
 
 use crate::code::{Body, Meaning, OUTSIDE_OBJECTS, Program};
 use crate::input::{Cell, Input, ROOMY, Source, Spot};
+use crate::op::{Index, Op};
 use crate::rules::float::Format;
 use crate::value::{Byte, Lane, ObjectId, Scalar, mask, signed};
 
@@ -20,6 +21,8 @@ pub(crate) struct World {
     spare_dice: Dice,
     integers: Vec<i128>,
     floats: Vec<f64>,
+    /// How far from a pointer the code looks, which is where another may alias it.
+    offsets: Vec<i64>,
     /// The objects that a pointer from outside may lead to.
     targets: Vec<ObjectId>,
     pointers: Vec<Scalar>,
@@ -33,6 +36,7 @@ impl World {
     /// For the first of `functions`. The others only lend their constants.
     pub(crate) fn new(functions: &[(&Program, &str)], seed: u64) -> Self {
         let (mut integers, mut floats, mut globals) = (BTreeSet::new(), BTreeSet::new(), vec![]);
+        let mut offsets = BTreeSet::from([0]);
         for (index, &(program, function)) in functions.iter().enumerate() {
             let mut pending = Vec::from_iter(program.objects.get(function).copied());
             let mut seen = BTreeSet::new();
@@ -41,6 +45,7 @@ impl World {
                     Some(Meaning::Function(function)) => {
                         let Some(Ok(body)) = &function.body else { continue };
                         pending.extend(&body.mentions);
+                        offsets.extend(fixed_offsets(body));
                         for &(lane, bits) in &body.constants {
                             match lane {
                                 Lane::Float(width) => {
@@ -66,6 +71,7 @@ impl World {
             spare_dice: Dice::new("refine/spare", seed),
             integers: integers.into_iter().chain([1]).collect(),
             floats: floats.chain([1.0]).collect(),
+            offsets: offsets.into_iter().filter(|it| it.unsigned_abs() < ROOMY).collect(),
             targets: [OUTSIDE_OBJECTS - 1, OUTSIDE_OBJECTS].into_iter().chain(globals).collect(),
             pointers: Vec::new(),
             numbers: Vec::new(),
@@ -172,7 +178,7 @@ impl World {
             0..6 => return Scalar::default(),
             _ if is_noalias => return own,
             6..40 if !self.pointers.is_empty() => self.near_a_pointer(),
-            40..55 => Scalar::pointer(self.dice.pick(&self.targets), 0),
+            40..55 => self.inside_a_target(),
             _ => own,
         };
         self.pointers.push(pointer);
@@ -183,7 +189,7 @@ impl World {
         match self.dice.below(100) {
             0..25 => Scalar::default(),
             25..50 if !self.pointers.is_empty() => self.near_a_pointer(),
-            50..70 => Scalar::pointer(self.dice.pick(&self.targets), 0),
+            50..70 => self.inside_a_target(),
             _ => Scalar::pointer(
                 OUTSIDE_OBJECTS,
                 self.dice.pick(&[0, 1, 4, 8, 32, 64, 96, 128, 256]),
@@ -191,9 +197,18 @@ impl World {
         }
     }
 
+    fn inside_a_target(&mut self) -> Scalar {
+        let is_inside = self.offsets.len() > 1 && self.dice.chance(50);
+        let offset = if is_inside { self.dice.pick(&self.offsets).unsigned_abs() } else { 0 };
+        Scalar::pointer(self.dice.pick(&self.targets), offset)
+    }
+
     fn near_a_pointer(&mut self) -> Scalar {
         let other = self.dice.pick(&self.pointers);
-        let step = self.dice.pick(&[0, 0, 0, 0, 0, 0, 0, 1, 2, 4, 4, -4, 8, -8, 12, 16]);
+        let step = match self.offsets.len() > 1 && self.dice.chance(30) {
+            true => self.dice.pick(&self.offsets) - self.dice.pick(&self.offsets),
+            false => self.dice.pick(&[0, 0, 0, 0, 0, 0, 0, 1, 2, 4, 4, -4, 8, -8, 12, 16]),
+        };
         Scalar::pointer(other.object(), other.offset().saturating_add_signed(step))
     }
 
@@ -214,7 +229,7 @@ impl World {
         }
         let (least, constant) = (i128::MIN >> (128 - width), self.dice.pick(&self.integers));
         let nudge = self.dice.pick(&[0, 0, 0, 1, -1]);
-        let centre = match self.dice.below(20) {
+        let centre = match self.dice.below(21) {
             0..4 => self.dice.pick(&[0, -1, least, !least]),
             4..8 => constant,
             8 => self.dice.pick(&[constant.wrapping_neg(), !constant, constant ^ least]),
@@ -236,6 +251,11 @@ impl World {
             }
             16 => self.dice.below(width as usize + 2) as i128,
             17 => signed(self.bits(), 1 + self.dice.below(width as usize) as u32),
+            // What a right shift by another constant, or a product with it, turns into this one.
+            18 => {
+                let other = self.dice.pick(&self.integers);
+                self.dice.pick(&[constant << (other & 127), constant.wrapping_mul(inverse(other))])
+            }
             _ => self.bits().cast_signed(),
         };
         centre.wrapping_add(nudge)
@@ -276,4 +296,23 @@ impl World {
     fn bits(&mut self) -> u128 {
         u128::from(self.dice.word()) << 64 | u128::from(self.dice.word())
     }
+}
+
+/// The constant part of each address. A slot that is not a constant is zero on entry.
+fn fixed_offsets(body: &Body) -> impl Iterator<Item = i64> {
+    let bytes = |index: &Index| {
+        let count = signed(body.frame[index.slot as usize].bits, index.width) as i64;
+        count.wrapping_mul(index.scale.cast_signed())
+    };
+    let computed = body.ops.iter().filter_map(move |op| match op {
+        Op::Offset { indices, .. } => Some(indices.iter().map(bytes).fold(0, i64::wrapping_add)),
+        _ => None,
+    });
+    let into_globals = body.frame.iter().filter(|it| it.object() != 0);
+    computed.chain(into_globals.map(|it| it.offset().cast_signed()))
+}
+
+/// The number whose wrapping product with an odd `factor` is 1. Each round doubles the right bits.
+fn inverse(factor: i128) -> i128 {
+    (0..6).fold(factor, |it, _| it.wrapping_mul(2i128.wrapping_sub(it.wrapping_mul(factor))))
 }

@@ -11,6 +11,9 @@ use crate::op::{Argument, Call, Callee, Op};
 
 /// These are effects like any other, but never change the program's memory.
 const STDIO: [&str; 4] = ["getchar", "printf", "putchar", "puts"];
+/// No two machines round these intrinsics alike, so each is taken as a function of the library.
+const INEXACT: [&str; 10] =
+    ["cos", "exp", "exp10", "exp2", "log", "log10", "log2", "pow", "powi", "sin"];
 
 impl<'m> Builder<'_, 'm> {
     pub(super) fn call(&mut self, call: Value<'m>, to: &Operand) -> Lowered<()> {
@@ -32,6 +35,8 @@ impl<'m> Builder<'_, 'm> {
         }
         let library = declared.as_deref().filter(|name| self.library.contains(*name));
         let is_stdio = library.is_some_and(|name| STDIO.contains(&name));
+        let stem = intrinsic.and_then(|name| name.split('.').next());
+        let is_inexact = stem.is_some_and(|stem| INEXACT.contains(&stem));
         self.doubt_metadata(call);
 
         let (mut operands, mut arguments) = (Vec::new(), Vec::new());
@@ -58,7 +63,7 @@ impl<'m> Builder<'_, 'm> {
 
         let result = Attributes::of(call, Position::Result)?;
         match (intrinsic, library) {
-            (Some(name), _) if !name.ends_with("trap") => {
+            (Some(name), _) if !name.ends_with("trap") && !is_inexact => {
                 self.intrinsic(name, call, to, &operands)?;
             }
             (_, Some(name @ ("malloc" | "calloc"))) => {
@@ -76,7 +81,7 @@ impl<'m> Builder<'_, 'm> {
                     conduct.other_memory = Access::empty();
                 } else if library.is_some_and(|name| name == "exit" || name == "abort") {
                     conduct.never_returns = true;
-                } else if library.is_some() {
+                } else if library.is_some() || is_inexact {
                     self.emit(Op::Library);
                 } else if declared.is_some()
                     && (result.has("noalias")
