@@ -166,7 +166,7 @@ impl World {
     fn pointer_argument(&mut self, object: ObjectId, is_noalias: bool) -> Scalar {
         let is_tight = self.dice.chance(20);
         let size =
-            if is_tight { self.dice.pick(&[0, 1, 2, 4, 4, 8, 8, 12, 16, 32]) } else { ROOMY };
+            if is_tight { self.dice.pick(&[0, 1, 2, 3, 4, 7, 8, 12, 16, 32]) } else { ROOMY };
         self.input.sizes[object as usize - 1] = size;
         let offset = match self.dice.below(20) {
             0 => self.dice.pick(&[1, 2, 4, 8, 16]),
