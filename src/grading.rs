@@ -27,7 +27,11 @@ pub(crate) fn start(lab: &Lab, settings: Settings) -> Result<Grader<'_>> {
 }
 
 /// Refuses instead, and suggests `way_on`.
-pub(crate) fn start_sanitized<'a>(lab: &'a Lab, settings: Settings, way_on: &str) -> Result<Grader<'a>> {
+pub(crate) fn start_sanitized<'a>(
+    lab: &'a Lab,
+    settings: Settings,
+    way_on: &str,
+) -> Result<Grader<'a>> {
     let grader = Grader::start(lab, settings)?;
     let Some(Problem { cause, help, .. }) = grader.unsanitized() else { return Ok(grader) };
     Err(Problem::machine(cause)

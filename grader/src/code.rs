@@ -26,7 +26,8 @@ pub struct Code {
 pub(crate) type Generator = fn(seed: u64) -> Generated;
 
 /// What some of the actions of a generated case must do in a mode, if they make sense together.
-pub(crate) type Model = fn(generator: &str, seed: u64, mode: &str, actions: &[&str]) -> Option<Recipe>;
+pub(crate) type Model =
+    fn(generator: &str, seed: u64, mode: &str, actions: &[&str]) -> Option<Recipe>;
 
 #[derive(Debug, Default)]
 pub struct Generated {

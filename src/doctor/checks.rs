@@ -31,7 +31,10 @@ impl From<Result<String>> for Finding {
 }
 
 /// Reports each finding as soon as it is known. One cause gives one failure.
-pub(super) fn examine(labs: &[Lab], mut report: impl FnMut(&str, Finding) -> Result<()>) -> Result<()> {
+pub(super) fn examine(
+    labs: &[Lab],
+    mut report: impl FnMut(&str, Finding) -> Result<()>,
+) -> Result<()> {
     let warden = &mut Warden::start(&std::env::current_exe().or_machine("find this program")?)?;
     let llvm = Llvm::find().map(|llvm| format!("{} in {}", llvm.version, llvm.prefix.display()));
     report("LLVM", llvm.clone().into())?;

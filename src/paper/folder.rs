@@ -42,7 +42,12 @@ impl<'a> Folder<'a> {
     }
 
     /// Writes each student's text below `kind/`, and all of them as `kind.zip`.
-    pub(super) fn write_all(&self, kind: &str, file: &str, texts: Vec<(&Student, String)>) -> Result<()> {
+    pub(super) fn write_all(
+        &self,
+        kind: &str,
+        file: &str,
+        texts: Vec<(&Student, String)>,
+    ) -> Result<()> {
         let state = serde_json::to_string(&State { version: VERSION, drill: self.drill.into() });
         file::write(&self.path.join(STATE), state.or_machine("write JSON")? + "\n")?;
         let extension = file.rsplit('.').next().unwrap_or(file);

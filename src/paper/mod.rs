@@ -78,7 +78,12 @@ pub(crate) fn ask(first: Paper, mut next: impl FnMut() -> Result<Paper>) -> Resu
 
 /// Prints `paper`, or the marks for the answers in `options`. With `arguments`, `course` shows
 /// this very paper.
-pub(crate) fn present(paper: &Paper, arguments: &str, format: Format, options: &Options) -> Result<Exit> {
+pub(crate) fn present(
+    paper: &Paper,
+    arguments: &str,
+    format: Format,
+    options: &Options,
+) -> Result<Exit> {
     // A script that reads a key has not shown it to the student.
     if output::is_attended() && format == Format::Text && options.solution {
         practice::remember(|state, now| {
@@ -98,7 +103,12 @@ pub(crate) fn present(paper: &Paper, arguments: &str, format: Format, options: &
     show_marks(paper, &options.marks(paper)?, format, options.solution)
 }
 
-pub(crate) fn show_marks(paper: &Paper, marks: &Marks, format: Format, solution: bool) -> Result<Exit> {
+pub(crate) fn show_marks(
+    paper: &Paper,
+    marks: &Marks,
+    format: Format,
+    solution: bool,
+) -> Result<Exit> {
     if let Some(disagreement) = &paper.exercise.disagreement {
         output::warn(disagreement);
     }

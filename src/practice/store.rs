@@ -29,7 +29,10 @@ impl Store {
     }
 
     /// Reads, changes and replaces the state under a lock, so that two terminals lose nothing.
-    pub(super) fn update<T>(&self, change: impl FnOnce(&mut State, Time) -> Result<T>) -> Result<T> {
+    pub(super) fn update<T>(
+        &self,
+        change: impl FnOnce(&mut State, Time) -> Result<T>,
+    ) -> Result<T> {
         let action = format!("keep your practice in {}", self.folder.display());
         let lock = fs::create_dir_all(&self.folder).and_then(|()| File::open(&self.folder));
         let lock = lock.and_then(|it| it.lock().map(|()| it));

@@ -9,7 +9,8 @@ use crate::grade::{Class, RIGHT, UNSIGNED};
 use crate::harness::Run;
 
 const DECISIONS: &str = "out/decisions.csv";
-pub(crate) const LATE: [&str; 4] = ["--due", "2026-03-01 23:59 Europe/Paris", "--late-penalty", "10"];
+pub(crate) const LATE: [&str; 4] =
+    ["--due", "2026-03-01 23:59 Europe/Paris", "--late-penalty", "10"];
 pub(crate) const CANVAS: &str =
     "Student,ID,Lab 7 (5)\nPoints Possible,,20\nAna,1001,\nBo,1002,\nCy,1003,3\nDi,1004,\n";
 pub(crate) const WITH_EXPORT: [&str; 2] = ["--gradebook", "export.csv"];

@@ -33,7 +33,11 @@ impl Signals {
 
     /// Sleeps until one of `fds` can be read, a child ends or `timeout` passes, and says which
     /// can be read. Being told to stop is an error.
-    pub(crate) fn poll(&self, fds: &[BorrowedFd], timeout: Option<Duration>) -> io::Result<Vec<bool>> {
+    pub(crate) fn poll(
+        &self,
+        fds: &[BorrowedFd],
+        timeout: Option<Duration>,
+    ) -> io::Result<Vec<bool>> {
         let watched = fds.iter().copied().chain([self.arrivals.as_fd()]);
         let mut polled: Vec<_> =
             watched.map(|fd| PollFd::from_borrowed_fd(fd, PollFlags::IN)).collect();

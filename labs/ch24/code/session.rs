@@ -59,7 +59,11 @@ impl Adapter {
         }
     }
 
-    pub(super) fn create(self, options: Options, lifetime: Lifetime) -> Result<StudentSession, String> {
+    pub(super) fn create(
+        self,
+        options: Options,
+        lifetime: Lifetime,
+    ) -> Result<StudentSession, String> {
         // SAFETY: the function takes only values.
         let handle =
             unsafe { (self.create)(options.lazy, options.trace, lifetime == Lifetime::Temporary) };

@@ -22,7 +22,10 @@ struct Reading {
 }
 
 impl<'a> Canvas<'a> {
-    pub(super) fn of_class<'e>(entries: impl Iterator<Item = &'e str>, people: &'a [Person]) -> Self {
+    pub(super) fn of_class<'e>(
+        entries: impl Iterator<Item = &'e str>,
+        people: &'a [Person],
+    ) -> Self {
         let mut lengths = [BTreeSet::new(), BTreeSet::new()];
         for (certain, _) in entries.filter_map(readings).filter(|(_, later)| later.is_none()) {
             for (all, one) in lengths.iter_mut().zip(certain.lengths) {

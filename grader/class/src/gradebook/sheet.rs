@@ -47,7 +47,12 @@ pub(super) enum Lms {
 
 impl Sheet {
     /// `name` is what messages call the file. An assignment may go by any of `titles`.
-    pub(super) fn read(text: &str, name: &str, wanted: Option<&str>, titles: &[String]) -> Result<Self> {
+    pub(super) fn read(
+        text: &str,
+        name: &str,
+        wanted: Option<&str>,
+        titles: &[String],
+    ) -> Result<Self> {
         let Table { separator, header, rows: mut people } = table(text, name)?;
         let lms = Lms::of(&header, &people);
         let points_row = take_points_row(&header, &mut people);

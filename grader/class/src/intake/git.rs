@@ -26,7 +26,12 @@ pub(crate) fn git_folder(entry: &Entry) -> Option<PathBuf> {
     Some(clone.join(".git")).filter(|it| it.exists()).or(is_bare.then(|| clone.to_owned()))
 }
 
-pub(crate) fn gather(folder: &Path, name: &str, below: &str, into: &mut Gathered) -> Result<(), Refusal> {
+pub(crate) fn gather(
+    folder: &Path,
+    name: &str,
+    below: &str,
+    into: &mut Gathered,
+) -> Result<(), Refusal> {
     let damaged = || Fault::Damaged.because(format_args!("git cannot read the files of {name}"));
     let commit = commit(folder, name)?;
     into.has_clone = true;
