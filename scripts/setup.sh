@@ -132,6 +132,12 @@ need_node_modules() {
         (cd "$root" && npm ci --ignore-scripts --no-audit --no-fund >&2)
 }
 
+# Prints Cargo's settings for leaving our own crates unoptimized, which builds them in a third of the time.
+unoptimized() {
+    cargo tree --manifest-path "$root/Cargo.toml" --workspace --depth 0 --edges normal |
+        sed -n 's/ .*//; s/..*/profile.release.package.&.opt-level = 0/p'
+}
+
 # Prints the path of $COURSE_BIN, or else of the launcher's binary, which it brings up to date.
 built_course() {
     [ -n "${COURSE_BIN:-}" ] || "$root/course" --course "$root" --version >/dev/null || return

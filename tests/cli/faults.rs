@@ -46,7 +46,7 @@ impl Rig {
 
     /// `course grade`, after `shell` has run in the process that it replaces.
     fn grade(&self, shell: &str) -> Command {
-        let course = self.0.course(["grade", "7", "class", "--out", "out", "--unconfined"]);
+        let course = self.0.course("grade 7 class --out out --unconfined --seed 1".split(' '));
         let mut command = Command::new("bash");
         command.args(["-c", &format!("{shell} \"$0\" \"$@\""), env!("CARGO_BIN_EXE_course")]);
         command.args(course.get_args()).current_dir(self.0.top()).env("COURSE_DIR", self.0.top());

@@ -193,10 +193,10 @@ fn a_transcript_that_a_right_solution_would_fail_is_warned_of() {
 }
 
 #[test]
-fn an_outdated_transcript_is_warned_of_in_grading_and_never_ships() {
+fn an_outdated_transcript_stops_grades_and_never_ships() {
     let folder = greeting_lab();
     folder.write("class/ana/a.cpp", "const char *greeting() { return \"howdy\"; }");
-    let grade = || run(&folder, "grade greeting class --out out --unconfined").exits(0);
+    let grade = || run(&folder, "grade greeting class --out out --unconfined");
     let ship = || {
         [&["lab", "bundle", "greeting"][..], &["edition", "edition", "--lab", "greeting"]]
             .map(|command| folder.course(command).env("COURSE_CHECKOUT", root()).run())
@@ -207,11 +207,13 @@ fn an_outdated_transcript_is_warned_of_in_grading_and_never_ships() {
     };
     accept();
     folder.edit("labs/greeting/solutions/reference/src/Greeting.cpp", "hello", "howdy");
-    grade().tells("warning: right work loses marks").tells("gets 5/10");
-    ship().into_iter().for_each(|refusal| _ = refusal.exits(2).tells("gets 5/10"));
+    grade().exits(1).tells("nothing is written for upload").tells("gets 5/10");
+    for refusal in ship() {
+        refusal.exits(2).tells("gets 5/10");
+    }
     assert!(!folder.path("edition").exists() && !folder.path("greeting-autograder.zip").exists());
     accept();
-    assert_eq!((grade().stderr, ship().map(|it| it.exits(0).stderr)), Default::default());
+    assert_eq!((grade().exits(0).stderr, ship().map(|it| it.exits(0).stderr)), Default::default());
 }
 
 #[test]

@@ -57,7 +57,8 @@ impl Replay<'_> {
             vec![format!("{}, with its inputs in {}", case.command(), folder.display())];
         let expected = case.checks.iter().flat_map(|check| check.describe());
         lines.extend(expected.map(|line| format!("expected {line}")));
-        lines.dedup();
+        // Two checks may expect the same, and so may two steps, of which each is taken.
+        lines.dedup_by(|line, above| line == above && !line.starts_with("expected step"));
         Ok((command, lines.join("\n")))
     }
 
