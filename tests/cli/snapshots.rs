@@ -22,17 +22,16 @@ fn insta_accepts(snapshot: &Snapshot) -> bool {
     catch_unwind(AssertUnwindSafe(assert)).is_ok()
 }
 
-/// All but Lab 24.2's mutants, which take ten minutes. Of those, one stands for each cause that they
-/// are told, and `replay` sees that every one is caught.
+/// All but Lab 24.2's mutants, which take ten minutes. Of those, one stands for each requirement, and
+/// `replay` sees that every one is caught.
 fn sample() -> Vec<String> {
     let accepted = Store::new(root().join("snapshots")).accepted(&Selection::default()).unwrap();
-    let (mut names, mut causes) = (BTreeSet::new(), BTreeSet::new());
-    for Snapshot { name, body, .. } in accepted {
+    let (mut names, mut requirements) = (BTreeSet::new(), BTreeSet::new());
+    for Snapshot { name, description, .. } in accepted {
         // A whole folder also takes what has no snapshot, as a right solution has not.
         let depth = match &Vec::from_iter(name.split('/'))[..] {
             ["labs", "ch24", "feedback", "mutants", _] => {
-                let cause = body.lines().find(|line| line.starts_with('✗')).unwrap();
-                if !causes.insert(cause.rsplit_once(" (").unwrap().0.to_owned()) {
+                if !requirements.insert(description.split(':').next().unwrap().to_owned()) {
                     continue;
                 }
                 5

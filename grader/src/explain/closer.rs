@@ -3,6 +3,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
+use std::time::Duration;
 
 use contain::MachineFault;
 use cxx::sanitizer::{Finding, Places};
@@ -23,6 +24,8 @@ const MOST_NOTES: usize = 8;
 
 /// Recording whole stacks takes a case this many times as long.
 const FULL_DETAIL_SLOWDOWN: u32 = 5;
+/// It can also hang, where libgcc frees a JIT's unwind tables under the lock that unwinding takes.
+const FULL_DETAIL_PATIENCE: Duration = Duration::from_secs(15);
 
 pub(crate) struct Explainer<'a> {
     pub plan: &'a Plan<'a>,
@@ -149,7 +152,7 @@ impl<'a> Explainer<'a> {
         let runner = self.or_warn(self.workshop.in_full_detail(&mut launch))??;
         let mut case = Case::clone(&attempt.case);
         case.limits.cpu *= FULL_DETAIL_SLOWDOWN;
-        case.limits.wall *= FULL_DETAIL_SLOWDOWN;
+        case.limits.wall = FULL_DETAIL_PATIENCE.min(case.limits.wall * FULL_DETAIL_SLOWDOWN);
         let rig = Rig { lab: self.plan.lab, runner: &*runner, threads: 1 };
         Some(self.or_warn(rig.attempt(&launch, &[Arc::new(case)]))?.pop()?.seen.findings)
     }
