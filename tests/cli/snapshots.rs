@@ -23,7 +23,7 @@ fn insta_accepts(snapshot: &Snapshot) -> bool {
 }
 
 /// All but Lab 24.2's mutants, which take ten minutes. Of those, one stands for each requirement, and
-/// `replay` sees that every one is caught.
+/// `replay` sees that every one is caught. Those of its stretch goals are left to `lab verify`.
 fn sample() -> Vec<String> {
     let accepted = Store::new(root().join("snapshots")).accepted(&Selection::default()).unwrap();
     let (mut names, mut requirements) = (BTreeSet::new(), BTreeSet::new());
@@ -36,7 +36,7 @@ fn sample() -> Vec<String> {
                 }
                 5
             }
-            ["labs", "ch24", "feedback", ..] => 4,
+            ["labs", "ch24", "feedback", ..] => 5,
             ["labs", "ch24", ..] => 3,
             ["labs", ..] => 2,
             _ => 1,
