@@ -77,17 +77,22 @@ impl Pool {
         let lock = || self.idle.lock().unwrap_or_else(PoisonError::into_inner);
         let waited = self.returned.wait_while(lock(), |idle| idle.is_empty());
         let mut place = waited.unwrap_or_else(PoisonError::into_inner).pop().flatten();
-        let warden = place.take().and_then(Warden::if_alive);
-        let result = warden
-            .map_or_else(|| Warden::start_with(&self.course_exe, &self.env), Ok)
-            .and_then(|mut warden| {
-                let done = work(&mut warden)?;
-                place = Some(warden);
-                Ok(done)
-            });
+        let result = self.staff(&mut place).and_then(work);
+        if result.is_err() {
+            place = None;
+        }
         lock().push(place);
         self.returned.notify_one();
         result
+    }
+
+    /// The warden at `place`, who is a new one if need be.
+    fn staff<'a>(&self, place: &'a mut Option<Warden>) -> Result<&'a mut Warden> {
+        place.take_if(Warden::is_spent);
+        match place {
+            Some(warden) => Ok(warden),
+            None => Ok(place.insert(Warden::start_with(&self.course_exe, &self.env)?)),
+        }
     }
 }
 

@@ -20,6 +20,9 @@ use crate::{Job, Outcome, Protections};
 
 const INHERITED: [&str; 2] = [NO_LANDLOCK, "LD_LIBRARY_PATH"];
 
+/// A sanitizer keeps what a warden frees, so each fork has more to copy than the last.
+const JOBS_BEFORE_RETIRING: usize = 64;
+
 /// A process that runs jobs, one at a time. It ends, and they with it, when this is dropped or
 /// the caller dies.
 #[derive(Debug)]
@@ -29,6 +32,7 @@ pub struct Warden {
     /// Only we may list it, so a job reaches its own folder by starting there and no other.
     home: TempDir,
     protections: Option<Protections>,
+    jobs_run: usize,
 }
 
 impl Warden {
@@ -61,7 +65,7 @@ impl Warden {
             .process_group(0)
             .spawn()
             .or_machine(format!("start {}", course_exe.display()))?;
-        Ok(Self { process, socket: BufReader::new(ours), home, protections: None })
+        Ok(Self { process, socket: BufReader::new(ours), home, protections: None, jobs_run: 0 })
     }
 
     pub fn protections(&mut self) -> Result<Protections> {
@@ -72,12 +76,13 @@ impl Warden {
         Ok(*self.protections.insert(protections))
     }
 
-    pub(crate) fn if_alive(mut self) -> Option<Self> {
-        matches!(self.process.try_wait(), Ok(None)).then_some(self)
+    pub(crate) fn is_spent(&mut self) -> bool {
+        self.jobs_run >= JOBS_BEFORE_RETIRING || !matches!(self.process.try_wait(), Ok(None))
     }
 
     /// Runs `job` to its end. An error is never the job's own doing.
     pub fn run(&mut self, job: &Job) -> Result<Outcome> {
+        self.jobs_run += 1;
         let folder = Folder::fill(self.home.path(), job).or_machine("prepare a job's folder")?;
         let Protections { separate_user, landlock, .. } = self.protections()?;
         // Such a user passes through no private folder.
