@@ -106,7 +106,7 @@ impl Args {
         let groups = [
             ("These are hidden", names(&|it| it.is_hidden)),
             ("These are tests, so they stay the lab's and students get them", kept.clone()),
-            ("These were left by a build, and are left out", left_out.clone()),
+            ("These were left by a build or a test, and are left out", left_out.clone()),
         ];
         let standings =
             STANDINGS.map(|(standing, heading)| (heading, names(&|it| it.standing == standing)));

@@ -171,6 +171,20 @@ fn what_an_earlier_build_generated_never_stands_in_for_its_source() {
 }
 
 #[test]
+fn what_an_earlier_test_run_wrote_is_not_handed_out() {
+    let left = ["test/got", "test/Output/a.tmp", "test/Output/renamed.tmp"];
+    let mut files = left.map(|name| (name, "42\n")).to_vec();
+    files.push(("test/wanted", "42\n"));
+    let folder = scripted(&files);
+    let test =
+        "touch src/say.c && ./say | tee test/Output/a.tmp >test/got && cmp test/{got,wanted}";
+    import(&folder, &["--test", test]).run().exits(0).prints("passes 1");
+    folder.course(["start", "say", "mine"]).run().exits(0);
+    assert_eq!(left.map(|name| folder.path(&format!("mine/{name}")).exists()), [false; 3]);
+    assert!(folder.path("mine/test/wanted").exists() && folder.path("mine/src/say.c").exists());
+}
+
+#[test]
 fn a_file_that_cmake_copies_as_it_configures_is_the_students() {
     let folder = Folder::with(&[]);
     let rules = "cmake_minimum_required(VERSION 3.21)\nproject(p NONE)\nenable_testing()\n\

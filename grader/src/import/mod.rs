@@ -53,7 +53,7 @@ pub struct Imported {
     pub passed: usize,
     /// The tests' files that lie among the student's.
     pub kept: Vec<String>,
-    /// What a build had left in the project.
+    /// What a build or a test had left in the project.
     pub left_out: Vec<String>,
 }
 
@@ -174,7 +174,7 @@ impl<'a> Import<'a> {
         starter.retain(|name, _| !plain.products.contains(name));
         files.require_no_copies(starter)?;
         let products = plain.products.iter().filter(|it| lies_in(it, &setup.student));
-        setup.generated = Vec::from_iter(BTreeSet::from_iter(products.cloned()));
+        setup.generated = products.cloned().collect();
         setup.folders = folders(&self.request, files);
         setup.lit_parameters.clone_from(&plain.lit_parameters);
         *seconds = plain.seconds;

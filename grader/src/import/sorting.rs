@@ -21,7 +21,7 @@ pub(super) struct Sorted {
     pub project: Files,
     pub hidden: Files,
     pub reference: Files,
-    /// What a build had left.
+    /// What a build or a test had left.
     pub left_out: Vec<String>,
 }
 

@@ -1,6 +1,6 @@
 //! What runs inside each job: it sets the stage, and has the build or a test runner act on it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -30,8 +30,8 @@ pub struct Plain {
     pub test_sources: Vec<String>,
     /// Those that the project's own rules give lit.
     pub lit_parameters: Vec<String>,
-    /// The files outside `build/` that its build writes.
-    pub products: Vec<String>,
+    /// The files outside `build/` that its build or its tests write.
+    pub products: BTreeSet<String>,
     /// Of the test that took longest.
     pub seconds: f64,
 }
@@ -142,32 +142,49 @@ fn build(stage: &Stage, changes: &[&str], keeps_going: bool) -> io::Result<u8> {
 /// `commands` are tests too.
 fn plain(stage: &mut Stage, original: &Path, commands: &[&str]) -> Result<u8> {
     stage.complete_from(original).or_input(format_args!("read {}", original.display()))?;
-    let build = || Ok((stage.setup().command.is_some() || configure(stage)?) && make(stage, "")?);
+    let build = || {
+        io::Result::Ok((stage.setup().command.is_some() || configure(stage)?) && make(stage, "")?)
+    };
     let (is_built, mut products) = written_by(stage, build)?;
-    if !is_built {
+    if !is_built.or_machine("build the project")? {
         return Ok(1);
     }
     let lit_parameters = runners::lit_parameters(stage);
     stage.orders.setup.lit_parameters.clone_from(&lit_parameters);
-    let (tests, seconds) = runners::run_plainly(stage, commands)?;
+    let (ran, by_tests) = written_by(stage, || runners::run_plainly(stage, commands))?;
+    let (tests, seconds) = ran?;
+    products.extend(left_by_tests(stage, by_tests));
     let test_sources = runners::gtest_sources(stage)?;
     if stage.setup().command.is_some() {
         // `make` has passed over what an earlier build left up to date.
-        if let (true, all) = written_by(stage, || make(stage, "B"))? {
+        if let (Ok(true), all) = written_by(stage, || make(stage, "B"))? {
             products.extend(all);
         }
     }
     answer(&Plain { tests, test_sources, lit_parameters, products, seconds }).map(|()| 0)
 }
 
-/// Whether `build` succeeds, and the files that it writes.
-fn written_by(stage: &Stage, build: impl Fn() -> io::Result<bool>) -> Result<(bool, Vec<String>)> {
+/// What is `written`, and whatever else lit has left in the same `Output/` for tests that are gone.
+fn left_by_tests(stage: &Stage, mut written: BTreeSet<String>) -> BTreeSet<String> {
+    let scratch = written.iter().flat_map(|name| Path::new(name).ancestors());
+    let scratch: BTreeSet<_> = scratch.filter(|folder| folder.ends_with("Output")).collect();
+    let stale = scratch.into_iter().flat_map(|folder| files(&stage.project().join(folder)));
+    let stale: Vec<_> = stale.map(|path| stage.name(&path)).collect();
+    written.extend(stale);
+    // A test may touch a source of the student's, to have it built again.
+    written
+        .retain(|name| !(cxx::sources::is_code(name) && Path::new(STUDENTS).join(name).exists()));
+    written
+}
+
+/// What `work` gives, and the files that it writes.
+fn written_by<T>(stage: &Stage, work: impl FnOnce() -> T) -> Result<(T, BTreeSet<String>)> {
     let before = times(stage);
-    let is_built =
-        stage.let_the_clock_move_on().and_then(|()| build()).or_machine("build the project")?;
+    stage.let_the_clock_move_on().or_machine("write a file")?;
+    let result = work();
     let mut written = times(stage);
     written.retain(|path, time| before.get(path) != Some(time) && !path.starts_with(stage.build()));
-    Ok((is_built, written.keys().map(|path| stage.name(path)).collect()))
+    Ok((result, written.keys().map(|path| stage.name(path)).collect()))
 }
 
 fn configure(stage: &Stage) -> io::Result<bool> {
