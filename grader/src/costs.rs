@@ -112,7 +112,7 @@ impl Grader<'_> {
             return Ok(stored.parse().ok());
         }
         let succeeds = |ran: &contain::Outcome| ran.end == contain::End::Exited(0);
-        let ran = runner.run_or_retry(&self.lab.format.job(&reference.launch, case), &succeeds)?;
+        let ran = runner.run_or_retry(&self.lab.format.job(reference, case), &succeeds)?;
         let ran = self.lab.format.observe(case, ran)?;
         if !succeeds(&ran) {
             return Ok(None);

@@ -8,6 +8,7 @@ use support::{Problem, Result};
 
 use crate::case::Attempt;
 use crate::explain::{Explainer, Lookout, diagnose};
+use crate::format::Rehearsal;
 use crate::manifest::Part;
 use crate::plan::Plan;
 use crate::report::{Goal, Report};
@@ -86,9 +87,12 @@ impl<'a> Grader<'a> {
             Err(rejection) => return Ok(Err(rejection)),
         };
         let launch = self.lab.format.launch(builder.compiler(), &path)?;
-        let launch = self.lab.format.try_out(launch, builder, &self.settings().exe)?;
-        let launch = self.lab.format.rehearse(launch, builder, &sources, self.settings().hidden)?;
-        Ok(Ok(Artifact { path, launch, sources, warnings }))
+        let mut artifact = Artifact { sources, warnings, ..Artifact::bare(path, launch) };
+        let Settings { exe, hidden, .. } = self.settings();
+        self.lab
+            .format
+            .rehearse(&mut artifact, Rehearsal { builder, exe, with_hidden: *hidden })?;
+        Ok(Ok(artifact))
     }
 
     /// Runs, judges and explains the selected cases.
@@ -113,7 +117,7 @@ impl<'a> Grader<'a> {
             self.settings().purpose == Purpose::Practice && cases.len() >= Lookout::FEWEST_CASES;
         let lookout = is_awaited.then(|| Lookout::new(plan, self.workshop.builder.cache()));
         let ranks = lookout.as_ref().map(|it| it.ranks(&cases)).unwrap_or_default();
-        let jobs = self.rig().jobs(&artifact.launch, &cases);
+        let jobs = self.rig().jobs(artifact, &cases);
         let mut attempts = self.rig().attempt_as(&jobs, &cases, &ranks, &|attempt| {
             if let Some(lookout) = &lookout {
                 lookout.see(attempt, observer);
@@ -132,15 +136,15 @@ impl<'a> Grader<'a> {
     /// Tries the first case of each bonus requirement, and the rest if that passes. One that fails
     /// with a brief hint was not attempted, and is left out.
     pub fn goals(&self, built: &Result<Artifact, Rejection>) -> Result<Vec<Goal>, MachineFault> {
-        let Ok(Artifact { launch, .. }) = built else { return Ok(Vec::new()) };
+        let Ok(artifact) = built else { return Ok(Vec::new()) };
         let mut attempts = Vec::new();
         for goal in self.bonus.rubric.requirements {
             let mut cases = self.bonus.selected(&Selection::all(Part::Bonus));
             cases.retain(|case| case.requirements().contains(&goal.id));
             let (first, rest) = cases.split_at(cases.len().min(1));
-            let mut tried = self.rig().attempt(launch, first)?;
+            let mut tried = self.rig().attempt(artifact, first)?;
             if !tried.iter().any(Attempt::failed) {
-                tried.extend(self.rig().attempt(launch, rest)?);
+                tried.extend(self.rig().attempt(artifact, rest)?);
             }
             attempts.extend(tried);
         }

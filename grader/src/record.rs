@@ -22,7 +22,7 @@ pub fn transcripts(grader: &Grader<'_>, part: Part) -> Result<BTreeMap<String, S
     let mut transcripts = BTreeMap::new();
     for row in plan.rows.iter().filter(|row| row.test.needs_transcript()) {
         let mut transcript = Transcript::default();
-        for attempt in grader.rig().attempt(&reference.launch, &row.cases)? {
+        for attempt in grader.rig().attempt(&reference, &row.cases)? {
             add(&mut transcript, &attempt).map_err(|how| {
                 let (id, command) = (&attempt.case.id, attempt.case.command());
                 Problem::input(format!("in {id}, the reference solution {how}"))

@@ -1,6 +1,6 @@
 //! The result of grading one submission. Every output format renders this and nothing else.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use contain::Protections;
 use serde::{Deserialize, Serialize};
@@ -198,9 +198,9 @@ impl Report {
 
     /// Those of them that cost points.
     pub fn costly_failures(&self) -> impl Iterator<Item = &TestResult> {
-        let has_points =
-            |id: &String| self.requirements.iter().any(|it| it.id == *id && it.max_score > 0);
-        self.failed_tests().filter(move |test| test.requirements.iter().any(has_points))
+        let valuable = self.requirements.iter().filter(|it| it.max_score > 0);
+        let valuable: BTreeSet<_> = valuable.map(|it| &it.id).collect();
+        self.failed_tests().filter(move |it| it.requirements.iter().any(|id| valuable.contains(id)))
     }
 
     /// Each case of which something could not be judged, with its test and the reason.

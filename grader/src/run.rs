@@ -4,12 +4,12 @@ use std::sync::Arc;
 
 use contain::{Job, MachineFault, Outcome, Runner};
 
-use crate::Lab;
 use crate::case::{Attempt, Case};
 use crate::check::Judgement;
 use crate::observation::Observation;
 use crate::schedule::Schedule;
 use crate::workshop::Workshop;
+use crate::{Artifact, Lab};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Rig<'a> {
@@ -23,17 +23,17 @@ impl<'a> Rig<'a> {
         Self { lab, runner: workshop.builder.runner(), threads: workshop.settings.jobs }
     }
 
-    /// Runs and judges `cases` on what `launch` starts.
+    /// Runs and judges `cases` on what is `built`.
     pub(crate) fn attempt<'c>(
         self,
-        launch: &Job,
+        built: &Artifact,
         cases: &[Arc<Case<'c>>],
     ) -> Result<Vec<Attempt<'c>>, MachineFault> {
-        self.attempt_as(&self.jobs(launch, cases), cases, &[], &|_| ())
+        self.attempt_as(&self.jobs(built, cases), cases, &[], &|_| ())
     }
 
-    pub(crate) fn jobs(self, launch: &Job, cases: &[Arc<Case<'_>>]) -> Vec<Job> {
-        cases.iter().map(|case| self.lab.format.job(launch, case)).collect()
+    pub(crate) fn jobs(self, built: &Artifact, cases: &[Arc<Case<'_>>]) -> Vec<Job> {
+        cases.iter().map(|case| self.lab.format.job(built, case)).collect()
     }
 
     /// Runs `jobs`, those of the lowest `ranks` first, and judges each as its case.

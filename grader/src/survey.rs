@@ -121,7 +121,7 @@ pub fn run(grader: &Grader<'_>, mutants: Vec<Mutant>, done: impl Fn() + Sync) ->
 fn fate(grader: &Grader<'_>, submission: &Submission) -> Result<Fate> {
     let Ok(artifact) = grader.build(submission, &drop)? else { return Ok(Fate::Unbuilt) };
     for cases in grader.plan(Part::Score).selected(&Selection::default()).chunks(CASES_AT_A_TIME) {
-        let attempts = grader.rig().attempt(&artifact.launch, cases)?;
+        let attempts = grader.rig().attempt(&artifact, cases)?;
         if attempts.iter().any(Attempt::failed) {
             let mut causes = grader.report(Part::Score, &attempts)?.causes;
             return Ok(Fate::Caught { cause: causes.remove(0).label });

@@ -118,11 +118,11 @@ impl<'a> Explainer<'a> {
         &self,
         attempt: &Attempt<'a>,
     ) -> impl Fn(Arc<Case<'a>>) -> Option<Attempt<'a>> + use<'a> {
-        let (hints, launch) = (self.plan.rubric.hints, &self.artifact.launch);
+        let (hints, artifact) = (self.plan.rubric.hints, self.artifact);
         let (label, _) = diagnose::name(hints, attempt);
         let rig = Rig::new(self.plan.lab, self.workshop);
         move |case| {
-            let other = rig.attempt(launch, &[case]).ok()?.pop();
+            let other = rig.attempt(artifact, &[case]).ok()?.pop();
             other.filter(|it| it.failed() && diagnose::name(hints, it).0 == label)
         }
     }
@@ -148,13 +148,13 @@ impl<'a> Explainer<'a> {
         if !self.could_say_more(attempt) {
             return None;
         }
-        let mut launch = self.artifact.launch.clone();
-        let runner = self.or_warn(self.workshop.in_full_detail(&mut launch))??;
+        let mut artifact = self.artifact.clone();
+        let runner = self.or_warn(self.workshop.in_full_detail(&mut artifact.launch))??;
         let mut case = Case::clone(&attempt.case);
         case.limits.cpu *= FULL_DETAIL_SLOWDOWN;
         case.limits.wall = FULL_DETAIL_PATIENCE.min(case.limits.wall * FULL_DETAIL_SLOWDOWN);
         let rig = Rig { lab: self.plan.lab, runner: &*runner, threads: 1 };
-        Some(self.or_warn(rig.attempt(&launch, &[Arc::new(case)]))?.pop()?.seen.findings)
+        Some(self.or_warn(rig.attempt(&artifact, &[Arc::new(case)]))?.pop()?.seen.findings)
     }
 
     /// What was seen at run time comes first, and then results that were ignored.

@@ -8,11 +8,11 @@ use cxx::sanitizer::Detail;
 use cxx::{Builder, Built, Compiler, Made, Observer};
 use support::{Problem, Result};
 
-use super::seam::{Format, Product};
+use super::seam::{Format, Product, Rehearsal};
 use crate::hosting::{CANNOT_LOAD, PROBE, RESTART, host_arguments};
 use crate::manifest::{Limits, Manifest, Mistakes, Recipe};
 use crate::observation::LIBRARY;
-use crate::{Code, Files, Layout};
+use crate::{Artifact, Code, Files, Layout};
 
 /// A load that takes longer may be waiting for the loader's own lock.
 const PATIENCE: Duration = Duration::from_secs(1);
@@ -70,15 +70,16 @@ impl Format for Harness {
         })
     }
 
-    fn try_out(&self, mut launch: Job, builder: &Builder, exe: &Path) -> Result<Job, MachineFault> {
+    fn rehearse(&self, built: &mut Artifact, rehearsal: Rehearsal<'_>) -> Result<(), MachineFault> {
+        let (launch, Rehearsal { builder, exe, .. }) = (&mut built.launch, rehearsal);
         let probe = |launch: &Job| {
             let mut job = launch.clone();
             job.args.push(PROBE.into());
             (job.limits.cpu, job.limits.wall) = (PATIENCE, PATIENCE);
             builder.runner().run_or_retry(&job, &|_| true)
         };
-        if probe(&launch)?.end == End::Exited(0) {
-            return Ok(launch);
+        if probe(launch)?.end == End::Exited(0) {
+            return Ok(());
         }
         launch.inputs.push(Input::lent(HOST, exe));
         launch.env.push((RESTART.into(), format!("./{HOST}")));
@@ -88,14 +89,14 @@ impl Format for Harness {
             // They read their own process's maps.
             launch.readable.push("/proc".into());
         }
-        let said = String::from_utf8_lossy(&probe(&launch)?.stderr).into_owned();
+        let said = String::from_utf8_lossy(&probe(launch)?.stderr).into_owned();
         let is_the_loaders =
             |it: &&str| it.contains(CANNOT_LOAD) || it.contains("error while loading");
         match said.lines().find(is_the_loaders) {
             Some(why) => Err(Problem::machine(why.trim_start_matches("error: "))
                 .help("run `course doctor`")
                 .into()),
-            None => Ok(launch),
+            None => Ok(()),
         }
     }
 }

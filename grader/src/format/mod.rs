@@ -11,8 +11,8 @@ use std::sync::Arc;
 use self::harness::Harness;
 use self::plugin::Plugin;
 use self::program::Executable;
-pub(crate) use self::project::{HIDDEN, OwnProject, PROJECT, UNFIT_FOR_HIDDEN, script};
-pub(crate) use self::seam::Format;
+pub(crate) use self::project::{HIDDEN, OwnProject, PROJECT, UNFIT_FOR_HIDDEN, owners, script};
+pub(crate) use self::seam::{Format, Rehearsal};
 use crate::manifest::Manifest;
 use crate::{Code, Files};
 

@@ -11,7 +11,7 @@ use super::seam::{Format, Product};
 use crate::case::Case;
 use crate::manifest::{Build, Limits, Manifest, Mistakes, Precompile, Recipe};
 use crate::observation::LIBRARY;
-use crate::{Files, Layout};
+use crate::{Artifact, Files, Layout};
 
 /// What a pass is likely to include, the slowest to compile first.
 const HEADERS: [&str; 3] =
@@ -72,8 +72,8 @@ impl Format for Plugin {
         Ok(job)
     }
 
-    fn job(&self, launch: &Job, case: &Case<'_>) -> Job {
-        let mut job = case.job_from(launch);
+    fn job(&self, built: &Artifact, case: &Case<'_>) -> Job {
+        let mut job = case.job_from(&built.launch);
         job.args.extend(case.words().split_off(1));
         job
     }

@@ -15,7 +15,7 @@ use crate::check::EarlierStages;
 use crate::hosting::host_arguments;
 use crate::manifest::{Command, Limits, Manifest, Mistakes, Recipe};
 use crate::pipeline::{self, Stage};
-use crate::{Files, Layout};
+use crate::{Artifact, Files, Layout};
 
 #[derive(Debug)]
 pub(super) struct Executable {
@@ -87,8 +87,8 @@ impl Format for Executable {
         Ok(job)
     }
 
-    fn job(&self, launch: &Job, case: &Case<'_>) -> Job {
-        let (mut job, mut words) = (case.job_from(launch), case.words());
+    fn job(&self, built: &Artifact, case: &Case<'_>) -> Job {
+        let (mut job, mut words) = (case.job_from(&built.launch), case.words());
         if self.names.contains(&words[0]) && !words.iter().any(|it| Command::is_operator(it)) {
             let program = Program::Executable(format!("./{}", words.remove(0)).into());
             return Job { program, args: words, ..job };

@@ -8,17 +8,16 @@ use std::path::Path;
 use std::sync::Arc;
 
 use contain::{End, Input, Job, Limits, MachineFault, Outcome, Signal};
-use cxx::{Builder, Built, Compiler, Made, Observer};
+use cxx::{Builder, Built, Compiler, Made, Observer, Rejection};
 use suite::{ARCHIVE, KNOWN, Project, Setup, Tools, Verdict};
-use support::cache::Key;
 use support::{Context, Result, parallel};
 
-use super::seam::{Format, Product};
+use super::seam::{Format, Product, Rehearsal};
 use crate::case::Case;
 use crate::check::RunnersVerdict;
 use crate::hosting::host_arguments;
 use crate::manifest::{Expect, Manifest, Mistakes, Recipe, Test};
-use crate::{Files, Layout};
+use crate::{Artifact, Files, Layout};
 
 /// The folder of a lab that holds its project, without the student's files.
 pub(crate) const PROJECT: &str = "project";
@@ -28,9 +27,6 @@ pub(crate) const HIDDEN: &str = "hidden";
 
 /// The symptom of every hidden test when that build fails.
 pub(crate) const UNFIT_FOR_HIDDEN: &str = "the code does not build with the hidden tests";
-
-/// The names of a launch's inputs that only some cases get start so.
-const FOR_SOME: &str = "for/";
 
 #[derive(Debug)]
 pub(crate) struct OwnProject {
@@ -54,15 +50,13 @@ impl OwnProject {
         let cases =
             manifest.all_tests().flat_map(|test| test.cases.iter().map(|it| (test.hidden, it)));
         let commands: BTreeSet<_> = cases.map(|(hidden, it)| (hidden, it.run.words(&[]))).collect();
-        let scripts = |hidden: bool| -> BTreeSet<&String> {
-            commands.iter().filter(|it| it.0 == hidden).filter_map(|it| script(&it.1)).collect()
+        let scripts = |hidden: bool| -> BTreeSet<&str> {
+            let own = commands.iter().filter(|it| it.0 == hidden);
+            own.filter_map(|it| script(&it.1)).map(String::as_str).collect()
         };
         let (secret, visible) = (scripts(true), scripts(false));
-        // With what it would call `%s.expected`.
         let is_misplaced = |name: &String, _: &mut Vec<u8>| {
-            let is_of =
-                |script: &&String| name == *script || name.starts_with(&format!("{script}."));
-            secret.iter().any(is_of) && !visible.contains(name)
+            owners(name).any(|script| secret.contains(script)) && !visible.contains(&**name)
         };
         let misplaced: Files = open.extract_if(.., is_misplaced).collect();
         let hidden = misplaced.and(files.below(HIDDEN));
@@ -103,7 +97,7 @@ impl OwnProject {
         builder: &Builder,
         launch: &Job,
         hidden: bool,
-    ) -> Result<Vec<Input>, MachineFault> {
+    ) -> Result<Vec<(String, Input)>, MachineFault> {
         let own = self.commands.iter().filter(|it| it.0 == hidden).map(|(_, words)| &words[..]);
         let cases =
             own.filter(|words| words.len() == 3 && ["ctest", "gtest"].contains(&&*words[0]));
@@ -199,62 +193,42 @@ impl Format for OwnProject {
         Ok(self.project(compiler, false)?.job(path))
     }
 
-    fn rehearse(
-        &self,
-        mut launch: Job,
-        builder: &Builder,
-        files: &Files,
-        with_hidden: bool,
-    ) -> Result<Job, MachineFault> {
-        let mut inputs = self.known(builder, &launch, false)?;
-        let hidden =
-            Vec::from_iter(self.commands.iter().filter(|(hidden, _)| *hidden && with_hidden));
-        if !hidden.is_empty() {
-            let project = self.project(builder.compiler(), true)?;
-            match project.build(builder, files, &drop)? {
-                Ok(Built { path, .. }) => {
-                    inputs.extend(self.known(builder, &project.job(&path), true)?);
-                    inputs.push(Input::lent(&format!("{FOR_SOME}{ARCHIVE}"), path));
-                }
-                Err(rejection) => {
-                    let verdict = Verdict::failed(
-                        UNFIT_FOR_HIDDEN,
-                        "RUN: the build",
-                        "success",
-                        &rejection.errors,
-                    );
-                    for (_, words) in hidden {
-                        inputs.push(known_input(true, words, &verdict)?);
-                    }
+    fn rehearse(&self, built: &mut Artifact, rehearsal: Rehearsal<'_>) -> Result<(), MachineFault> {
+        let Rehearsal { builder, with_hidden, .. } = rehearsal;
+        built.extras.extend(self.known(builder, &built.launch, false)?);
+        let hidden = Vec::from_iter(self.commands.iter().filter(|(is_hidden, _)| *is_hidden));
+        if hidden.is_empty() || !with_hidden {
+            return Ok(());
+        }
+        let project = self.project(builder.compiler(), true)?;
+        match project.build(builder, &built.sources, &drop)? {
+            Ok(Built { path, .. }) => {
+                built.extras.extend(self.known(builder, &project.job(&path), true)?);
+                built.extras.insert(HIDDEN.into(), Input::lent(ARCHIVE, path));
+            }
+            Err(Rejection { errors, .. }) => {
+                let unfit = Verdict::failed(UNFIT_FOR_HIDDEN, "RUN: the build", "success", &errors);
+                for (_, words) in hidden {
+                    built.extras.extend([known_input(true, words, &unfit)?]);
                 }
             }
         }
-        launch.inputs.extend(inputs);
-        Ok(launch)
+        Ok(())
     }
 
-    fn job(&self, launch: &Job, case: &Case<'_>) -> Job {
-        let (mut job, is_hidden) = (case.job_from(launch), case.test.hidden);
+    fn job(&self, built: &Artifact, case: &Case<'_>) -> Job {
+        let (mut job, is_hidden) = (case.job_from(&built.launch), case.test.hidden);
         job.args.extend(case.words());
-        let for_some: Vec<_> =
-            job.inputs.extract_if(.., |it| it.name.starts_with(FOR_SOME)).collect();
-        let find = |name: &str, new_name: &str| {
-            let input = for_some.iter().find(|it| it.name == name)?;
-            Some(Input { name: new_name.into(), ..input.clone() })
-        };
-        let known = find(&known_name(is_hidden, &case.words()), KNOWN);
-        if is_hidden {
-            let archive = find(&format!("{FOR_SOME}{ARCHIVE}"), ARCHIVE);
-            if archive.is_some() || known.is_some() {
-                job.inputs.retain(|input| input.name != ARCHIVE);
-                job.inputs.extend(archive);
-            } else {
-                // A replay has only the one build.
-                let given = self.hidden.clone().inside(suite::GIVEN).into_iter();
-                job.inputs.extend(given.map(|(name, content)| Input::bytes(&name, content)));
-            }
+        let known = built.extras.get(&known_key(is_hidden, &case.words()));
+        if is_hidden && built.extras.is_empty() {
+            // A replay has only the one build.
+            let given = self.hidden.clone().inside(suite::GIVEN).into_iter();
+            job.inputs.extend(given.map(|(name, content)| Input::bytes(&name, content)));
+        } else if is_hidden {
+            job.inputs.retain(|input| input.name != ARCHIVE);
+            job.inputs.extend(built.extras.get(HIDDEN).cloned());
         }
-        job.inputs.extend(known);
+        job.inputs.extend(known.cloned());
         suite::allow_for_unpacking(&mut job);
         job
     }
@@ -279,13 +253,16 @@ pub(crate) fn script(command: &[String]) -> Option<&String> {
     command.get(1).filter(|_| command[0] == "lit")
 }
 
-fn known_name(hidden: bool, command: &[String]) -> String {
-    format!("{FOR_SOME}{hidden}/{}", Key::default().all(command))
+/// The file `name`, and those that it may belong to, as `a.ll.expected` does to `a.ll`.
+pub(crate) fn owners(name: &str) -> impl Iterator<Item = &str> {
+    name.match_indices('.').map(|(at, _)| &name[..at]).chain([name])
 }
 
-fn known_input(hidden: bool, command: &[String], verdict: &Verdict) -> Result<Input> {
-    Ok(Input::bytes(
-        &known_name(hidden, command),
-        serde_json::to_vec(verdict).or_machine("write JSON")?,
-    ))
+fn known_key(hidden: bool, command: &[String]) -> String {
+    format!("{hidden} {command:?}")
+}
+
+fn known_input(hidden: bool, command: &[String], verdict: &Verdict) -> Result<(String, Input)> {
+    let verdict = serde_json::to_vec(verdict).or_machine("write JSON")?;
+    Ok((known_key(hidden, command), Input::bytes(KNOWN, verdict)))
 }

@@ -10,7 +10,7 @@ use support::Result;
 use crate::case::Case;
 use crate::manifest::{Build, Mistakes, Recipe, Test};
 use crate::observation::LIBRARY;
-use crate::{Files, Layout};
+use crate::{Artifact, Files, Layout};
 
 /// How a submission is built, and how a case is run on it.
 pub(crate) trait Format: Debug + Send + Sync {
@@ -52,24 +52,13 @@ pub(crate) trait Format: Debug + Send + Sync {
     /// What the job of each case starts as, for the product at `path`.
     fn launch(&self, compiler: &Compiler, path: &Path) -> Result<Job>;
 
-    /// Tries `launch` out, and returns what is to take its place. `course` is at `exe`.
-    fn try_out(&self, launch: Job, _builder: &Builder, _exe: &Path) -> Result<Job, MachineFault> {
-        Ok(launch)
+    /// Adds to `built` whatever else its cases need, that is found by trying it out.
+    fn rehearse(&self, _built: &mut Artifact, _: Rehearsal<'_>) -> Result<(), MachineFault> {
+        Ok(())
     }
 
-    /// Adds to `launch` whatever else its cases need, that is built from `files` or found by running them.
-    fn rehearse(
-        &self,
-        launch: Job,
-        _: &Builder,
-        _files: &Files,
-        _with_hidden: bool,
-    ) -> Result<Job, MachineFault> {
-        Ok(launch)
-    }
-
-    fn job(&self, launch: &Job, case: &Case<'_>) -> Job {
-        let mut job = case.job_from(launch);
+    fn job(&self, built: &Artifact, case: &Case<'_>) -> Job {
+        let mut job = case.job_from(&built.launch);
         job.args.extend(case.words());
         job
     }
@@ -78,6 +67,14 @@ pub(crate) trait Format: Debug + Send + Sync {
     fn observe(&self, _case: &Case<'_>, ran: Outcome) -> Result<Outcome, MachineFault> {
         Ok(ran)
     }
+}
+
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Rehearsal<'a> {
+    pub builder: &'a Builder,
+    /// Where `course` is.
+    pub exe: &'a Path,
+    pub with_hidden: bool,
 }
 
 /// What a build makes.

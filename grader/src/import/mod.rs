@@ -18,7 +18,7 @@ use crate::format::{OwnProject, script};
 use crate::layout::{is_build_file, lies_in};
 use crate::manifest::{each_match, with_stem};
 use crate::report::Status;
-use crate::{Files, Grader, Lab, Part, Selection, Settings, Submission};
+use crate::{Artifact, Files, Grader, Lab, Part, Selection, Settings, Submission};
 
 /// What an instructor says of a project. Paths are from its folder.
 #[derive(Debug)]
@@ -119,7 +119,7 @@ impl<'a> Import<'a> {
         })?;
         tell("Running its tests");
         let cases = grader.plan(Part::Score).selected(&Selection::default());
-        let ours = grader.rig().attempt(&built.launch, &cases)?;
+        let ours = grader.rig().attempt(&built, &cases)?;
         tell("Running them with no student code");
         let given_away = self.given_away(&grader)?;
         for ((entry, plain), ours) in self.draft.tests.iter_mut().zip(&verdicts).zip(&ours) {
@@ -216,7 +216,8 @@ impl<'a> Import<'a> {
         nothings.dedup();
         for files in nothings {
             let Ok(built) = project.attempt(&grader.workshop.builder, &files)? else { continue };
-            let attempts = grader.rig().attempt(&project.job(&built.path), &cases)?;
+            let launch = project.job(&built.path);
+            let attempts = grader.rig().attempt(&Artifact::bare(built.path, launch), &cases)?;
             let passed = attempts.iter().filter(|it| it.status() == Status::Passed);
             names.extend(passed.map(|it| it.case.test.name.clone()));
         }

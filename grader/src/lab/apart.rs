@@ -1,15 +1,15 @@
 //! Makes sure that a project's hidden tests lie apart from what students get.
 
-use std::collections::BTreeSet;
-use std::path::Path;
+use std::collections::{BTreeMap, BTreeSet};
 
+use aho_corasick::AhoCorasick;
 use cxx::sources::{is_code, join};
-use support::{Problem, Result, text};
+use support::{Context, Problem, Result, text};
 
 use super::shipped::reading_files;
-use crate::format::{HIDDEN, OwnProject, PROJECT, script};
+use crate::format::{HIDDEN, OwnProject, PROJECT, owners, script};
 use crate::layout::is_build_file;
-use crate::{Grader, Lab, Part, Settings};
+use crate::{Files, Grader, Lab, Part, Settings};
 
 /// Whether none of its hidden tests has been moved, so that any file of its project may show one.
 pub fn hides_tests_in_project(lab: &Lab) -> bool {
@@ -24,14 +24,14 @@ pub fn require_hidden_apart(lab: &Lab, settings: Settings) -> Result<()> {
     let Some(format) = OwnProject::of(&lab.manifest, lab.files()) else { return Ok(()) };
     let (project, open) = (lab.files().below(PROJECT), lab.format.surroundings());
     let mut exposed: BTreeSet<_> = project.keys().filter(|it| !open.contains_key(*it)).collect();
-    let forgotten = forgotten(lab);
+    let (forgotten, has_moved_none) = (forgotten(lab)?, hides_tests_in_project(lab));
     exposed.extend(&forgotten);
     let mut registered = Vec::new();
     for test in lab.manifest.all_tests().filter(|test| test.hidden) {
         for command in test.cases.iter().map(|it| it.run.words(&[])) {
             if command[0] == "sh" {
                 // Nothing lists such a test, so only its files can be apart.
-                if hides_tests_in_project(lab) {
+                if has_moved_none {
                     exposed.insert(&test.name);
                 }
             } else if script(&command).is_none_or(|file| file.starts_with("build/")) {
@@ -48,7 +48,10 @@ pub fn require_hidden_apart(lab: &Lab, settings: Settings) -> Result<()> {
             Problem::input(format!("{PROJECT}/ does not build without {HIDDEN}/:\n{rejection}"))
         })?;
         let listed = open.list(builder, &built.path)?;
-        let overlaps = |it: &[String]| listed.iter().any(|test| test.command.starts_with(it));
+        let listed = BTreeSet::from_iter(listed.into_iter().map(|test| test.command));
+        let overlaps = |command: &Vec<String>| {
+            listed.range::<Vec<_>, _>(command..).next().is_some_and(|it| it.starts_with(command))
+        };
         exposed.extend(registered.iter().filter(|(_, it)| overlaps(it)).map(|(name, _)| *name));
     }
     if exposed.is_empty() {
@@ -67,8 +70,8 @@ pub fn require_hidden_apart(lab: &Lab, settings: Settings) -> Result<()> {
 }
 
 /// The data files and folders in the project that a hidden test names, and nothing that students get.
-fn forgotten(lab: &Lab) -> Vec<String> {
-    let (mut named, mut visible) = (BTreeSet::new(), Vec::new());
+fn forgotten(lab: &Lab) -> Result<BTreeSet<String>> {
+    let (mut named, mut visible) = (BTreeSet::new(), BTreeSet::new());
     for test in lab.manifest.all_tests() {
         for command in test.cases.iter().map(|it| it.run.words(&[])) {
             if !test.hidden {
@@ -88,18 +91,42 @@ fn forgotten(lab: &Lab) -> Vec<String> {
         let paths = paths.flat_map(|it| [join(folder, it), join("", it)]);
         named.extend(paths.filter(|it| project.contains_key(it)));
     }
+    named.retain(|path| is_data(&project, path) && !owners(path).any(|it| visible.contains(it)));
 
-    let is_data = |path: &String| {
-        let own = Vec::from_iter(project.keys().filter(|it| Path::new(it).starts_with(path)));
-        !own.is_empty() && !own.iter().any(|it| is_code(it) || is_build_file(it))
-    };
-    let open = reading_files(lab);
-    let is_public = |path: &String| {
-        let name = path.rsplit('/').next().unwrap_or(path);
-        visible.iter().any(|it| it.contains(path) || path.starts_with(&format!("{it}.")))
-            || open.keys().any(|it| it != path && open.text(it).is_some_and(|it| it.contains(name)))
-    };
-    named.into_iter().filter(|it| is_data(it) && !is_public(it)).collect()
+    let paths = Vec::from_iter(named.clone());
+    let finder = AhoCorasick::new(&paths).or_machine("search the tests")?;
+    for found in visible.iter().flat_map(|word| finder.find_overlapping_iter(word)) {
+        named.remove(&paths[found.pattern()]);
+    }
+    let open = reading_files(lab).decoded();
+    let mentions = mentions(&open, named.iter().map(|path| base_name(path).into()).collect())?;
+    let is_public = |path: &str| mentions[base_name(path)].iter().any(|file| *file != path);
+    named.retain(|path| !is_public(path));
+    Ok(named)
+}
+
+/// Whether `path` is a file or a folder of `project`, with no code in it and no build file.
+fn is_data(project: &Files, path: &str) -> bool {
+    let folder = format!("{path}/");
+    let below = project.range(folder.clone()..).take_while(|it| it.0.starts_with(&folder));
+    let mut files = below.chain(project.get_key_value(path)).peekable();
+    files.peek().is_some() && !files.any(|(name, _)| is_code(name) || is_build_file(name))
+}
+
+/// For each of `names`, those of `files` that have it.
+fn mentions(files: &Files, names: BTreeSet<String>) -> Result<BTreeMap<String, Vec<&str>>> {
+    let finder = AhoCorasick::new(&names).or_machine("search the project")?;
+    let mut mentions = vec![Vec::new(); names.len()];
+    for (file, content) in files.iter() {
+        for found in finder.find_overlapping_iter(content) {
+            mentions[found.pattern()].push(file.as_str());
+        }
+    }
+    Ok(names.into_iter().zip(mentions).collect())
+}
+
+fn base_name(path: &str) -> &str {
+    path.rsplit('/').next().unwrap_or(path)
 }
 
 /// All that may be a path in the shell command `line`. A pattern stands for its folder.

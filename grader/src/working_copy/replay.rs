@@ -10,10 +10,10 @@ use contain::{Content, Job, Program};
 use cxx::sanitizer::{self, Detail};
 use support::{Context, Problem, Result, text};
 
-use crate::Lab;
 use crate::case::Case;
 use crate::manifest::Part;
 use crate::plan::Plan;
+use crate::{Artifact, Lab};
 
 const STDIN: &str = "stdin.txt";
 
@@ -46,7 +46,8 @@ impl Replay<'_> {
             };
             compiler.sanitizers.clone().ok_or_else(not_asked)?.or_machine("use the sanitizers")?;
         }
-        let job = format.job(&format.launch(&compiler, self.product)?, &case);
+        let built = Artifact::bare(self.product.into(), format.launch(&compiler, self.product)?);
+        let job = format.job(&built, &case);
         let folder = self.product.with_file_name("case");
         let mut command = in_the_open(job, &folder).or_machine("set up the case")?;
         if format.product().is_library() {
