@@ -231,7 +231,7 @@ impl Args {
     }
 
     fn require_isolation(&self, grader: &Grader<'_>) -> Result<()> {
-        let protections = grader.protections()?;
+        let protections = grader.protections();
         if protections.isolates_files() || self.unconfined {
             return Ok(());
         }

@@ -3,6 +3,7 @@
 use std::io::IsTerminal;
 use std::sync::{Mutex, PoisonError};
 
+use cxx::Progress;
 use grader::{Event, Report};
 use support::progress::{self, ProgressBar};
 use support::style::{ERROR, FAINT, NOTE};
@@ -26,11 +27,13 @@ impl Screen {
     pub(crate) fn show(&self, event: Event) {
         let spinner = &self.spinner;
         match event {
-            Event::Compiling if spinner.message() == "Testing" => spinner.set_message("Compiling"),
-            Event::Precompiling => {
+            Event::Building(Progress::Compiling) if spinner.message() == "Testing" => {
+                spinner.set_message("Compiling")
+            }
+            Event::Building(Progress::Precompiling) => {
                 spinner.set_message("Precompiling LLVM's headers, which happens once");
             }
-            Event::FirstErrors(errors) => {
+            Event::Building(Progress::FirstErrors(errors)) => {
                 // Only where the report will follow on the same screen, and can then leave them out.
                 if self.is_text && std::io::stdout().is_terminal() && !spinner.is_hidden() {
                     self.tell(&printable(&errors));
@@ -50,7 +53,7 @@ impl Screen {
                     "{ERROR}first failure so far:{ERROR:#} {cause} {FAINT}({case}){FAINT:#}\n"
                 ));
             }
-            Event::Compiling | Event::FirstFailure { .. } => {}
+            Event::Building(_) | Event::FirstFailure { .. } => {}
         }
     }
 

@@ -49,8 +49,8 @@ impl<'a> Grader<'a> {
         Some(Problem { cause, ..why })
     }
 
-    pub fn protections(&self) -> Result<Protections> {
-        self.workshop.protections()
+    pub fn protections(&self) -> Protections {
+        self.workshop.protections
     }
 
     /// Changes with the lab, the seed, this program or the toolchain.
@@ -77,10 +77,8 @@ impl<'a> Grader<'a> {
     pub fn build(&self, submission: &Submission, observer: &Observer<'_>) -> Made<Artifact> {
         let (builder, sources) = (&self.workshop.builder, submission.files().clone());
         let built = self.lab.format.build(builder, &sources, &|progress| match progress {
-            Progress::Compiling => observer(Event::Compiling),
-            Progress::Precompiling => observer(Event::Precompiling),
-            Progress::FirstErrors(errors) => observer(Event::FirstErrors(errors)),
             Progress::Setback(why) => (self.settings().warn)(&format!("building is slower: {why}")),
+            other => observer(Event::Building(other)),
         });
         let Built { path, warnings } = match built? {
             Ok(built) => built,
@@ -109,7 +107,7 @@ impl<'a> Grader<'a> {
             Err(rejection) => {
                 let ids = cases.iter().map(|case| case.id.clone()).collect();
                 let causes = vec![diagnose::rejection(plan.rubric.hints, rejection, ids)];
-                return Ok(verdicts::report(plan, None, causes, self.protections()?));
+                return Ok(verdicts::report(plan, None, causes, self.protections()));
             }
         };
 
@@ -130,7 +128,7 @@ impl<'a> Grader<'a> {
 
         let explainer = Explainer { plan, workshop: &self.workshop, artifact };
         let (causes, notes) = explainer.explain(&mut attempts);
-        Ok(Report { notes, ..verdicts::report(plan, Some(&attempts), causes, self.protections()?) })
+        Ok(Report { notes, ..verdicts::report(plan, Some(&attempts), causes, self.protections()) })
     }
 
     /// Tries the first case of each bonus requirement, and the rest if that passes. One that fails
@@ -150,7 +148,7 @@ impl<'a> Grader<'a> {
         }
         let hints = self.bonus.rubric.hints;
         let is_brief = |label: &String| hints.iter().any(|hint| hint.brief && hint.cause == *label);
-        let mut goals = self.report(Part::Bonus, &attempts)?.goals;
+        let mut goals = self.report(Part::Bonus, &attempts).goals;
         goals.retain(|goal| !goal.cause.as_ref().is_some_and(is_brief));
         Ok(goals)
     }
@@ -181,7 +179,7 @@ impl<'a> Grader<'a> {
             cases.iter().map(|it| Job { args: it.words().split_off(1), ..it.job_from(&launch) });
         let on_done = &|_: &Attempt<'_>| observer(Event::Ran { of: cases.len() });
         let attempts = self.rig().attempt_as(&Vec::from_iter(jobs), &cases, &[], on_done)?;
-        Ok(self.report(selection.part, &attempts)?)
+        Ok(self.report(selection.part, &attempts))
     }
 
     pub(crate) fn plan(&self, part: Part) -> &Plan<'a> {
@@ -196,12 +194,8 @@ impl<'a> Grader<'a> {
     }
 
     /// With causes that no further run has explained.
-    pub(crate) fn report(
-        &self,
-        part: Part,
-        attempts: &[Attempt<'_>],
-    ) -> Result<Report, MachineFault> {
-        let (plan, protections) = (self.plan(part), self.protections()?);
-        Ok(verdicts::report(plan, Some(attempts), diagnose::causes(plan, attempts), protections))
+    pub(crate) fn report(&self, part: Part, attempts: &[Attempt<'_>]) -> Report {
+        let plan = self.plan(part);
+        verdicts::report(plan, Some(attempts), diagnose::causes(plan, attempts), self.protections())
     }
 }

@@ -18,45 +18,26 @@ pub enum Recall {
     Renew,
 }
 
-#[derive(Debug, Clone)]
+#[derive(Debug)]
 pub(crate) struct Memory {
-    cache: Cache,
-    /// Of all that a job meets besides its own inputs.
-    surroundings: Key,
-    recall: Recall,
+    pub runner: Arc<dyn Runner>,
+    pub cache: Cache,
+    pub surroundings: Key,
+    pub recall: Recall,
 }
 
-#[derive(Debug)]
-struct Remembering {
-    memory: Memory,
-    runner: Arc<dyn Runner>,
+/// Of all that a job meets besides its own inputs. `exe` hosts it, under `protections`.
+pub(crate) fn surroundings(compiler: &Compiler, exe: &Path, protections: Protections) -> Key {
+    let maps = fs::read_to_string("/proc/self/maps").unwrap_or_default();
+    let mapped = maps.lines().filter_map(|line| Some(&line[line.find('/')?..]));
+    let mut loaded: Vec<_> = mapped.filter(|path| path.contains(".so")).map(Path::new).collect();
+    loaded.sort();
+    loaded.extend(compiler.active_sanitizers().map(cxx::sanitizer::Sanitizers::runtime));
+    let start = compiler.key.clone().with(protections.to_string()).stamp(exe);
+    loaded.into_iter().fold(start, Key::stamp)
 }
 
 impl Memory {
-    /// `exe` hosts the jobs, under `protections`.
-    pub(crate) fn new(
-        cache: Cache,
-        recall: Recall,
-        compiler: &Compiler,
-        exe: &Path,
-        protections: Protections,
-    ) -> Self {
-        let maps = fs::read_to_string("/proc/self/maps").unwrap_or_default();
-        let mapped = maps.lines().filter_map(|line| Some(&line[line.find('/')?..]));
-        let mut loaded: Vec<_> =
-            mapped.filter(|path| path.contains(".so")).map(Path::new).collect();
-        loaded.sort();
-        loaded.extend(compiler.active_sanitizers().map(cxx::sanitizer::Sanitizers::runtime));
-        let start = compiler.key.clone().with(protections.to_string()).stamp(exe);
-        Self { cache, surroundings: loaded.into_iter().fold(start, Key::stamp), recall }
-    }
-
-    pub(crate) fn around(&self, runner: Arc<dyn Runner>) -> Arc<dyn Runner> {
-        Arc::new(Remembering { memory: self.clone(), runner })
-    }
-}
-
-impl Remembering {
     fn recall_or(
         &self,
         manner: &str,
@@ -67,7 +48,7 @@ impl Remembering {
         if !job.outputs.is_empty() {
             return run();
         }
-        let Memory { cache, surroundings, recall } = &self.memory;
+        let Self { cache, surroundings, recall, .. } = self;
         let key = key(surroundings.clone().with(manner), job);
         if *recall == Recall::Reuse
             && let Some(stored) = cache.get(&key).and_then(|path| fs::read(path).ok())
@@ -87,7 +68,7 @@ impl Remembering {
     }
 }
 
-impl Runner for Remembering {
+impl Runner for Memory {
     fn run(&self, job: &Job) -> Result<Outcome, MachineFault> {
         self.recall_or("among others", job, || self.runner.run(job))
     }
@@ -125,9 +106,9 @@ mod tests {
 
     impl Runner for Scripted {
         fn run(&self, _: &Job) -> Result<Outcome, MachineFault> {
-            let (end, time) = (self.0.lock().unwrap().pop().unwrap(), Duration::ZERO);
+            let (end, wall) = (self.0.lock().unwrap().pop().unwrap(), Duration::ZERO);
             let (stdout, stderr, report) = Default::default();
-            Ok(Outcome { end, stdout, stderr, report, cpu: time, wall: time })
+            Ok(Outcome { end, stdout, stderr, report, wall })
         }
 
         fn run_alone(&self, job: &Job) -> Result<Outcome, MachineFault> {
@@ -143,10 +124,10 @@ mod tests {
     fn a_time_out_is_forgotten_and_what_follows_is_kept() {
         let folder = tempfile::tempdir().unwrap();
         let cache = Cache::at(folder.path()).unwrap();
-        let memory = Memory { cache, surroundings: Key::default(), recall: Recall::Reuse };
         let (stall, success) = (End::Exceeded(Limit::Wall), End::Exited(0));
-        let runner = memory.around(Arc::new(Scripted(vec![success, stall].into())));
+        let runner = Arc::new(Scripted(vec![success, stall].into()));
+        let memory = Memory { runner, cache, surroundings: Key::default(), recall: Recall::Reuse };
         let job = Job::new(Program::Course, crate::manifest::Limits::default().into());
-        assert_eq!([(); 3].map(|()| runner.run(&job).unwrap().end), [stall, success, success]);
+        assert_eq!([(); 3].map(|()| memory.run(&job).unwrap().end), [stall, success, success]);
     }
 }

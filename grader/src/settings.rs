@@ -47,20 +47,11 @@ pub enum Purpose {
 }
 
 /// What happens on the way to a report.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug)]
 pub enum Event {
-    Compiling,
-    /// A header is being precompiled, which is slow and happens once.
-    Precompiling,
-    /// A file did not compile through a precompiled header. A plain compile will decide.
-    FirstErrors(String),
-    Ran {
-        of: usize,
-    },
-    FirstFailure {
-        cause: String,
-        case: String,
-    },
+    Building(cxx::Progress),
+    Ran { of: usize },
+    FirstFailure { cause: String, case: String },
 }
 
 pub type Observer<'a> = dyn Fn(Event) + Sync + 'a;

@@ -123,7 +123,7 @@ fn fate(grader: &Grader<'_>, submission: &Submission) -> Result<Fate> {
     for cases in grader.plan(Part::Score).selected(&Selection::default()).chunks(CASES_AT_A_TIME) {
         let attempts = grader.rig().attempt(&artifact, cases)?;
         if attempts.iter().any(Attempt::failed) {
-            let mut causes = grader.report(Part::Score, &attempts)?.causes;
+            let mut causes = grader.report(Part::Score, &attempts).causes;
             return Ok(Fate::Caught { cause: causes.remove(0).label });
         }
     }

@@ -4,19 +4,18 @@ use std::sync::Arc;
 
 use contain::{Job, MachineFault, Pool, Protections, Runner};
 use cxx::sanitizer::Detail;
-use cxx::{Builder, Manner};
+use cxx::{Builder, Compiler, Manner};
 use support::cache::Cache;
 use support::{Problem, Result};
 
-use crate::memory::Memory;
+use crate::memory::{self, Memory};
 use crate::{Lab, Purpose, Settings};
 
 #[derive(Debug)]
 pub(crate) struct Workshop {
     pub settings: Settings,
     pub builder: Builder,
-    pool: Arc<Pool>,
-    memory: Option<Memory>,
+    pub protections: Protections,
 }
 
 impl Workshop {
@@ -34,24 +33,14 @@ impl Workshop {
             compiler.sanitizers = Some(Err(problem));
             pool = Pool::start(exe, *jobs, Vec::new())?;
         }
-        let memory = match purpose {
-            Purpose::Proof(recall) => {
-                Some(Memory::new(cache.clone(), *recall, &compiler, exe, pool.protections()?))
-            }
-            _ => None,
-        };
         let manner = Manner {
             confirms_errors: *purpose != Purpose::Survey,
             is_for_debugging: *purpose == Purpose::Practice,
         };
-        let pool = Arc::new(pool);
-        let runner = remembering(memory.as_ref(), pool.clone());
+        let protections = pool.protections()?;
+        let runner = runner(pool, &settings, &compiler, &cache)?;
         let builder = Builder::new(lab.beside_submissions(), compiler, manner, cache, runner);
-        Ok(Self { settings, builder, pool, memory })
-    }
-
-    pub(crate) fn protections(&self) -> Result<Protections> {
-        self.pool.protections()
+        Ok(Self { settings, builder, protections })
     }
 
     /// A runner whose sanitizers record whole stacks, if the lab has any. So will those of a
@@ -64,15 +53,19 @@ impl Workshop {
         let environment = sanitizers.environment(Detail::Full, None);
         launch.env.extend_from_slice(&environment);
         let pool = Pool::start(&self.settings.exe, 1, environment)?;
-        Ok(Some(remembering(self.memory.as_ref(), Arc::new(pool))))
+        Ok(Some(runner(pool, &self.settings, self.builder.compiler(), self.builder.cache())?))
     }
 }
 
-fn remembering(memory: Option<&Memory>, pool: Arc<Pool>) -> Arc<dyn Runner> {
-    match memory {
-        Some(memory) => memory.around(pool),
-        None => pool,
-    }
+fn runner(
+    pool: Pool,
+    settings: &Settings,
+    compiler: &Compiler,
+    cache: &Cache,
+) -> Result<Arc<dyn Runner>> {
+    let Purpose::Proof(recall) = settings.purpose else { return Ok(Arc::new(pool)) };
+    let surroundings = memory::surroundings(compiler, &settings.exe, pool.protections()?);
+    Ok(Arc::new(Memory { runner: Arc::new(pool), cache: cache.clone(), surroundings, recall }))
 }
 
 impl Drop for Workshop {

@@ -128,11 +128,6 @@ impl Cache {
         Ok(Ok(path))
     }
 
-    /// Records a fact about `key` that [`Self::get`] will find.
-    pub fn mark(&self, key: &Key) -> Result<()> {
-        self.put(key, "")
-    }
-
     /// Makes `text` the entry for `key`, unless it has one.
     pub fn put(&self, key: &Key, text: &str) -> Result<()> {
         let write = |draft: &Path| fs::write(draft, text).or_machine("write to the cache").map(Ok);
@@ -231,8 +226,8 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let cache = Cache::at(folder.path()).unwrap();
         let [old, new] = ["old", "new"].map(|name| Key::default().with(name));
-        cache.mark(&new).unwrap();
-        cache.mark(&old).unwrap();
+        cache.put(&new, "").unwrap();
+        cache.put(&old, "").unwrap();
         for path in [cache.path(&old), cache.path(&old).with_extension("seal")] {
             File::open(path).unwrap().set_modified(SystemTime::now() - 2 * KEEP).unwrap();
         }

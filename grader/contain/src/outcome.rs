@@ -15,7 +15,6 @@ pub struct Outcome {
     pub stderr: Vec<u8>,
     /// What the job wrote to descriptor 3.
     pub report: Vec<u8>,
-    pub cpu: Duration,
     pub wall: Duration,
 }
 

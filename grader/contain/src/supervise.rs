@@ -57,7 +57,7 @@ impl Supervisor<'_> {
         let exceeded = stopped_for.or(flooded).or_else(|| meter.exceeded(usage));
         let end = exceeded.map_or_else(|| status.into(), End::Exceeded);
         let lengths = streams.each_ref().map(|stream| stream.bytes().len());
-        Ok(Ok((Summary { end, cpu: usage.cpu, wall, lengths }, streams)))
+        Ok(Ok((Summary { end, wall, lengths }, streams)))
     }
 
     /// Returns when the job's first process ends, or with the limit that the job has passed.

@@ -117,8 +117,7 @@ impl Warden {
         let mut streams = summary.lengths.map(|length| vec![0; length]);
         streams.iter_mut().try_for_each(|stream| self.socket.read_exact(stream))?;
         let [stdout, stderr, report] = streams;
-        let wire::Summary { end, cpu, wall, .. } = summary;
-        Ok(Ok(Outcome { end, stdout, stderr, report, cpu, wall }))
+        Ok(Ok(Outcome { end: summary.end, stdout, stderr, report, wall: summary.wall }))
     }
 }
 

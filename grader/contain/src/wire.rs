@@ -39,7 +39,6 @@ pub(crate) type Reply = Result<Summary, String>;
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct Summary {
     pub end: End,
-    pub cpu: Duration,
     pub wall: Duration,
     /// Of stdout, stderr and the report.
     pub lengths: [usize; 3],

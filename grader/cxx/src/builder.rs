@@ -38,7 +38,24 @@ pub struct Built {
     pub warnings: Vec<String>,
 }
 
-/// Of what is not the student's.
+/// What is linked with a submission, and how.
+struct Ours {
+    sources: Tree,
+    visibility: Visibility,
+    link_flags: Vec<String>,
+}
+
+impl Ours {
+    fn add(&mut self, sources: [(&str, &str); 2], link_flag: &str) {
+        self.sources.extend(sources.map(|(name, source)| (name.into(), source.into())));
+        self.link_flags.push(link_flag.into());
+    }
+
+    fn compiled(&self) -> impl Iterator<Item = &String> {
+        self.sources.keys().filter(|name| is_source(name))
+    }
+}
+
 #[derive(Clone, Copy)]
 enum Visibility {
     /// A JIT finds nothing of it by searching the process.
@@ -108,41 +125,33 @@ impl Builder {
         visibility: Visibility,
         observer: &Observer<'_>,
     ) -> Made<Built> {
-        let mut ours = self.harness.clone();
-        let mut link_flags = self.compiler().library_flags();
-        if self.compiler().active_sanitizers().is_some() {
-            let checks = instrument::CHECKS.into_iter().chain(instrument::LEAKS);
-            ours.extend(checks.map(|(name, source)| (name.into(), source.into())));
-            link_flags.extend(
-                [instrument::CHECKS_LINK_FLAG, instrument::LEAKS_LINK_FLAG].map(Into::into),
-            );
+        let mut ours = Ours {
+            sources: self.harness.clone(),
+            visibility,
+            link_flags: self.compiler().library_flags(),
+        };
+        let is_sanitized = self.compiler().active_sanitizers().is_some();
+        if is_sanitized {
+            ours.add(instrument::CHECKS, instrument::CHECKS_LINK_FLAG);
+            ours.add(instrument::LEAKS, instrument::LEAKS_LINK_FLAG);
         }
-        let library = self.link(
-            &self.shortcuts,
-            submission,
-            (&ours, visibility),
-            link_flags.clone(),
-            observer,
-        )?;
-        if library.is_err() && self.compiler().active_sanitizers().is_some() {
-            let checks = ours.keys().filter(|name| name.starts_with("checks/") && is_source(name));
-            let checks =
-                checks.map(|name| Ok((name.clone(), self.our_object(name, &ours, visibility)?)));
-            let link = Invocation::link(checks.collect::<Result<_, MachineFault>>()?, link_flags);
+        let library = self.link(&self.shortcuts, submission, &ours, observer)?;
+        if library.is_err() && is_sanitized {
             // Otherwise the linker would refuse every submission for them.
-            self.invoker.make_ours("the checks", &link)?;
+            ours.sources.retain(|name, _| name.starts_with("checks/"));
+            self.link_alone("the checks", &ours)?;
         }
         Ok(library)
     }
 
     /// The sources below `src/` in `submission`, which have a `main` of their own.
     pub fn program(&self, submission: &Tree, observer: &Observer<'_>) -> Made<Built> {
-        let (mut ours, mut link_flags) = (Tree::new(), self.compiler().program_flags());
+        let link_flags = self.compiler().program_flags();
+        let mut ours = Ours { sources: Tree::new(), visibility: Visibility::Hidden, link_flags };
         if self.compiler().active_sanitizers().is_some() {
-            ours.extend(instrument::LEAKS.map(|(name, source)| (name.into(), source.into())));
-            link_flags.push(instrument::LEAKS_LINK_FLAG.into());
+            ours.add(instrument::LEAKS, instrument::LEAKS_LINK_FLAG);
         }
-        self.link(&self.shortcuts, submission, (&ours, Visibility::Hidden), link_flags, observer)
+        self.link(&self.shortcuts, submission, &ours, observer)
     }
 
     /// The object that another build system would make of `source` with `flags`, and the warnings.
@@ -168,22 +177,20 @@ impl Builder {
         &self,
         shortcuts: &Precompiler,
         submission: &Tree,
-        (ours, visibility): (&Tree, Visibility),
-        link_flags: Vec<String>,
+        ours: &Ours,
         observer: &Observer<'_>,
     ) -> Made<Built> {
         let own = submission
             .keys()
             .filter(|name| name.starts_with("src/") && self.compiler().compiles(name));
-        let sources: Vec<_> = own.chain(ours.keys().filter(|name| is_source(name))).collect();
+        let sources: Vec<_> = own.chain(ours.compiled()).collect();
         // The runner bounds the work. A thread that waits for a header leaves its turn to another.
-        let objects =
-            parallel::map(sources.len(), &sources, |source| match ours.contains_key(*source) {
-                true => {
-                    self.our_object(source, ours, visibility).map(|path| Ok(Object::plain(path)))
-                }
-                false => shortcuts.student_object(source, submission, observer),
-            });
+        let objects = parallel::map(sources.len(), &sources, |source| {
+            if ours.sources.contains_key(*source) {
+                return Ok(Ok(Object::plain(self.our_object(source, ours)?)));
+            }
+            shortcuts.student_object(source, submission, observer)
+        });
         // A fault anywhere outweighs a rejection, which it may have caused.
         let objects = objects.into_iter().collect::<Result<Vec<_>, _>>()?;
         let objects: Vec<Object> = match objects.into_iter().collect() {
@@ -195,7 +202,7 @@ impl Builder {
         let is_quick = !templates.is_empty();
         let templates = (1..).map(|number| format!("templates{number}")).zip(templates);
         let objects = sources.into_iter().cloned().zip(objects.into_iter().map(|it| it.path));
-        let link = Invocation::link(objects.chain(templates).collect(), link_flags.clone());
+        let link = Invocation::link(objects.chain(templates).collect(), ours.link_flags.clone());
         match self.invoker.make(&link)? {
             // It may be a template that was left out, which only a plain build can tell.
             Err(rejection)
@@ -203,7 +210,7 @@ impl Builder {
             {
                 observer(Progress::FirstErrors(rejection.to_string()));
                 let plain = Precompiler::new(self.invoker.clone(), Vec::new(), shortcuts.manner);
-                self.link(&plain, submission, (ours, visibility), link_flags, observer)
+                self.link(&plain, submission, ours, observer)
             }
             linked => Ok(linked.map(|path| Built { path, warnings })),
         }
@@ -227,18 +234,12 @@ impl Builder {
 
     /// Without an entry, every submission would fail every case.
     fn require_entry(&self) -> Result<(), MachineFault> {
-        let harness = &self.harness;
-        let sources = harness.keys().filter(|name| is_source(name));
-        let objects = sources.map(|source| {
-            Ok((source.clone(), self.our_object(source, harness, Visibility::Hidden)?))
-        });
         // Stripped, so that the only names left in it are those that it exports or imports.
         let flags = [self.compiler().executable_flags(), vec!["-shared".into(), "-s".into()]];
-        let objects = objects.collect::<Result<Vec<_>, MachineFault>>()?;
-        if !objects.is_empty() {
-            let alone = self
-                .invoker
-                .make_ours("the harness", &Invocation::link(objects, flags.concat()))?;
+        let (sources, link_flags) = (self.harness.clone(), flags.concat());
+        let harness = Ours { sources, visibility: Visibility::Hidden, link_flags };
+        if harness.compiled().next().is_some() {
+            let alone = self.link_alone("the harness", &harness)?;
             let alone = std::fs::read(alone).or_machine("read the cache")?;
             if memmem::find(&alone, format!("\0{ENTRY_PREFIX}").as_bytes()).is_some() {
                 return Ok(());
@@ -250,13 +251,16 @@ impl Builder {
         ))
     }
 
-    fn our_object(
-        &self,
-        source: &str,
-        ours: &Tree,
-        visibility: Visibility,
-    ) -> Result<PathBuf, MachineFault> {
-        let flag = match visibility {
+    fn link_alone(&self, name: &str, ours: &Ours) -> Result<PathBuf, MachineFault> {
+        let mut objects = Vec::new();
+        for source in ours.compiled() {
+            objects.push((source.clone(), self.our_object(source, ours)?));
+        }
+        self.invoker.make_ours(name, &Invocation::link(objects, ours.link_flags.clone()))
+    }
+
+    fn our_object(&self, source: &str, ours: &Ours) -> Result<PathBuf, MachineFault> {
+        let flag = match ours.visibility {
             Visibility::Hidden => "-fvisibility=hidden",
             Visibility::Default => "-fvisibility=default",
         };
@@ -266,7 +270,7 @@ impl Builder {
             arguments.extend(["-std=c++17", "-fno-exceptions"]);
         }
         let folder = source.split_inclusive('/').next().unwrap_or_default();
-        let mut files = ours.clone();
+        let mut files = ours.sources.clone();
         files.retain(|name, _| name.starts_with(folder));
         self.invoker.make_ours(source, &self.invoker.compilation(&arguments, files))
     }

@@ -81,16 +81,6 @@ impl Invoker {
         })
     }
 
-    /// Otherwise the linker would refuse every submission for it.
-    pub(crate) fn links_alone(
-        &self,
-        source: &str,
-        object: PathBuf,
-        flags: Vec<String>,
-    ) -> Result<(), MachineFault> {
-        self.make_ours(source, &Invocation::link(vec![(source.into(), object)], flags)).map(drop)
-    }
-
     /// Returns what the compiler said as it made `output`.
     pub(crate) fn invoke(&self, invocation: &Invocation, output: &Path) -> Made<Vec<u8>> {
         let job = self.job(invocation, output);

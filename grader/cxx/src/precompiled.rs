@@ -86,7 +86,9 @@ impl Precompiler {
             };
             for_next_time.map(parallel::join);
             if made.is_ok() {
-                unproven.iter().try_for_each(|(_, proof)| self.invoker.cache.mark(proof))?;
+                for (_, proof) in &unproven {
+                    self.invoker.cache.put(proof, "")?;
+                }
             }
             Ok(made)
         })
@@ -195,11 +197,10 @@ impl Precompiler {
             Tree::from([(TEMPLATES.into(), definitions.into())]),
         );
         let templates = self.invoker.make(&header.before(compilation))?.map_err(Problem::input)?;
-        self.invoker.links_alone(
-            WARM_UP,
-            templates.clone(),
-            self.invoker.compiler.library_flags(),
-        )?;
+        // Otherwise the linker would refuse every submission for it.
+        let alone = vec![(WARM_UP.into(), templates.clone())];
+        let link = Invocation::link(alone, self.invoker.compiler.library_flags());
+        self.invoker.make_ours(WARM_UP, &link)?;
         Ok(Precompiled { templates: Some(templates), ..header })
     }
 

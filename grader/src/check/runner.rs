@@ -25,7 +25,7 @@ impl Check for RunnersVerdict {
             expected,
             actual: Some(actual),
         };
-        Ok(match Verdict::of_report(&seen.report) {
+        Ok(match suite::answer_in(&seen.report) {
             Some(Verdict::Passed) => Judgement::PASSED,
             Some(Verdict::Skipped) if self.is_skip_free => Judgement::SKIPPED,
             Some(Verdict::Skipped) => Judgement {

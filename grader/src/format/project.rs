@@ -220,13 +220,14 @@ impl Format for OwnProject {
         let (mut job, is_hidden) = (case.job_from(&built.launch), case.test.hidden);
         job.args.extend(case.words());
         let known = built.extras.get(&known_key(is_hidden, &case.words()));
-        if is_hidden && built.extras.is_empty() {
+        let archive = built.extras.get(HIDDEN);
+        if is_hidden && archive.is_none() && known.is_none() {
             // A replay has only the one build.
             let given = self.hidden.clone().inside(suite::GIVEN).into_iter();
             job.inputs.extend(given.map(|(name, content)| Input::bytes(&name, content)));
         } else if is_hidden {
             job.inputs.retain(|input| input.name != ARCHIVE);
-            job.inputs.extend(built.extras.get(HIDDEN).cloned());
+            job.inputs.extend(archive.cloned());
         }
         job.inputs.extend(known.cloned());
         suite::allow_for_unpacking(&mut job);
@@ -238,7 +239,7 @@ impl Format for OwnProject {
         let is_reported = match case.transformation {
             Some(_) => cxx::sanitizer::ends_a_report(&ran.stderr),
             None => {
-                matches!(Verdict::of_report(&ran.report), Some(Verdict::Failed(it)) if it.is_reported)
+                matches!(suite::answer_in(&ran.report), Some(Verdict::Failed(it)) if it.is_reported)
             }
         };
         if is_reported {

@@ -79,7 +79,7 @@ impl Runner for Fake {
         };
         *self.spent.lock().unwrap() += wall;
         let (stdout, stderr, report) = Default::default();
-        Ok(Outcome { end, stdout, stderr, report, cpu: wall, wall })
+        Ok(Outcome { end, stdout, stderr, report, wall })
     }
 
     fn run_alone(&self, job: &Job) -> Result<Outcome, MachineFault> {

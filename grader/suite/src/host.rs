@@ -14,7 +14,7 @@ use crate::plugins;
 use crate::runners::{self, Listed};
 use crate::setup::Orders;
 use crate::stage::{GIVEN, OBJECTS, OUTPUT, STAGED, STUDENTS, Stage, files};
-use crate::verdict::Verdict;
+use crate::verdict::{Verdict, answer_in};
 
 /// Set where a person watches, who then gets all that the test printed.
 pub const IN_THE_OPEN: &str = "COURSE_IN_THE_OPEN";
@@ -38,7 +38,7 @@ pub struct Plain {
 
 /// Returns the exit status.
 pub fn serve(archive: &Path, command: &[String]) -> Result<u8> {
-    let known = fs::read(KNOWN).ok().and_then(|it| Verdict::of_report(&it));
+    let known = fs::read(KNOWN).ok().and_then(|it| answer_in(&it));
     if known == Some(Verdict::Passed) || (known.is_some() && !archive.exists()) {
         report(STAGED)?;
         return conclude(&known.unwrap_or(Verdict::Passed));

@@ -22,7 +22,7 @@ pub use runners::{Listed, REPEATS_ITS_CHECKS, RUNNERS, is_lit_configuration};
 pub use setup::Setup;
 pub use stage::{ARCHIVE, GIVEN};
 pub use tools::{Tools, file_check};
-pub use verdict::{Failure, Verdict};
+pub use verdict::{Failure, Verdict, answer_in};
 
 /// The name under which a host is asked for [`serve`].
 pub const CODE: &str = "cmake";

@@ -8,7 +8,6 @@ use contain::{
     Content, End, Input, Isolation, Job, Limit, Limits, MachineFault, Outcome, Output, Program,
 };
 use cxx::{Builder, Built, Compiler, Made, Observer, Progress, Rejection, Tree};
-use serde::de::DeserializeOwned;
 use support::cache::Key;
 use support::{Context, Problem, Result};
 
@@ -18,7 +17,7 @@ use crate::runners::Listed;
 use crate::setup::{Orders, Setup};
 use crate::stage::{self, ARCHIVE, GIVEN, OBJECTS, OUTPUT, STAGED, STUDENTS};
 use crate::tools::Tools;
-use crate::verdict::Verdict;
+use crate::verdict::{Verdict, answer_in};
 
 const LIMITS: Limits = Limits {
     cpu: Duration::from_mins(15),
@@ -111,7 +110,7 @@ impl Project {
         );
         job.inputs.extend(inside(GIVEN, &self.files).chain(inside(STUDENTS, reference)));
         let outcome = builder.runner().run(&job)?;
-        answer(&outcome).ok_or_else(|| {
+        answer_in(&outcome.report).ok_or_else(|| {
             let said = String::from_utf8_lossy(&outcome.stderr);
             match outcome.end {
                 End::Exited(1) => Problem::input(format!(
@@ -209,7 +208,7 @@ impl Project {
         let mut job = self.job(archive);
         job.args.push("list".into());
         let outcome = builder.runner().run(&job)?;
-        answer(&outcome)
+        answer_in(&outcome.report)
             .ok_or_else(|| unlisted(outcome.end, &String::from_utf8_lossy(&outcome.stderr)))
     }
 
@@ -227,7 +226,7 @@ impl Project {
         };
         let outcome = builder.runner().run_or_retry(&job, &is_final)?;
         Self::check_staging(&outcome)?;
-        Ok(answer(&outcome).unwrap_or_default())
+        Ok(answer_in(&outcome.report).unwrap_or_default())
     }
 
     /// Whether the job failed before the student's code had any part in it.
@@ -270,11 +269,6 @@ fn inside(folder: &str, files: &Tree) -> impl Iterator<Item = Input> {
     files.iter().map(move |(name, content)| Input::bytes(&format!("{folder}/{name}"), &content[..]))
 }
 
-fn answer<T: DeserializeOwned>(outcome: &Outcome) -> Option<T> {
-    serde_json::from_slice(outcome.report.trim_ascii_end().rsplit(|byte| *byte == b'\n').next()?)
-        .ok()
-}
-
 fn unlisted(end: End, said: &str) -> Problem {
     Problem::input(format!("cannot list the tests, since the job {end}: {}", said.trim()))
 }
@@ -313,7 +307,6 @@ fn a_time_out_is_the_students_only_once_the_project_is_unpacked() {
         stdout: Vec::new(),
         stderr: Vec::new(),
         report: report.into(),
-        cpu: Duration::ZERO,
         wall: Duration::ZERO,
     };
     assert_eq!(

@@ -1,5 +1,6 @@
 //! How a test went.
 
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use support::text::clip;
 
@@ -27,11 +28,6 @@ impl Verdict {
         let [symptom, action, expected, actual] =
             [symptom, action, expected, actual].map(|it| clip(it.trim()));
         Self::Failed(Failure { symptom, action, expected, actual, is_reported: false })
-    }
-
-    /// The last line of a job's report.
-    pub fn of_report(report: &[u8]) -> Option<Self> {
-        serde_json::from_slice(report.trim_ascii_end().rsplit(|byte| *byte == b'\n').next()?).ok()
     }
 
     /// Of several results, the one with the least stands for them all.
@@ -69,4 +65,9 @@ impl Ran {
         );
         Self { verdict, whole: why.into(), gist: why.into() }
     }
+}
+
+/// What a job answers, which is the last line of its `report`.
+pub fn answer_in<T: DeserializeOwned>(report: &[u8]) -> Option<T> {
+    serde_json::from_slice(report.trim_ascii_end().rsplit(|byte| *byte == b'\n').next()?).ok()
 }
