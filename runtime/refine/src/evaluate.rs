@@ -2,7 +2,7 @@
 
 use crate::code::Program;
 use crate::narrate;
-use crate::run::{Log, Path, Run, Stop, Trace};
+use crate::run::{Log, Path, Role, Run, Stop, Trace};
 use crate::value::{Lane, Scalar, State, mask, signed};
 use crate::world::World;
 
@@ -76,7 +76,7 @@ fn make_calls(
         if world.input.arguments.len() != body.parameter_lanes().count() {
             return Evaluation::Unknown;
         }
-        match Run::alone(trace, &mut world, path).start(body, most_steps) {
+        match Run::new(trace, &mut world, Role::Alone(path)).start(body, most_steps) {
             Ok(()) => {
                 result = body.result.lanes.first().copied().zip(trace.values.first().copied());
             }

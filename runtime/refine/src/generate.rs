@@ -1,8 +1,8 @@
 //! Random functions, of the kinds of instruction that courses meet.
 
-use std::fmt::Write;
-
 use support::dice::Dice;
+
+use crate::listing::ARITHMETIC;
 
 /// What a module needs besides its generated functions. `@cells` is there for pointers to lead to.
 pub const PRELUDE: &str = include_str!("prelude.ll");
@@ -11,23 +11,6 @@ const INTEGERS: [&str; 9] = ["i32", "i32", "i32", "i64", "i64", "i8", "i16", "i5
 const STORED: [&str; 6] = ["i32", "i32", "i64", "i8", "i16", "double"];
 const VECTOR: &str = "<4 x i8>";
 const NUMBERS: [i64; 16] = [0, 1, 1, 2, 3, 4, 7, 8, 15, 16, -1, -2, 100, 127, -128, 1 << 31];
-
-/// Each has the flags that it may take.
-const ARITHMETIC: [(&str, &[&str]); 13] = [
-    ("add", &["nsw", "nuw"]),
-    ("sub", &["nsw", "nuw"]),
-    ("mul", &["nsw", "nuw"]),
-    ("shl", &["nsw", "nuw"]),
-    ("lshr", &["exact"]),
-    ("ashr", &["exact"]),
-    ("udiv", &["exact"]),
-    ("sdiv", &["exact"]),
-    ("urem", &[]),
-    ("srem", &[]),
-    ("and", &[]),
-    ("or", &["disjoint"]),
-    ("xor", &[]),
-];
 
 /// `i64 @name(i64 %a, i64 %b, ptr %p, ptr %q)`, where each pointer wants 32 aligned bytes. Only
 /// if `is_open` does it call declared functions. It may well be undefined on some inputs.
@@ -70,7 +53,7 @@ struct Writer<'d> {
 
 impl Writer<'_> {
     fn line(&mut self, line: &str) {
-        writeln!(self.text, "  {line}").expect("a string has room");
+        self.text += &format!("  {line}\n");
     }
 
     fn name(&mut self, stem: &str) -> String {
@@ -92,8 +75,9 @@ impl Writer<'_> {
         std::mem::replace(&mut self.block, next.into())
     }
 
+    /// They are drawn from the last to the first, which fixes what each seed gives.
     fn flag(&mut self, flags: &[&str]) -> String {
-        let flag = self.dice.choose(flags).filter(|_| self.dice.chance(12));
+        let flag = self.dice.choose(flags.iter().rev()).filter(|_| self.dice.chance(12));
         flag.map(|flag| format!(" {flag}")).unwrap_or_default()
     }
 
@@ -108,7 +92,7 @@ impl Writer<'_> {
             "float" | "double" => format!("sitofp i16 {}", self.value("i16")),
             "i128" => format!("{} i64 {}", self.dice.pick(&["sext", "zext"]), self.value("i64")),
             VECTOR => format!("bitcast i32 {}", self.value("i32")),
-            _ => format!("trunc{} i64 {}", self.flag(&["nsw", "nuw"]), self.value("i64")),
+            _ => format!("trunc{} i64 {}", self.flag(&["nuw", "nsw"]), self.value("i64")),
         };
         self.define(ty, &format!("{operation} to {ty}"))
     }
@@ -164,7 +148,7 @@ impl Writer<'_> {
     fn floating_point(&mut self) {
         let ty = self.dice.pick(&["double", "double", "float"]);
         let opcode = self.dice.pick(&["fadd", "fsub", "fmul", "fdiv"]);
-        let (flag, a, b) = (self.flag(&["nsz", "nnan", "ninf"]), self.value(ty), self.operand(ty));
+        let (flag, a, b) = (self.flag(&["ninf", "nnan", "nsz"]), self.value(ty), self.operand(ty));
         let result = self.define(ty, &format!("{opcode}{flag} {ty} {a}, {b}"));
         self.define("i32", &format!("call i32 @llvm.fptosi.sat({ty} {result})"));
     }

@@ -1,5 +1,23 @@
 //! Picks apart IR as LLVM prints it. Printing instructions one by one would take quadratic time.
 
+/// The instructions on two integers, each with the flags that it may have, in the order printed.
+/// Seeds draw from this, so it never changes.
+pub const ARITHMETIC: [(&str, &[&str]); 13] = [
+    ("add", &["nuw", "nsw"]),
+    ("sub", &["nuw", "nsw"]),
+    ("mul", &["nuw", "nsw"]),
+    ("shl", &["nuw", "nsw"]),
+    ("lshr", &["exact"]),
+    ("ashr", &["exact"]),
+    ("udiv", &["exact"]),
+    ("sdiv", &["exact"]),
+    ("urem", &[]),
+    ("srem", &[]),
+    ("and", &[]),
+    ("or", &["disjoint"]),
+    ("xor", &[]),
+];
+
 /// The definitions in a module, in order, each from `define` to its closing brace.
 pub fn definitions(module: &str) -> impl Iterator<Item = &str> {
     module.match_indices("\ndefine ").map(|(start, _)| {

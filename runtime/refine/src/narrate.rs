@@ -1,5 +1,7 @@
 //! Sentences about the steps of a run that was logged.
 
+use std::fmt::{self, Display};
+
 use crate::run::{Step, Trace};
 use crate::value::{Scalar, State};
 use crate::{listing, show};
@@ -14,8 +16,8 @@ pub(crate) struct Moment<'t> {
 
 impl<'t> Moment<'t> {
     pub(crate) fn at(trace: &'t Trace<'t>, index: usize) -> Option<Self> {
-        Some(Self { trace, steps: &trace.log.as_ref()?.steps, index })
-            .filter(|it| index < it.steps.len())
+        let steps = &trace.log.as_ref()?.steps;
+        (index < steps.len()).then_some(Self { trace, steps, index })
     }
 
     pub(crate) fn last(trace: &'t Trace<'t>) -> Option<Self> {
@@ -43,22 +45,8 @@ impl<'t> Moment<'t> {
     }
 
     pub(crate) fn shown_operand(self, index: usize) -> String {
-        show::value(
-            self.trace.program,
-            &self.step().instruction.operands[index].ty,
-            self.operand(index),
-        )
-    }
-
-    /// The instruction with its operands' values in the place of their names.
-    pub(crate) fn with_values(self) -> String {
-        let operands = &self.step().instruction.operands;
-        let text = listing::operation(self.text());
-        let is_phi = listing::opcode(text) == "phi";
-        listing::substitute(text, |name| {
-            let index = operands.iter().position(|it| it.name.as_deref() == Some(name))?;
-            Some(self.shown_operand(index)).filter(|_| !is_phi)
-        })
+        let ty = &self.step().instruction.operands[index].ty;
+        show::value(self.trace.program, ty, self.operand(index))
     }
 
     /// The step that computed an operand, looking through each `phi`.
@@ -96,18 +84,32 @@ impl<'t> Moment<'t> {
     }
 }
 
+/// The instruction with its operands' values in the place of their names.
+impl Display for Moment<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (text, operands) = (listing::operation(self.text()), &self.step().instruction.operands);
+        if listing::opcode(text) == "phi" {
+            return f.write_str(text);
+        }
+        f.write_str(&listing::substitute(text, |name| {
+            let index = operands.iter().position(|it| it.name.as_deref() == Some(name))?;
+            Some(self.shown_operand(index))
+        }))
+    }
+}
+
 /// Where `value` became poison, if an instruction made it so, and a sentence that says why.
 pub(crate) fn poison<'t>(trace: &'t Trace<'t>, value: Scalar) -> Option<(Moment<'t>, String)> {
     let &(step, because) =
         trace.log.as_ref()?.causes.get((value.cause as usize).checked_sub(1)?)?;
     let moment = Moment::at(trace, step)?;
     let verb = if moment.text().starts_with("define") { "makes" } else { "is" };
-    Some((moment, format!("`{}` {verb} poison, because {because}", moment.with_values())))
+    Some((moment, format!("`{moment}` {verb} poison, because {because}")))
 }
 
 /// Says why the last step is undefined behaviour.
 pub(crate) fn undefined(trace: &Trace<'_>, because: &str, culprit: Option<&Scalar>) -> String {
-    let step = Moment::last(trace).map(Moment::with_values).unwrap_or_default();
+    let step = Moment::last(trace).map(|it| it.to_string()).unwrap_or_default();
     let sentence = format!("`{step}` is undefined behaviour, because {because}");
     match culprit.and_then(|&value| poison(trace, value)) {
         Some((_, origin)) => format!("{sentence}; {origin}"),

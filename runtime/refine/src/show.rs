@@ -4,15 +4,6 @@ use crate::code::{OUTSIDE_OBJECTS, Program};
 use crate::rules::float::Format;
 use crate::value::{Lane, ObjectId, Scalar, Shape, State, Type, Wide, join, mask, signed};
 
-pub(crate) fn lane(lane: Lane) -> String {
-    match lane {
-        Lane::Int(width) => format!("i{width}"),
-        Lane::Float(32) => "float".into(),
-        Lane::Float(_) => "double".into(),
-        Lane::Pointer => "ptr".into(),
-    }
-}
-
 /// The caller's objects are `A`, `B` and so on.
 pub(crate) fn object(program: &Program, object: ObjectId) -> String {
     match (object, program.symbol(object)) {
@@ -45,6 +36,17 @@ pub(crate) fn scalar(program: &Program, lane: Lane, value: Scalar) -> String {
         (_, Lane::Int(width)) => signed(value.bits, width).to_string(),
         (_, Lane::Pointer) => address(program, value.object(), value.offset()),
         (_, Lane::Float(width)) => float(Format(width), value.bits),
+    }
+}
+
+/// Such as "i32 5".
+pub(crate) fn typed(program: &Program, lane: Lane, value: Scalar) -> String {
+    let value = scalar(program, lane, value);
+    match lane {
+        Lane::Int(width) => format!("i{width} {value}"),
+        Lane::Float(32) => format!("float {value}"),
+        Lane::Float(_) => format!("double {value}"),
+        Lane::Pointer => format!("ptr {value}"),
     }
 }
 

@@ -2,11 +2,11 @@
 
 use std::ptr::null_mut;
 
+use inkwell::attributes::{Attribute, AttributeLoc};
+use llvm_sys::LLVMAttributeReturnIndex;
 use llvm_sys::core::*;
-use llvm_sys::prelude::LLVMAttributeRef;
-use llvm_sys::{LLVMAttributeFunctionIndex, LLVMAttributeReturnIndex, LLVMValueKind};
 
-use super::llvm::{Ty, Value, take_message};
+use super::llvm::{Ty, Value, take_message, ty};
 use crate::code::{Access, Conduct, Facts, Unmodelled, Usage};
 use crate::value::mask;
 
@@ -31,46 +31,22 @@ const UNMODELLED_STRINGS: [(&str, &str); 6] = [
     ("unsafe-fp-math", "false"),
 ];
 
-#[derive(Debug, Clone, Copy)]
-pub(super) enum Position {
-    Function,
-    Result,
-    Parameter(usize),
-}
-
 /// The attributes at one position of a function, or of a call and of what it calls.
-#[derive(Debug)]
 pub(super) struct Attributes<'m> {
     owner: Value<'m>,
-    all: Vec<LLVMAttributeRef>,
+    all: Vec<Attribute>,
 }
 
 impl<'m> Attributes<'m> {
     /// `owner` is a function or a call.
-    pub(super) fn of(owner: Value<'m>, position: Position) -> Result<Self, Unmodelled> {
-        let index = match position {
-            Position::Function => LLVMAttributeFunctionIndex,
-            Position::Result => LLVMAttributeReturnIndex,
-            Position::Parameter(index) => index as u32 + 1,
-        };
-        let is_function = |it: Value<'_>| it.kind() == LLVMValueKind::LLVMFunctionValueKind;
-        let mut all;
-        // SAFETY: each pair of calls is for the owner's kind, and fills a buffer of the size given.
-        unsafe {
-            if is_function(owner) {
-                all = vec![null_mut(); LLVMGetAttributeCountAtIndex(owner.0, index) as usize];
-                LLVMGetAttributesAtIndex(owner.0, index, all.as_mut_ptr());
-            } else {
-                all = vec![null_mut(); LLVMGetCallSiteAttributeCount(owner.0, index) as usize];
-                LLVMGetCallSiteAttributes(owner.0, index, all.as_mut_ptr());
-            }
-        }
-        if !is_function(owner) && is_function(owner.callee()) {
+    pub(super) fn of(owner: Value<'m>, position: AttributeLoc) -> Result<Self, Unmodelled> {
+        let mut all = owner.attributes(position);
+        if !owner.is_function() && owner.callee().is_function() {
             all.extend(Self::of(owner.callee(), position)?.all);
         }
         let attributes = Self { owner, all };
-        let is_set = |(name, harmless): &(&str, &str)| {
-            attributes.strings().any(|(key, value)| key == *name && value != *harmless)
+        let is_set = |&(name, harmless): &(&str, &str)| {
+            attributes.strings(name).any(|value| value != harmless.as_bytes())
         };
         let string = UNMODELLED_STRINGS.into_iter().find(is_set).map(|(name, _)| name);
         match UNMODELLED.into_iter().find(|name| attributes.has(name)).or(string) {
@@ -85,8 +61,9 @@ impl<'m> Attributes<'m> {
 
     /// The type that a `byval` argument is copied as.
     pub(super) fn by_value(&self) -> Option<Ty<'m>> {
+        let attribute = self.named("byval").next()?;
         // SAFETY: `byval` is an attribute with a type.
-        self.named("byval").next().map(|it| Ty::from_raw(unsafe { LLVMGetTypeAttributeValue(it) }))
+        Some(ty(unsafe { LLVMGetTypeAttributeValue(attribute.as_mut_ptr()) }))
     }
 
     pub(super) fn facts(&self) -> Result<Facts, Unmodelled> {
@@ -136,44 +113,32 @@ impl<'m> Attributes<'m> {
         }
     }
 
-    fn named(&self, name: &str) -> impl Iterator<Item = LLVMAttributeRef> {
-        // SAFETY: LLVM reads only the name's own bytes.
-        let kind = unsafe { LLVMGetEnumAttributeKindForName(name.as_ptr().cast(), name.len()) };
-        // SAFETY: every attribute but a string has a kind.
-        let is_it = move |&it: &_| unsafe {
-            LLVMIsStringAttribute(it) == 0 && LLVMGetEnumAttributeKind(it) == kind
-        };
-        self.all.iter().copied().filter(is_it)
+    fn named(&self, name: &str) -> impl Iterator<Item = Attribute> {
+        let kind = Attribute::get_named_enum_kind_id(name);
+        // SAFETY: every attribute but a string has a kind. (inkwell's getter panics on a `range`.)
+        let kind_of = |it: &Attribute| unsafe { LLVMGetEnumAttributeKind(it.as_mut_ptr()) };
+        self.all.iter().copied().filter(move |it| !it.is_string() && kind_of(it) == kind)
     }
 
     fn numbers(&self, name: &str) -> impl Iterator<Item = u64> {
-        // SAFETY: this is only asked of attributes that hold a number.
-        self.named(name).map(|it| unsafe { LLVMGetEnumAttributeValue(it) })
+        self.named(name).map(Attribute::get_enum_value)
     }
 
-    fn strings(&self) -> impl Iterator<Item = (String, String)> {
-        // SAFETY: only strings are read as strings, and each to the length that LLVM gives.
-        self.all.iter().filter(|&&it| unsafe { LLVMIsStringAttribute(it) != 0 }).map(|&it| unsafe {
-            let [key, value] =
-                [LLVMGetStringAttributeKind, LLVMGetStringAttributeValue].map(|get| {
-                    let mut length = 0;
-                    let start = get(it, &mut length);
-                    let bytes = (0..length as usize).map(|at| *start.add(at) as u8 as char);
-                    bytes.collect::<String>()
-                });
-            (key, value)
-        })
+    fn strings(&self, name: &str) -> impl Iterator<Item = &[u8]> {
+        let strings = self.all.iter().filter(|it| it.is_string());
+        let named = strings.filter(|it| it.get_string_kind_id().to_bytes() == name.as_bytes());
+        named.map(|it| it.get_string_value().to_bytes())
     }
 
     /// The C API cannot read a range, so we have LLVM print it: `range(i8 -1, 5)`.
-    fn range(&self, attribute: LLVMAttributeRef) -> Option<(u128, u128)> {
+    fn range(&self, attribute: Attribute) -> Option<(u128, u128)> {
         // SAFETY: the scratch module is in the attribute's context, and nothing of it is kept.
         let text = unsafe {
             let context = LLVMGetValueContext(self.owner.0);
             let module = LLVMModuleCreateWithNameInContext(c"".as_ptr(), context);
             let ty = LLVMFunctionType(LLVMVoidTypeInContext(context), null_mut(), 0, 0);
             let function = LLVMAddFunction(module, c"f".as_ptr(), ty);
-            LLVMAddAttributeAtIndex(function, LLVMAttributeReturnIndex, attribute);
+            LLVMAddAttributeAtIndex(function, LLVMAttributeReturnIndex, attribute.as_mut_ptr());
             let text = take_message(LLVMPrintValueToString(function));
             LLVMDisposeModule(module);
             text

@@ -1,8 +1,9 @@
 //! Calls, and the few functions of the C library that we know.
 
-use llvm_sys::{LLVMLinkage, LLVMValueKind};
+use inkwell::attributes::AttributeLoc;
+use llvm_sys::LLVMLinkage::LLVMAvailableExternallyLinkage;
 
-use super::attributes::{Attributes, Position};
+use super::attributes::Attributes;
 use super::builder::Builder;
 use super::constants::Lowered;
 use super::llvm::Value;
@@ -18,7 +19,7 @@ const INEXACT: [&str; 10] =
 impl<'m> Builder<'_, 'm> {
     pub(super) fn call(&mut self, call: Value<'m>, to: &Operand) -> Lowered<()> {
         let callee = call.callee();
-        let is_direct = callee.kind() == LLVMValueKind::LLVMFunctionValueKind;
+        let is_direct = callee.is_function();
         if is_direct && callee.value_type() != call.called_type() {
             return Err(Unmodelled("a call whose type is not its callee's".into()));
         }
@@ -40,8 +41,8 @@ impl<'m> Builder<'_, 'm> {
         self.doubt_metadata(call);
 
         let (mut operands, mut arguments) = (Vec::new(), Vec::new());
-        for (index, value) in call.arguments().into_iter().enumerate() {
-            let attributes = Attributes::of(call, Position::Parameter(index))?;
+        for (index, value) in (0..).zip(call.arguments()) {
+            let attributes = Attributes::of(call, AttributeLoc::Param(index))?;
             let (mut operand, mut facts) = (self.operand(value)?, attributes.facts()?);
             let mut usage = attributes.usage();
             facts.is_noundef |= is_stdio;
@@ -61,7 +62,7 @@ impl<'m> Builder<'_, 'm> {
             operands.push(operand);
         }
 
-        let result = Attributes::of(call, Position::Result)?;
+        let result = Attributes::of(call, AttributeLoc::Return)?;
         match (intrinsic, library) {
             (Some(name), _) if !name.ends_with("trap") && !is_inexact => {
                 self.intrinsic(name, call, to, &operands)?;
@@ -73,7 +74,7 @@ impl<'m> Builder<'_, 'm> {
             }
             (_, Some("free")) => self.emit(Op::Free { pointer: operands[0].slot }),
             _ => {
-                let attributes = Attributes::of(call, Position::Function)?;
+                let attributes = Attributes::of(call, AttributeLoc::Function)?;
                 let mut conduct = attributes.conduct();
                 (conduct.is_tail, conduct.is_stdio) = (call.is_tail_call(), is_stdio);
                 if is_stdio {
@@ -83,29 +84,17 @@ impl<'m> Builder<'_, 'm> {
                     conduct.never_returns = true;
                 } else if library.is_some() || is_inexact {
                     self.emit(Op::Library);
-                } else if declared.is_some()
-                    && (result.has("noalias")
-                        || attributes.has("allockind")
-                        || attributes.has("allocsize"))
-                {
+                } else if declared.is_some() && is_allocator(&attributes, &result) {
                     self.emit(Op::Doubt("an allocator other than `malloc` and `calloc`"));
-                } else if is_direct
-                    && callee.linkage() == LLVMLinkage::LLVMAvailableExternallyLinkage
-                {
+                } else if is_direct && callee.linkage() == LLVMAvailableExternallyLinkage {
                     self.emit(Op::Doubt("an `available_externally` function"));
                 }
                 let callee = match &declared {
                     Some(name) => Callee::Outside(format!("@{name}")),
                     None => Callee::Pointer(self.operand(callee)?.slot),
                 };
-                let result = to.ty.lanes.clone();
-                self.emit(Op::Call(Box::new(Call {
-                    callee,
-                    arguments,
-                    to: to.slot,
-                    result,
-                    conduct,
-                })));
+                let (slot, result) = (to.slot, to.ty.lanes.clone());
+                self.emit(Op::Call(Call { callee, arguments, to: slot, result, conduct }.into()));
                 self.apply_fast_math(call, to);
             }
         }
@@ -113,4 +102,8 @@ impl<'m> Builder<'_, 'm> {
         self.vouch(to.slot, to, result.facts()?);
         Ok(())
     }
+}
+
+fn is_allocator(function: &Attributes<'_>, result: &Attributes<'_>) -> bool {
+    result.has("noalias") || function.has("allockind") || function.has("allocsize")
 }

@@ -1,8 +1,9 @@
 //! A function's parameters, blocks and control flow.
 
+use inkwell::attributes::AttributeLoc;
 use llvm_sys::LLVMOpcode::*;
 
-use super::attributes::{Attributes, Position};
+use super::attributes::Attributes;
 use super::builder::Builder;
 use super::constants::Lowered;
 use super::llvm::Value;
@@ -55,7 +56,7 @@ impl<'m> Builder<'_, 'm> {
 
     fn enter(&mut self, header: &str) -> Lowered<()> {
         let (parameters, mut unnamed) = (self.function.parameters(), 0..);
-        self.body.conduct = Attributes::of(self.function, Position::Function)?.conduct();
+        self.body.conduct = Attributes::of(self.function, AttributeLoc::Function)?.conduct();
         self.body.result = self.constants.ty(self.function.value_type().result())?;
         let mut operands = Vec::new();
         for parameter in &parameters {
@@ -69,8 +70,8 @@ impl<'m> Builder<'_, 'm> {
         self.body
             .instructions
             .push(Instruction { text: header.into(), operands: operands.clone() });
-        for (index, (parameter, operand)) in parameters.into_iter().zip(operands).enumerate() {
-            let attributes = Attributes::of(self.function, Position::Parameter(index))?;
+        for (index, (parameter, operand)) in (0..).zip(parameters.into_iter().zip(operands)) {
+            let attributes = Attributes::of(self.function, AttributeLoc::Param(index))?;
             let (facts, mut usage) = (attributes.facts()?, attributes.usage());
             let (is_noundef, is_writable) = (facts.is_noundef, attributes.has("writable"));
             let mut inside = operand.clone();
@@ -134,7 +135,7 @@ impl<'m> Builder<'_, 'm> {
             return Ok(Op::Return { from: 0 });
         };
         let value = self.operand(value)?;
-        let facts = Attributes::of(self.function, Position::Result)?.facts()?;
+        let facts = Attributes::of(self.function, AttributeLoc::Return)?.facts()?;
         Ok(Op::Return { from: self.vouched(value, facts).slot })
     }
 

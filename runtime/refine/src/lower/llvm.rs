@@ -7,8 +7,9 @@ use std::ffi::{CStr, c_char};
 use std::marker::PhantomData;
 use std::ptr::null_mut;
 
+use inkwell::attributes::{Attribute, AttributeLoc};
 use inkwell::module::Module;
-use inkwell::values::AsValueRef;
+use inkwell::values::{AsValueRef, CallSiteValue, FunctionValue};
 use llvm_sys::core::*;
 use llvm_sys::prelude::{LLVMTypeRef, LLVMValueRef};
 use llvm_sys::target::{
@@ -41,7 +42,7 @@ fn value<'m>(raw: LLVMValueRef) -> Value<'m> {
     Value(raw, PhantomData)
 }
 
-fn ty<'m>(raw: LLVMTypeRef) -> Ty<'m> {
+pub(super) fn ty<'m>(raw: LLVMTypeRef) -> Ty<'m> {
     Ty(raw, PhantomData)
 }
 
@@ -62,6 +63,7 @@ impl<'m> Value<'m> {
         fn rename(name: &str) -> () = LLVMSetValueName2(it, name.as_ptr().cast(), name.len());
         fn is_null() -> bool = LLVMIsNull(it) != 0;
         fn is_constant() -> bool = LLVMIsConstant(it) != 0;
+        fn is_function() -> bool = !LLVMIsAFunction(it).is_null();
         fn operand(index: u32) -> Self = value(LLVMGetOperand(it, index));
         fn operands() -> Vec<Self> =
             (0..LLVMGetNumOperands(it) as u32).map(|at| value(LLVMGetOperand(it, at))).collect();
@@ -150,6 +152,10 @@ impl<'m> Value<'m> {
             })
             .collect();
 
+        fn attributes(at: AttributeLoc) -> Vec<Attribute> = match FunctionValue::new(it) {
+            Some(function) => function.attributes(at),
+            None => CallSiteValue::new(it).attributes(at),
+        };
         fn metadata(name: &str) -> Option<Self> = {
             let (context, length) = (LLVMGetValueContext(it), name.len() as u32);
             let kind = LLVMGetMDKindIDInContext(context, name.as_ptr().cast(), length);
@@ -164,10 +170,6 @@ impl<'m> Value<'m> {
 }
 
 impl<'m> Ty<'m> {
-    pub(super) fn from_raw(raw: LLVMTypeRef) -> Self {
-        ty(raw)
-    }
-
     readers! { it;
         fn kind() -> LLVMTypeKind = LLVMGetTypeKind(it);
         fn text() -> String = take_message(LLVMPrintTypeToString(it));

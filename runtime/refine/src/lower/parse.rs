@@ -8,9 +8,7 @@ use inkwell::attributes::AttributeLoc;
 use inkwell::context::Context;
 use inkwell::memory_buffer::MemoryBuffer;
 use inkwell::module::Module;
-use inkwell::targets::{
-    CodeModel, InitializationConfig, RelocMode, Target, TargetMachine, TargetTriple,
-};
+use inkwell::targets::{InitializationConfig, Target, TargetMachineOptions, TargetTriple};
 use llvm_sys::core::LLVMContextSetDiagnosticHandler;
 use llvm_sys::ir_reader::LLVMParseIRInContext2;
 use llvm_sys::prelude::LLVMDiagnosticInfoRef;
@@ -83,14 +81,9 @@ fn implied_layout(text: &str) -> Option<String> {
     let triple = TargetTriple::create(line("target triple")?.split('"').nth(1)?);
     let parts = InitializationConfig { asm_printer: false, ..InitializationConfig::default() };
     Target::initialize_native(&parts).ok()?;
-    let machine: TargetMachine = Target::from_triple(&triple).ok()?.create_target_machine(
-        &triple,
-        "",
-        "",
-        inkwell::OptimizationLevel::None,
-        RelocMode::Default,
-        CodeModel::Default,
-    )?;
+    let target = Target::from_triple(&triple).ok()?;
+    let machine =
+        target.create_target_machine_from_options(&triple, TargetMachineOptions::new())?;
     let layout = machine.get_target_data().get_data_layout();
     Some(format!("target datalayout = \"{}\" ", layout.as_str().to_string_lossy()))
 }

@@ -102,12 +102,8 @@ impl<'m> Builder<'_, 'm> {
     pub(super) fn apply_fast_math(&mut self, instruction: Value<'m>, result: &Operand) {
         let flags = fast_math(instruction) - Flags::REWRITABLE;
         if !flags.is_empty() {
-            self.compute(
-                result,
-                Operator::Float(FloatOp::Keep),
-                flags,
-                std::slice::from_ref(result),
-            );
+            let keep = Operator::Float(FloatOp::Keep);
+            self.compute(result, keep, flags, std::slice::from_ref(result));
         }
     }
 

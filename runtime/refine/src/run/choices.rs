@@ -37,13 +37,13 @@ impl Path {
 
 /// How the second function chooses. Whim 0 takes zeros, whim 1 takes ones, and the others draw.
 #[derive(Debug)]
-pub(super) struct Whim {
+pub(crate) struct Whim {
     number: u64,
     dice: Option<Box<Dice>>,
 }
 
 impl Whim {
-    pub(super) fn new(number: u64) -> Self {
+    pub(crate) fn new(number: u64) -> Self {
         Self { number, dice: None }
     }
 

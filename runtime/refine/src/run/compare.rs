@@ -73,11 +73,8 @@ impl<'p> Run<'_, 'p> {
         let values = pairs.find(|&[a, b]| !self.allows(first, a, b));
         if values.is_some() || !is_same_type {
             let deeds = [theirs.deed(first.program), ours.deed(self.trace.program)];
-            return Err(Stop::Differs(Box::new(Difference {
-                deeds,
-                steps: [theirs.step, ours.step],
-                values,
-            })));
+            let steps = [theirs.step, ours.step];
+            return Err(Stop::Differs(Box::new(Difference { deeds, steps, values })));
         }
         for (object, contents) in &theirs.seen {
             self.compare_object(first, *object, contents, Some(theirs))?;
@@ -88,18 +85,12 @@ impl<'p> Run<'_, 'p> {
     pub(super) fn compare_endings(&mut self, first: &Trace<'p>, body: &Body) -> Ran {
         self.check_all_followed(first)?;
         for lane in 0..first.values.len() {
-            let values = [first.values[lane], self.trace.values[lane]];
-            if !self.allows(first, values[0], values[1]) {
-                let traces = [first, self.trace];
-                let returns = |it: &Trace<'_>| {
-                    format!("returns {}", show::value(it.program, &body.result, &it.values))
-                };
-                let (deeds, steps) = (traces.map(returns), traces.map(Trace::last_step));
-                return Err(Stop::Differs(Box::new(Difference {
-                    deeds,
-                    steps,
-                    values: Some(values),
-                })));
+            let (theirs, ours) = (first.values[lane], self.trace.values[lane]);
+            if !self.allows(first, theirs, ours) {
+                let deeds = [first.deed(&body.result), self.trace.deed(&body.result)];
+                let steps = [first.last_step(), self.trace.last_step()];
+                let values = Some([theirs, ours]);
+                return Err(Stop::Differs(Box::new(Difference { deeds, steps, values })));
             }
         }
         if first.memory.changes == 0 && self.trace.memory.changes == 0 {
@@ -155,11 +146,7 @@ impl<'p> Run<'_, 'p> {
             let values = [theirs, &ours].map(|it| it.read(offset, lane, self.world));
             let place = show::address(first.program, id, offset);
             let deed = |(trace, value): (&Trace<'_>, Scalar)| {
-                let holding = format!(
-                    "{} {} at {place}",
-                    show::lane(lane),
-                    show::scalar(trace.program, lane, value)
-                );
+                let holding = format!("{} at {place}", show::typed(trace.program, lane, value));
                 match call {
                     Some(call) => format!("{} with {holding}", call.deed(first.program)),
                     None => format!("leaves {holding}"),

@@ -154,10 +154,8 @@ impl<'p> Run<'_, 'p> {
             Op::Library => self.doubt("what LLVM knows of the C library's functions"),
             Op::Seal { pointer } => self.trace.memory.change(at(pointer).object()).is_sealed = true,
             Op::Tail { pointers } => {
-                if pointers
-                    .iter()
-                    .any(|&it| self.trace.memory.get(at(it).object()).kind == Kind::Stack)
-                {
+                let is_local = |slot| self.trace.memory.get(at(slot).object()).kind == Kind::Stack;
+                if pointers.into_iter().any(is_local) {
                     self.doubt_if_first("a `tail` call that uses a local");
                 }
             }

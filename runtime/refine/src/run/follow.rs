@@ -89,8 +89,7 @@ impl<'p> Run<'_, 'p> {
     }
 
     fn take_results(&mut self, expected: &Event<'p>, event: &Event<'p>) {
-        let arguments = event.call.arguments.iter().zip(&event.arguments);
-        self.trace.values.extend(arguments.filter(|it| it.0.usage.is_returned).map(|it| it.1.1));
+        self.trace.values.extend(event.returned());
         if self.trace.values.len() != event.call.result.len() {
             // Loans are numbered in each run on its own, and so are locals.
             let ours = |it: &Scalar| match self.partners.get(&it.object()) {

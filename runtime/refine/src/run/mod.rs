@@ -16,8 +16,7 @@ mod values;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-pub(crate) use self::choices::Path;
-use self::choices::Whim;
+pub(crate) use self::choices::{Path, Whim};
 pub(crate) use self::trace::{Bound, Difference, Log, Step, Stop, Trace};
 use crate::code::Body;
 use crate::value::{ObjectId, Scalar};
@@ -29,14 +28,14 @@ pub(crate) const MOST_MEMORY_MIB: u64 = 4;
 type Ran<T = ()> = Result<T, Stop>;
 
 #[derive(Debug)]
-enum Role<'a, 'p> {
+pub(crate) enum Role<'a, 'p> {
+    /// It makes its choices along this path.
     First(&'a mut Path),
-    /// A first function with nothing outside its program.
+    /// A first function with nothing outside its program. It goes on with the memory that the last
+    /// run left.
     Alone(&'a mut Path),
-    Second {
-        first: &'a Trace<'p>,
-        whim: Whim,
-    },
+    /// It makes its choices on a whim.
+    Second { first: &'a Trace<'p>, whim: Whim },
 }
 
 #[derive(Debug)]
@@ -61,33 +60,10 @@ pub(crate) struct Run<'a, 'p> {
 }
 
 impl<'a, 'p> Run<'a, 'p> {
-    pub(crate) fn first(
-        trace: &'a mut Trace<'p>,
-        world: &'a mut World,
-        path: &'a mut Path,
-    ) -> Self {
-        Self::new(trace, world, Role::First(path)).afresh()
-    }
-
-    pub(crate) fn second(
-        trace: &'a mut Trace<'p>,
-        world: &'a mut World,
-        first: &'a Trace<'p>,
-        whim: u64,
-    ) -> Self {
-        Self::new(trace, world, Role::Second { first, whim: Whim::new(whim) }).afresh()
-    }
-
-    /// Goes on with the memory that the last run left.
-    pub(crate) fn alone(
-        trace: &'a mut Trace<'p>,
-        world: &'a mut World,
-        path: &'a mut Path,
-    ) -> Self {
-        Self::new(trace, world, Role::Alone(path))
-    }
-
-    fn new(trace: &'a mut Trace<'p>, world: &'a mut World, role: Role<'a, 'p>) -> Self {
+    pub(crate) fn new(trace: &'a mut Trace<'p>, world: &'a mut World, role: Role<'a, 'p>) -> Self {
+        if !matches!(role, Role::Alone(_)) {
+            trace.reset(&world.input);
+        }
         Self {
             trace,
             world,
@@ -102,18 +78,6 @@ impl<'a, 'p> Run<'a, 'p> {
             asked: Vec::new(),
             partners: BTreeMap::new(),
         }
-    }
-
-    fn afresh(self) -> Self {
-        let trace = &mut *self.trace;
-        trace.memory.reset(&self.world.input);
-        trace.promises.clear();
-        trace.events.clear();
-        (trace.last_event, trace.doubt, trace.has_chosen, trace.steps) = (None, None, false, 0);
-        if let Some(log) = &mut trace.log {
-            *log = Log::default();
-        }
-        self
     }
 
     /// Calls `body` on the world's input. Its result is left in the trace.

@@ -53,7 +53,7 @@ impl<'p> Run<'_, 'p> {
                 self.note_capture(value);
             }
         }
-        let reached = self.reached_by(&event, call);
+        let reached = self.reached_by(&event);
         self.spend(reached.len() as u64)?;
         for &(object, access) in &reached {
             if access.contains(Access::READ) {
@@ -73,7 +73,7 @@ impl<'p> Run<'_, 'p> {
         for &object in &event.overwritten {
             self.overwrite(object, object, number);
         }
-        event.results = self.results(&event, call, number);
+        event.results = self.results(&event, number);
         self.trace.values.clone_from(&event.results);
         self.era += usize::from(call.conduct.inaccessible_memory.contains(Access::WRITE));
         self.trace.events.push(event);
@@ -93,10 +93,8 @@ impl<'p> Run<'_, 'p> {
         self.trace.memory.change(object).contents = Contents::of(Fill::From(source));
     }
 
-    fn results(&mut self, event: &Event<'p>, call: &Call, number: u32) -> Vec<Scalar> {
-        let arguments = call.arguments.iter().zip(&event.arguments);
-        let returned: Vec<_> =
-            arguments.filter(|it| it.0.usage.is_returned).map(|it| it.1.1).collect();
+    fn results(&mut self, event: &Event<'p>, number: u32) -> Vec<Scalar> {
+        let (call, returned) = (event.call, Vec::from_iter(event.returned()));
         if returned.len() == call.result.len() {
             return returned;
         }
@@ -128,8 +126,8 @@ impl<'p> Run<'_, 'p> {
     }
 
     /// Each object comes after the one that holds its address. Notes which of them escape.
-    fn reached_by(&mut self, event: &Event<'p>, call: &Call) -> Vec<Reached> {
-        let (memory, conduct) = (&self.trace.memory, call.conduct);
+    fn reached_by(&mut self, event: &Event<'p>) -> Vec<Reached> {
+        let (memory, call, conduct) = (&self.trace.memory, event.call, event.call.conduct);
         let can_keep = conduct.other_memory.is_all();
         let mut pending = Vec::new();
         for (argument, (_, value)) in call.arguments.iter().zip(&event.arguments) {

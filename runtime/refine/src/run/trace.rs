@@ -3,9 +3,10 @@
 use super::memory::{Contents, Memory};
 use super::promises::Promises;
 use crate::code::{Access, Instruction, Program};
+use crate::input::Input;
 use crate::op::Call;
 use crate::show;
-use crate::value::{Lane, ObjectId, Scalar};
+use crate::value::{Lane, ObjectId, Scalar, Type};
 
 /// Why a run did not return.
 #[derive(Debug, Clone)]
@@ -71,6 +72,12 @@ impl Event<'_> {
             true => format!("calls {}({arguments})", self.callee),
             false => format!("makes a {} ({arguments})", self.callee),
         }
+    }
+
+    /// The lanes of the argument that is marked `returned`, if one is.
+    pub(super) fn returned(&self) -> impl Iterator<Item = Scalar> {
+        let arguments = self.call.arguments.iter().zip(&self.arguments);
+        arguments.filter(|(it, _)| it.usage.is_returned).map(|(_, &(_, value))| value)
     }
 
     /// Effects must stay in order. Other calls only answer questions, and may move or merge.
@@ -146,6 +153,21 @@ impl<'p> Trace<'p> {
             visits: vec![0; program.blocks.len()],
             log: None,
         }
+    }
+
+    pub(super) fn reset(&mut self, input: &Input) {
+        self.memory.reset(input);
+        self.promises.clear();
+        self.events.clear();
+        (self.last_event, self.doubt, self.has_chosen, self.steps) = (None, None, false, 0);
+        if let Some(log) = &mut self.log {
+            *log = Log::default();
+        }
+    }
+
+    /// Such as "returns 5".
+    pub(crate) fn deed(&self, result: &Type) -> String {
+        format!("returns {}", show::value(self.program, result, &self.values))
     }
 
     pub(crate) fn last_step(&self) -> Option<usize> {

@@ -41,7 +41,7 @@ fn ending(trial: &Trial<'_>) -> String {
     match first.last_event {
         Some(last) => format!("{}, which need not return", first.events[last].deed(first.program)),
         None if result.lanes.is_empty() => "returns".into(),
-        None => format!("returns {}", show::value(first.program, result, &first.values)),
+        None => first.deed(result),
     }
 }
 
@@ -53,19 +53,15 @@ fn setting(trial: &Trial<'_>) -> Vec<String> {
         let name = show::object(first.program, object);
         lines.push(format!("{name} has {}", support::text::count(size as usize, "byte")));
     }
-    lines.extend(
-        input.constant.map(|it| format!("{} is constant", show::object(first.program, it))),
-    );
+    if let Some(object) = input.constant {
+        lines.push(format!("{} is constant", show::object(first.program, object)));
+    }
     let call = |number: u32| {
         let callee = first.events.get(number as usize).map_or("", |it| it.callee);
         format!("call {}, of {callee},", number + 1)
     };
     for (spot, cell) in input.cells.iter().filter(|(_, cell)| cell.was_read) {
-        let value = format!(
-            "{} {}",
-            show::lane(cell.lane),
-            show::scalar(first.program, cell.lane, cell.value)
-        );
+        let value = show::typed(first.program, cell.lane, cell.value);
         let place = |object| show::address(first.program, object, spot.offset);
         lines.push(match spot.source {
             Source::Memory { after_call: None, object } => {
@@ -99,22 +95,16 @@ fn parting<'t>(
     if let Some(value) = value.filter(|it| it.state >= State::Undef) {
         let source = ours.and_then(|it| it.spreader(value)).or(ours);
         let what = if value.is_poison() { "poison" } else { "`undef`" };
-        let subject = source.map_or_else(|| "it".into(), |it| format!("`{}`", it.with_values()));
-        return (
-            source,
-            format!("{subject} lets {what} through, where the first function has none"),
-        );
+        let subject = source.map_or_else(|| "it".into(), |it| format!("`{it}`"));
+        let rule = format!("{subject} lets {what} through, where the first function has none");
+        return (source, rule);
     }
     let [theirs, ours] =
         first_other_branch(first, second).map_or([theirs, ours], |pair| pair.map(Some));
     match (theirs, ours) {
         (Some(theirs), Some(ours)) => descend([theirs, ours]),
-        (Some(it), None) => {
-            (Some(it), format!("nothing takes the place of `{}`", it.with_values()))
-        }
-        (None, Some(it)) => {
-            (Some(it), format!("the first function has nothing like `{}` here", it.with_values()))
-        }
+        (Some(it), None) => (theirs, format!("nothing takes the place of `{it}`")),
+        (None, Some(it)) => (ours, format!("the first function has nothing like `{it}` here")),
         (None, None) => (None, "the two leave other bytes in memory".into()),
     }
 }
@@ -141,32 +131,20 @@ fn descend<'t>(mut pair: [Moment<'t>; 2]) -> (Option<Moment<'t>>, String) {
         let count = theirs.operand_count().min(ours.operand_count());
         let differing = (0..count).find(|&at| bare(theirs.operand(at)) != bare(ours.operand(at)));
         let Some(index) = differing.filter(|_| is_alike) else { break };
-        let values = pair.map(|it| it.shown_operand(index));
+        let [was, is] = pair.map(|it| it.shown_operand(index));
         match pair.map(|it| it.producer(index)) {
-            [Some(theirs), Some(ours)] => (pair, gives) = ([theirs, ours], Some(values)),
+            [Some(theirs), Some(ours)] => (pair, gives) = ([theirs, ours], Some([was, is])),
             [Some(theirs), None] => {
-                let [was, is] = values;
-                let rule = format!(
-                    "`{}` uses {is}, where `{}` gave {was}",
-                    ours.with_values(),
-                    theirs.with_values()
-                );
-                return (Some(ours), rule);
+                return (Some(ours), format!("`{ours}` uses {is}, where `{theirs}` gave {was}"));
             }
             [None, Some(ours)] => {
-                let [was, is] = values;
-                return (
-                    Some(ours),
-                    format!(
-                        "`{}` gives {is}, where the first function has {was}",
-                        ours.with_values()
-                    ),
-                );
+                let rule = format!("`{ours}` gives {is}, where the first function has {was}");
+                return (Some(ours), rule);
             }
             [None, None] => break,
         }
     }
-    let [theirs, ours] = pair.map(Moment::with_values);
+    let [theirs, ours] = pair.map(|it| it.to_string());
     let rule = match gives {
         Some([was, is]) if theirs == ours => {
             format!("`{ours}` gives {is} where it now stands, and gave {was}")

@@ -60,15 +60,13 @@ pub(super) fn search(trial: &mut Trial<'_>, effort: Effort) -> Verdict {
     if !is_exhaustive {
         trial.spent = 0;
         // Poison comes last, since a counterexample without it says more.
-        for is_poisonous in [false, true] {
-            let share = |whole: u64| if is_poisonous { whole } else { whole / 5 * 4 };
-            for _ in 0..if is_poisonous { effort.samples / 5 } else { share(effort.samples) } {
-                if trial.spent
-                    > share(effort.steps) + tally.wasted.min(effort.long_runs) * MOST_STEPS
-                {
+        let plain = (false, effort.samples / 5 * 4, effort.steps / 5 * 4);
+        for (has_poison, samples, steps) in [plain, (true, effort.samples / 5, effort.steps)] {
+            for _ in 0..samples {
+                if trial.spent > steps + tally.wasted.min(effort.long_runs) * MOST_STEPS {
                     break;
                 }
-                trial.world.begin(is_poisonous);
+                trial.world.begin(has_poison);
                 trial.world.draw_arguments(trial.bodies[0]);
                 if let Some(verdict) = tally.try_input(trial, effort) {
                     return verdict;

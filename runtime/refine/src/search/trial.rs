@@ -1,7 +1,7 @@
 //! Two functions on one input.
 
 use crate::code::{Body, Program};
-use crate::run::{Bound, MOST_DEPTH, MOST_MEMORY_MIB, Path, Run, Stop, Trace};
+use crate::run::{Bound, MOST_DEPTH, MOST_MEMORY_MIB, Path, Role, Run, Stop, Trace, Whim};
 use crate::world::World;
 
 /// The most steps that the first function may take on one input.
@@ -62,8 +62,8 @@ impl<'p> Trial<'p> {
     }
 
     pub(super) fn run_path(&mut self, path: &mut Path, whim: u64, most_steps: u64) -> Outcome {
-        let ran =
-            Run::first(&mut self.first, &mut self.world, path).start(self.bodies[0], most_steps);
+        let run = Run::new(&mut self.first, &mut self.world, Role::First(path));
+        let ran = run.start(self.bodies[0], most_steps);
         self.spent += self.first.steps + STEPS_PER_CELL * self.world.input.cells.len() as u64;
         self.had_choices |= self.first.has_chosen;
         self.second.has_chosen = false;
@@ -83,8 +83,9 @@ impl<'p> Trial<'p> {
         // A right rewrite may well be slower, but hardly by this much.
         let most_steps = 8 * self.first.steps + MOST_STEPS / 4;
         self.world.swap_dice();
-        let ran = Run::second(&mut self.second, &mut self.world, &self.first, whim)
-            .start(self.bodies[1], most_steps);
+        let role = Role::Second { first: &self.first, whim: Whim::new(whim) };
+        let run = Run::new(&mut self.second, &mut self.world, role);
+        let ran = run.start(self.bodies[1], most_steps);
         self.world.swap_dice();
         self.spent += self.second.steps;
         self.had_choices |= self.second.has_chosen;
