@@ -1,15 +1,12 @@
 //! `course refine`: looks for an input on which a rewrite of IR is wrong.
 
 use std::fs::File;
-use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::process::Command;
 
 use refine::{Counterexample, Effort, Pair, Program, Verdict};
 use serde::Serialize;
 use support::style::{ERROR, GOOD, WARNING};
 use support::{Context, Problem, Result, parallel, text};
-use toolchain::Llvm;
 
 use crate::exit::Exit;
 use crate::output::{self, Format};
@@ -53,12 +50,11 @@ impl Args {
                 output::print_json(&Document { seed: self.seed, functions })?;
             }
         }
-        let exit = |(_, verdict): &(_, Verdict)| match verdict {
-            Verdict::Differs(_) => (0, Exit::Wrong),
-            Verdict::Unknown(_) | Verdict::Untried(_) => (1, Exit::BadInput),
-            Verdict::Refines(_) => (2, Exit::Success),
-        };
-        Ok(verdicts.iter().map(exit).min_by_key(|it| it.0).map_or(Exit::Success, |it| it.1))
+        if verdicts.iter().any(|(_, it)| matches!(it, Verdict::Differs(_))) {
+            return Ok(Exit::Wrong);
+        }
+        let is_settled = verdicts.iter().all(|(_, it)| matches!(it, Verdict::Refines(_)));
+        Ok(if is_settled { Exit::Success } else { Exit::BadInput })
     }
 
     fn source_and_target<'p>(&self, program: &'p Program) -> Result<Pair<'p>> {
@@ -85,13 +81,11 @@ impl Args {
 
 fn load(path: &Path, parse: impl FnOnce(&str, &str) -> Result<Program, String>) -> Result<Program> {
     let name = if path == "-" { "stdin".into() } else { path.display().to_string() };
-    let bytes = match path == "-" {
-        true => text::read_bytes(std::io::stdin(), &name, LIMIT_MIB)?,
-        false => text::read_bytes(
-            File::open(path).or_input(format_args!("read {name}"))?,
-            &name,
-            LIMIT_MIB,
-        )?,
+    let bytes = if path == "-" {
+        text::read_bytes(std::io::stdin(), &name, LIMIT_MIB)?
+    } else {
+        let file = File::open(path).or_input(format_args!("read {name}"))?;
+        text::read_bytes(file, &name, LIMIT_MIB)?
     };
     let bytes = if bytes.starts_with(b"BC\xc0\xde") { disassemble(&name, &bytes)? } else { bytes };
     parse(&name, &text::decode(&bytes)).map_err(|complaint| {
@@ -103,15 +97,11 @@ fn load(path: &Path, parse: impl FnOnce(&str, &str) -> Result<Program, String>) 
 
 /// In another process, because LLVM may abort on damaged bitcode.
 fn disassemble(name: &str, bitcode: &[u8]) -> Result<Vec<u8>> {
-    let mut file = tempfile::NamedTempFile::new().or_machine("make a temporary file")?;
-    file.write_all(bitcode).or_machine("write a temporary file")?;
-    let mut command = Command::new(Llvm::find()?.tool("llvm-dis")?);
-    let ran = command.arg(file.path()).args(["-o", "-"]).output().or_machine("run llvm-dis")?;
-    if !ran.status.success() {
+    let Ok(ir) = passes::run_tool("llvm-dis", &["-o", "-"], bitcode)? else {
         return Err(Problem::input(format!("{name} is damaged bitcode, or from a later LLVM"))
             .help("write it again as text, with `opt -S`"));
-    }
-    text::read_bytes(&ran.stdout[..], format_args!("the text of {name}"), LIMIT_MIB)
+    };
+    text::read_bytes(ir.as_bytes(), format_args!("the text of {name}"), LIMIT_MIB)
 }
 
 fn paragraph((name, verdict): &(&str, Verdict)) -> String {
@@ -150,24 +140,12 @@ struct Entry<'a> {
 
 impl<'a> Entry<'a> {
     fn of((name, verdict): &'a (&str, Verdict)) -> Self {
-        let unknown = Self {
-            name,
-            verdict: "unknown",
-            exhaustive: false,
-            counterexample: None,
-            detail: None,
+        let exhaustive = matches!(verdict, Verdict::Refines(coverage) if coverage.is_exhaustive);
+        let (verdict, counterexample, detail) = match verdict {
+            Verdict::Refines(coverage) => ("refines", None, Some(coverage.to_string())),
+            Verdict::Differs(counterexample) => ("differs", Some(counterexample), None),
+            Verdict::Unknown(why) | Verdict::Untried(why) => ("unknown", None, Some(why.clone())),
         };
-        match verdict {
-            Verdict::Refines(coverage) => {
-                let (exhaustive, detail) = (coverage.is_exhaustive, Some(coverage.to_string()));
-                Self { verdict: "refines", exhaustive, detail, ..unknown }
-            }
-            Verdict::Differs(it) => {
-                Self { verdict: "differs", counterexample: Some(it), ..unknown }
-            }
-            Verdict::Unknown(why) | Verdict::Untried(why) => {
-                Self { detail: Some(why.clone()), ..unknown }
-            }
-        }
+        Self { name, verdict, exhaustive, counterexample, detail }
     }
 }

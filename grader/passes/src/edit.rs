@@ -2,7 +2,7 @@
 
 use support::dice::Dice;
 
-use crate::line::{self, FAMILIES, Operand};
+use crate::line::{self, ARITHMETIC, FAMILIES, Operand};
 use crate::module::Function;
 
 /// What edits may call. Only the first can change memory that the function sees.
@@ -27,20 +27,12 @@ pub(crate) const EDITS: [Edit; 12] = [
     repeat, control,
 ];
 
-fn with_line(function: &Function, at: usize, line: String) -> Function {
-    let mut function = function.clone();
-    function.lines[at] = line;
-    function
-}
-
-/// Line `at` becomes `line`. If `is_everywhere`, so do the others that did just the same.
-fn with_lines(function: &Function, at: usize, line: &str, is_everywhere: bool) -> Function {
-    let (old, mut changed) = (line::operation(&function.lines[at]), function.clone());
-    for (index, other) in changed.lines.iter_mut().enumerate() {
-        if index == at || (is_everywhere && line::operation(other) == old) {
-            *other =
-                line::replaced(other, other.len() - old.len()..other.len(), line::operation(line));
-        }
+/// Line `at` becomes `line`, and so do the others that did just the same.
+fn everywhere(function: &Function, at: usize, line: &str) -> Function {
+    let (old, new) = (line::operation(&function.lines[at]), line::operation(line));
+    let mut changed = function.clone();
+    for other in changed.lines.iter_mut().filter(|it| line::operation(it) == old) {
+        other.replace_range(other.len() - old.len().., new);
     }
     changed
 }
@@ -52,7 +44,7 @@ fn flags(function: &Function, at: usize, option: usize) -> Option<Function> {
         return None;
     }
     let chosen = (0..all.len()).filter(|bit| option >> bit & 1 == 1).map(|bit| all[bit]);
-    Some(with_line(function, at, line::restyled(line, opcode, &Vec::from_iter(chosen))))
+    Some(function.with(at..at + 1, vec![line::restyled(line, opcode, &Vec::from_iter(chosen))]))
 }
 
 /// Each edge, with none of the instruction's flags and with all.
@@ -64,23 +56,17 @@ pub(crate) fn constant(function: &Function, at: usize, option: usize) -> Option<
     let (place, edge) = options.nth(option / 2)?;
     let (mut line, opcode) = (line::replaced(line, place, &edge), line::opcode(line));
     if opcode != "store" && !line::flags_of(opcode).is_empty() {
-        line = line::restyled(
-            &line,
-            opcode,
-            if option % 2 == 1 { line::flags_of(opcode) } else { &[] },
-        );
+        let flags = if option % 2 == 1 { line::flags_of(opcode) } else { &[] };
+        line = line::restyled(&line, opcode, flags);
     }
-    Some(with_lines(function, at, &line, true))
+    Some(everywhere(function, at, &line))
 }
 
 fn edges(ty: &str) -> Vec<String> {
-    let Some(width) = line::width(ty).filter(|width| *width <= 128) else {
-        return FLOATS
-            .iter()
-            .filter(|_| ["float", "double"].contains(&ty))
-            .map(|it| (*it).into())
-            .collect();
-    };
+    if ty == "float" || ty == "double" {
+        return FLOATS.map(String::from).into();
+    }
+    let Some(width) = line::width(ty).filter(|width| *width <= 128) else { return Vec::new() };
     let least = i128::MIN >> (128 - width);
     let all = [least, -1, 0, 1, 2, 3, -2, !least, (!least >> 1) + 1, i128::from(width) - 1];
     // These go wrong where a pass keeps a constant in an `int` or a `uint64_t`.
@@ -120,14 +106,15 @@ fn swap(function: &Function, at: usize, option: usize) -> Option<Function> {
     let [.., a, b] = &line::operands(line)[..] else { return None };
     let swapped =
         line::replaced(&line::replaced(line, b.place.clone(), a.text), a.place.clone(), b.text);
-    Some(with_line(function, at, swapped)).filter(|_| option == 0 && a.ty == b.ty)
+    (option == 0 && a.ty == b.ty).then(|| function.with(at..at + 1, vec![swapped]))
 }
 
 fn predicate(function: &Function, at: usize, option: usize) -> Option<Function> {
     let line = &function.lines[at];
     let (_, all) = PREDICATES.iter().find(|it| it.0 == line::opcode(line))?;
     let new = *all.get(option)?;
-    Some(with_line(function, at, line::reworded(line, |it| all.contains(&it).then(|| new.into()))))
+    let line = line::reworded(line, |it| all.contains(&it).then(|| new.into()));
+    Some(function.with(at..at + 1, vec![line]))
 }
 
 /// Of this instruction alone, and of all that have its opcode.
@@ -147,11 +134,11 @@ fn opcode(function: &Function, at: usize, option: usize) -> Option<Function> {
 /// It becomes a division by a constant, which is undefined for some dividends or for all.
 fn division(function: &Function, at: usize, option: usize) -> Option<Function> {
     let line = &function.lines[at];
-    FAMILIES[0].iter().find(|it| it.0 == line::opcode(line))?;
+    ARITHMETIC.iter().find(|it| it.0 == line::opcode(line))?;
     let (opcode, divisor) =
         *[("sdiv", "-1"), ("srem", "-1"), ("udiv", "0"), ("sdiv", "2")].get(option)?;
     let line = line::replaced(line, line::operands(line).pop()?.place, divisor);
-    Some(with_lines(function, at, &line::restyled(&line, opcode, &[]), true))
+    Some(everywhere(function, at, &line::restyled(&line, opcode, &[])))
 }
 
 /// It becomes a new parameter, a constant, or another value.
@@ -183,9 +170,7 @@ fn extra_use(function: &Function, at: usize, option: usize) -> Option<Function> 
         1 => lines.iter().rposition(|it| line::opcode(it) == "ret")?,
         _ => return None,
     };
-    let mut changed = function.clone();
-    changed.lines.insert(place, use_of(value));
-    Some(changed)
+    Some(function.with(place..place, vec![use_of(value)]))
 }
 
 /// Something that reads memory, changes it or may not return, just before this instruction.
@@ -199,12 +184,12 @@ fn between(function: &Function, at: usize, option: usize) -> Option<Function> {
     let pointer =
         pointers.map(|it| it.text).rfind(|it| it.starts_with('@') || values.contains(&(it, "ptr")));
     let mut changed = function.clone();
-    let (name, other) =
-        (format!("%{}", changed.fresh("extra")), |it: &mut Function| it.add_parameter("ptr"));
+    let name = format!("%{}", changed.fresh("extra"));
+    let mut another = || pointer.map(|_| changed.add_parameter("ptr"));
     let lines = match option {
         0 => vec!["call void (...) @unknown.call()".to_owned()],
         1 => vec!["call void (...) @unknown.reader()".to_owned()],
-        2 => vec![format!("store i32 77, ptr {}", pointer.map(|_| other(&mut changed))?)],
+        2 => vec![format!("store i32 77, ptr {}", another()?)],
         3 => vec![format!("store i8 77, ptr {}", pointer?)],
         4 => vec![
             format!("{name} = getelementptr i8, ptr {}, i64 1", pointer?),
@@ -215,10 +200,7 @@ fn between(function: &Function, at: usize, option: usize) -> Option<Function> {
             vec![format!("call void @llvm.memset.p0.i64(ptr {}, i8 77, i64 1, i1 false)", pointer?)]
         }
         7 => vec![format!("{name} = load i8, ptr {}", pointer?), use_of((&name, "i8"))],
-        8 => vec![
-            format!("{name} = load i32, ptr {}", pointer.map(|_| other(&mut changed))?),
-            use_of((&name, "i32")),
-        ],
+        8 => vec![format!("{name} = load i32, ptr {}", another()?), use_of((&name, "i32"))],
         _ => return None,
     };
     changed.lines.splice(at..at, lines);
@@ -238,13 +220,12 @@ fn repeat(function: &Function, at: usize, option: usize) -> Option<Function> {
     }
     let end_of_block = (at..lines.len()).find(|&it| line::is_terminator(&lines[it]))?;
     let place = *[at + 1, end_of_block, lines.len() - 1].get(option)?;
-    let (mut changed, name) = (function.clone(), format!("%{}", function.fresh("again")));
+    let name = format!("%{}", function.fresh("again"));
     let copy = match line::definition(line) {
         Some((_, ty)) => vec![format!("{name} = {}", line::operation(line)), use_of((&name, ty))],
         None => vec![line.clone()],
     };
-    changed.lines.splice(place..place, copy);
-    Some(changed)
+    Some(function.with(place..place, copy))
 }
 
 /// The instruction starts a block, runs only on a condition, or comes after an early return.

@@ -87,35 +87,33 @@ impl Request {
         let before = Program::parse("input", &self.before)?;
         let output = self.output();
         let after = before.parse_rewritten("output", &output)?;
-        let programs = match Metered::of(Module::new(&self.before), &self.weights) {
-            Some(old) => {
-                let new = Metered::of(
-                    Module::new(&refine::plain_text("output", &output)?),
-                    &self.weights,
-                );
-                Some([old, new.ok_or("it has no `main`")?])
-            }
-            None => None,
-        };
+        let programs = self.programs(&output)?;
+        let is_program = programs.is_some();
         // Another compiler's program may be divided into functions in any way.
-        let names = before.definitions().filter(|_| self.is_rewrite || programs.is_none());
+        let names = before.definitions().filter(|_| self.is_rewrite || !is_program);
         let mut names: Vec<_> = names.enumerate().collect();
         names.sort_by_key(|(_, name)| before.text_of(name).map(str::len));
         names.retain(|(_, name)| !Pair::across(&before, &after, name).is_helper());
         let threads = std::thread::available_parallelism().map_or(1, usize::from).min(MOST_THREADS);
         let mut functions = BTreeMap::new();
         for batch in names.chunks(BATCH) {
-            let follow = |&(place, name): &_| {
-                self.follow([&before, &after], place, name, programs.is_some())
-            };
+            let follow = |&(at, name): &_| self.follow([&before, &after], at, name, is_program);
             for ((place, _), followed) in batch.iter().zip(parallel::map(threads, batch, follow)) {
                 match followed {
                     Ok(followed) => functions.insert(place, followed),
-                    Err(finding) => return Ok(*finding),
+                    Err(finding) => return Ok(finding),
                 };
             }
         }
         Ok(Finding::Sound { functions: functions.into_values().collect(), programs })
+    }
+
+    /// Both sides made to count their cost, if the input is a whole program.
+    fn programs(&self, output: &str) -> Result<Option<[Metered; 2]>, String> {
+        let meter = |text: &str| Metered::of(Module::new(text), &self.weights);
+        let Some(old) = meter(&self.before) else { return Ok(None) };
+        let new = meter(&refine::plain_text("output", output)?).ok_or("it has no `main`")?;
+        Ok(Some([old, new]))
     }
 
     /// A compiler need not name its target, and is taken to mean the lab's.
@@ -135,10 +133,10 @@ impl Request {
         place: usize,
         name: &str,
         is_program: bool,
-    ) -> Result<Followed, Box<Finding>> {
+    ) -> Result<Followed, Finding> {
         let pair = Pair::across(before, after, name);
         if !pair.is_discarded() && !pair.has_one_type() {
-            return Err(Finding::Invalid(format!("@{name} is missing, or has another type")).into());
+            return Err(Finding::Invalid(format!("@{name} is missing, or has another type")));
         }
         let texts = [before, after].map(|it| it.text_of(name).unwrap_or_default());
         // Each function meets other inputs, so that variants do not share their blind spots.
@@ -147,17 +145,11 @@ impl Request {
         let is_untouched = is_variant && texts[0] == texts[1] && stands_alone(texts[0]);
         let mut doubt = None;
         if !is_untouched && !pair.is_discarded() {
-            match pair.compare(
-                seed,
-                if is_variant || is_program { Effort::BRIEF } else { Effort::THOROUGH },
-            ) {
+            let effort = if is_variant || is_program { Effort::BRIEF } else { Effort::THOROUGH };
+            match pair.compare(seed, effort) {
                 Verdict::Differs(counterexample) => {
-                    let wrong = Wrong {
-                        name: name.into(),
-                        texts: texts.map(without_comments),
-                        counterexample,
-                    };
-                    return Err(Finding::Wrong(wrong.into()).into());
+                    let (name, texts) = (name.into(), texts.map(without_comments));
+                    return Err(Finding::Wrong(Box::new(Wrong { name, texts, counterexample })));
                 }
                 Verdict::Untried(_) if is_variant => {}
                 Verdict::Unknown(why) | Verdict::Untried(why) => doubt = Some(why),

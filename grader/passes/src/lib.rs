@@ -19,5 +19,5 @@ mod vary;
 pub use judge::{Finding, Followed, Request, Weights, Wrong};
 pub use meter::Metered;
 pub use module::Module;
-pub use source::{GENERATED, to_ir};
+pub use source::{GENERATED, run_tool, to_ir};
 pub use vary::with_variants;

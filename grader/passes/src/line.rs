@@ -2,32 +2,17 @@
 
 use std::ops::Range;
 
-pub(crate) use refine::listing::{opcode, operation, result};
+pub(crate) use refine::listing::{ARITHMETIC, opcode, operation, result};
 
 /// Instructions that stand in for one another, each with the flags that it may have.
 pub(crate) const FAMILIES: [&[(&str, &[&str])]; 6] = [
-    &[
-        ("add", WRAPS),
-        ("sub", WRAPS),
-        ("mul", WRAPS),
-        ("shl", WRAPS),
-        ("lshr", &["exact"]),
-        ("ashr", &["exact"]),
-        ("udiv", &["exact"]),
-        ("sdiv", &["exact"]),
-        ("urem", &[]),
-        ("srem", &[]),
-        ("and", &[]),
-        ("or", &["disjoint"]),
-        ("xor", &[]),
-    ],
+    &ARITHMETIC,
     &[("fadd", FAST), ("fsub", FAST), ("fmul", FAST), ("fdiv", FAST)],
     &[("zext", &["nneg"]), ("sext", &[])],
-    &[("trunc", WRAPS)],
+    &[("trunc", &["nuw", "nsw"])],
     &[("icmp", &["samesign"])],
     &[("getelementptr", &["inbounds"])],
 ];
-const WRAPS: &[&str] = &["nuw", "nsw"];
 const FAST: &[&str] = &["nnan", "ninf", "nsz"];
 
 pub(crate) fn flags_of(opcode: &str) -> &'static [&'static str] {
@@ -85,8 +70,7 @@ pub(crate) fn operands(line: &str) -> Vec<Operand<'_>> {
         let (before, place) = (&line[..start], start..start + text.len());
         let is_label = before.ends_with("label ") || line[place.end..].starts_with(" ]");
         let is_size = before.ends_with("align ") || line[place.end..].starts_with(" x ");
-        let is_value = text
-            .starts_with(['%', '@', '-', '0', '1', '2', '3', '4', '5', '6', '7', '8', '9'])
+        let is_value = text.starts_with(|c: char| c.is_ascii_digit() || "%@-".contains(c))
             || ["true", "false", "null"].contains(&text);
         if is_type(text) {
             ty = Some(text).filter(|_| !before.ends_with(" x "));

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::fmt::{self, Display};
+use std::ops::Range;
 
 use crate::line;
 
@@ -72,7 +73,7 @@ impl Module {
     }
 
     /// The same for those of its own at `places`.
-    pub fn only(&self, places: std::ops::Range<usize>) -> String {
+    pub fn only(&self, places: Range<usize>) -> String {
         self.around(&self.functions[places])
     }
 }
@@ -91,8 +92,7 @@ impl Function {
         let (mut parameters, mut start, mut depth) = (Vec::new(), 0, 0);
         for (at, c) in rest.char_indices() {
             if depth == 0 && (c == ',' || c == ')') {
-                parameters
-                    .extend(Some(rest[start..at].trim().to_owned()).filter(|it| !it.is_empty()));
+                parameters.push(rest[start..at].trim().to_owned());
                 start = at + 1;
             }
             match c {
@@ -102,14 +102,10 @@ impl Function {
                 _ => {}
             }
         }
+        parameters.retain(|it| !it.is_empty());
+        let (name, result) = (name.into(), result.into());
         let attributes = rest[start..].strip_suffix(" {")?.into();
-        Some(Self {
-            name: name.into(),
-            result: result.into(),
-            parameters,
-            attributes,
-            lines: vec![],
-        })
+        Some(Self { name, result, parameters, attributes, lines: Vec::new() })
     }
 
     fn read(&mut self, line: &str) {
@@ -130,6 +126,13 @@ impl Function {
         let stem = variant_of(&self.name).unwrap_or(self.name.trim_matches('"'));
         let result = self.result.trim_start_matches("internal ").trim_start_matches("private ");
         Self { name: format!("{stem}.v{number}"), result: result.into(), ..self.clone() }
+    }
+
+    /// With `lines` in the place of those at `places`.
+    pub(crate) fn with(&self, places: Range<usize>, lines: Vec<String>) -> Self {
+        let mut changed = self.clone();
+        changed.lines.splice(places, lines);
+        changed
     }
 
     /// The names and the types of its parameters, and of what the lines before `end` define.

@@ -39,15 +39,12 @@ fn size(function: &Function) -> (usize, usize) {
 
 fn cuts(function: &Function, at: usize) -> Vec<Function> {
     let (line, mut all) = (function.lines[at].as_str(), Vec::new());
-    let with = |line: Option<String>| {
-        let mut changed = function.clone();
-        changed.lines.splice(at..=at, line);
-        changed
-    };
+    let without = || function.with(at..at + 1, Vec::new());
+    let with = |line| function.with(at..at + 1, vec![line]);
     if let Some((name, ty)) = line::definition(line) {
         let same_typed = line::operands(line).into_iter().filter(|it| it.ty == ty);
         for stand_in in same_typed.map(|it| Some(it.text)).chain([None]) {
-            let mut changed = with(None);
+            let mut changed = without();
             let stand_in = stand_in.map_or_else(|| changed.add_parameter(ty), str::to_owned);
             changed.rename(name, &stand_in);
             all.push(changed);
@@ -56,12 +53,12 @@ fn cuts(function: &Function, at: usize) -> Vec<Function> {
     } else if line::opcode(line) == "ret" {
         all.push(returning(function, "void"));
     } else if line::is_terminator(line) {
-        all.extend(targets(line).map(|it| tidied(with(Some(format!("br label %{it}"))))));
+        all.extend(targets(line).map(|it| tidied(with(format!("br label %{it}")))));
     } else if line::label(line).is_none() {
-        all.push(with(None));
+        all.push(without());
     }
     if !line::flags_of(line::opcode(line)).is_empty() {
-        all.push(with(Some(line::restyled(line, line::opcode(line), &[]))));
+        all.push(with(line::restyled(line, line::opcode(line), &[])));
     }
     all
 }
@@ -111,11 +108,9 @@ fn tidied(mut function: Function) -> Function {
         }
         function.lines.push(match line.split_once("[ ").filter(|_| line::opcode(&line) == "phi") {
             Some((start, entries)) => {
-                let is_taken = |entry: &&str| {
-                    edges
-                        .iter()
-                        .any(|(from, to)| to == block && entry.ends_with(&format!(" %{from}")))
-                };
+                let sources = edges.iter().filter(|(_, to)| to == block);
+                let ends: Vec<_> = sources.map(|(from, _)| format!(" %{from}")).collect();
+                let is_taken = |entry: &&str| ends.iter().any(|end| entry.ends_with(end));
                 let kept: Vec<_> =
                     entries.trim_end_matches(" ]").split(" ], [ ").filter(is_taken).collect();
                 format!("{start}[ {} ]", kept.join(" ], [ "))

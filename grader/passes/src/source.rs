@@ -1,7 +1,6 @@
 //! From an instructor's input to plain IR.
 
-use std::fmt::Write as _;
-use std::io::{Seek, Write as _};
+use std::io::{Seek, Write};
 use std::process::Command;
 
 use pebble::{Level, Linking};
@@ -33,7 +32,7 @@ pub fn to_ir(
             // Whether code is position-independent by default differs from one clang to the next.
             let unoptimized = ["-S", "-emit-llvm", "-w", "-fPIC", "-Xclang", "-disable-O0-optnone"];
             let arguments = [&unoptimized[..], &["-fno-discard-value-names", "-xc", "-", "-o-"]];
-            filter("clang", &arguments.concat(), content)?.map_err(invalid)?
+            run_tool("clang", &arguments.concat(), content)?.map_err(invalid)?
         }
         (Some(content), Some("pbl")) => {
             let checked = pebble::check(&pebble::Source::new(name, text::decode(content)));
@@ -41,11 +40,11 @@ pub fn to_ir(
                 checked.map_err(|why| invalid(support::style::plain(&why.to_string())))?;
             pebble::compile(&program, Linking::Jit, Level::O0)?.text()
         }
-        (Some(content), Some("bc")) => filter("llvm-dis", &[], content)?.map_err(invalid)?,
+        (Some(content), Some("bc")) => run_tool("llvm-dis", &[], content)?.map_err(invalid)?,
         (Some(content), _) => text::decode(content),
     };
     if let Some(passes) = passes {
-        ir = filter("opt", &["-S", &format!("-passes={passes}")], ir.as_bytes())?
+        ir = run_tool("opt", &["-S", &format!("-passes={passes}")], ir.as_bytes())?
             .map_err(invalid)?;
     }
     // `opt` would keep a pass away from a function that clang has marked so.
@@ -54,16 +53,15 @@ pub fn to_ir(
 }
 
 /// What one of LLVM's tools makes of `input`, or its complaint.
-fn filter(tool: &str, arguments: &[&str], input: &[u8]) -> Result<Result<String, String>> {
+pub fn run_tool(tool: &str, arguments: &[&str], input: &[u8]) -> Result<Result<String, String>> {
     let mut file = tempfile::tempfile().or_machine("make a temporary file")?;
     file.write_all(input).and_then(|()| file.rewind()).or_machine("write a temporary file")?;
     let ran = Command::new(Llvm::find()?.tool(tool)?).args(arguments).stdin(file).output();
     let ran = ran.or_machine(format_args!("run {tool}"))?;
-    Ok(if ran.status.success() {
-        Ok(text::decode(&ran.stdout))
-    } else {
-        Err(text::decode(&ran.stderr))
-    })
+    if !ran.status.success() {
+        return Ok(Err(text::decode(&ran.stderr)));
+    }
+    Ok(Ok(text::decode(&ran.stdout)))
 }
 
 /// It prints the results of random functions, on arguments for which they are defined.
@@ -82,18 +80,14 @@ fn generated(seed: u64) -> String {
                 let result = format!("%{name}.{call}");
                 let print =
                     format!("call i32 (ptr, ...) @printf(ptr @line, i32 {number}, i64 {result})");
-                writeln!(calls, "{result} = call i64 @{caller}(i64 {a}, i64 {b})\n{print}")
-                    .expect("a string has room");
+                calls += &format!("{result} = call i64 @{caller}(i64 {a}, i64 {b})\n{print}\n");
             }
         }
         functions += &both;
     }
     let printing =
         "@line = private constant [11 x i8] c\"f%d: %lld\\0A\\00\"\ndeclare i32 @printf(ptr, ...)";
-    let prelude: String = generate::PRELUDE
-        .lines()
-        .filter(|it| !it.starts_with("declare"))
-        .flat_map(|it| [it, "\n"])
-        .collect();
+    let defined = generate::PRELUDE.split_inclusive('\n').filter(|it| !it.starts_with("declare"));
+    let prelude: String = defined.collect();
     format!("{prelude}{printing}\n{functions}define i32 @main() {{\n{calls}ret i32 0\n}}\n")
 }

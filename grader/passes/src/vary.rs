@@ -94,10 +94,9 @@ impl Maker {
             let mut all = Vec::new();
             for function in functions {
                 for at in 0..function.lines.len() {
-                    all.extend(
-                        (0..options(edit, &function, at))
-                            .map(|it| (function.clone(), edit, at, it)),
-                    );
+                    for option in 0..options(edit, &function, at) {
+                        all.push((function.clone(), edit, at, option));
+                    }
                 }
             }
             self.dice.shuffle(&mut all);
@@ -197,10 +196,8 @@ impl Maker {
         change_literals(&mut changed, |line, Operand { text, ty, .. }| {
             let number: i128 = text.parse().ok().filter(|_| *ty == new)?;
             let is_shift = ["shl", "lshr", "ashr"].contains(&line::opcode(line));
-            Some(edit::spell(
-                if is_shift { number.min(i128::from(width) - 1) } else { number },
-                width,
-            ))
+            let number = if is_shift { number.min(i128::from(width) - 1) } else { number };
+            Some(edit::spell(number, width))
         });
         Some(changed)
     }
