@@ -16,16 +16,15 @@ const PRECEDENCE: [&str; 11] =
 const POINTS: &str = "points";
 
 pub(super) fn group(changes: Vec<Change>, areas: &[Area], store: &Store) -> Result<Vec<Group>> {
-    let traced =
-        areas.iter().map(|area| Ok(Tracer::new(area, store.facts(&area.folder)?.as_ref())));
-    let tracers = traced.collect::<Result<Vec<_>>>()?;
+    let mut tracers = Vec::new();
+    for area in areas {
+        tracers.push(Tracer::new(area, store.facts(&area.folder)?.as_ref()));
+    }
+    let gone = Cause::unknown("gone".into(), "These belong to nothing in the course".into());
     Ok(Group::gather(changes, |change| {
         let is_own = |it: &&Tracer<'_>| change.name().starts_with(&format!("{}/", it.area.folder));
-        let gone =
-            || [Cause::unknown("gone".into(), "These belong to nothing in the course".into())];
-        let causes =
-            tracers.iter().find(is_own).map_or_else(|| gone().into(), |it| it.causes(change));
-        (causes, grade::moved(change))
+        let own = tracers.iter().find(is_own);
+        (own.map_or_else(|| [gone.clone()].into(), |it| it.causes(change)), grade::moved(change))
     }))
 }
 
@@ -78,16 +77,13 @@ impl<'a> Tracer<'a> {
             _ => (essence(old, false), essence(new, false)),
         };
         let mut causes = BTreeSet::from_iter(points);
-        for (cause, old, new) in self.rewordings() {
+        for cause in self.rewordings() {
+            let Some((old, new)) = &cause.rewording else { continue };
             let (old, new) = (essence(old, false), essence(new, false));
-            let reworded = before.replace(&old, &new);
+            let is_found = !old.is_empty() && before.contains(&old) && after.contains(&new);
             let moved = |words: &str| before.matches(words).count() != after.matches(words).count();
-            if !old.is_empty()
-                && before.contains(&old)
-                && after.contains(&new)
-                && (moved(&old) || moved(&new))
-            {
-                before = reworded;
+            if is_found && (moved(&old) || moved(&new)) {
+                before = before.replace(&old, &new);
                 causes.insert(cause);
             }
         }
@@ -112,17 +108,16 @@ impl<'a> Tracer<'a> {
         Some(self.named(POINTS, "", &format!("the points move, {moves}")))
     }
 
-    /// Each with its old words and its new.
-    fn rewordings(&self) -> Vec<(Cause, &str, &str)> {
+    fn rewordings(&self) -> Vec<Cause> {
         let hints = |is_new: bool| {
             let edits = self.edits.iter().filter(|edit| edit.kind == HINT);
             edits.filter(move |edit| if is_new { edit.old.is_none() } else { edit.new.is_none() })
         };
         let is_only = hints(false).count() == 1 && hints(true).count() == 1;
         let mut found = Vec::new();
-        let mut note = |kind, name: &str, what: String, old, new| {
+        let mut note = |kind, name: &str, what: String, old: &str, new: &str| {
             let cause = self.named(kind, name, &format!("{what} is reworded"));
-            found.push((cause.rewording(str::to_owned(old), str::to_owned(new)), old, new));
+            found.push(Cause { rewording: Some((old.into(), new.into())), ..cause });
         };
         for Edit { kind, name, old, new } in &self.edits {
             let Some((old, new)) = old.as_deref().zip(new.as_deref()) else { continue };
@@ -178,15 +173,15 @@ impl<'a> Tracer<'a> {
     }
 
     fn cause(&self, Edit { kind, name, old, new }: &Edit) -> Cause {
-        let what = match (*kind, old, new) {
-            (LLVM, Some(old), Some(new)) => {
-                let title = format!("LLVM is now {new}, and was {old}");
-                return Cause::new(precedence(LLVM), LLVM.into(), title);
-            }
-            (HINT, ..) => format!("the hint \"{name}\""),
-            (INPUT | TEST | QUIZ, ..) => format!("the {kind} {name}"),
-            (SPECIMEN, ..) => format!("the submission {name}"),
-            (SETTING, ..) => format!("`{name}` in lab.yaml"),
+        if let (LLVM, Some(old), Some(new)) = (*kind, old, new) {
+            let title = format!("LLVM is now {new}, and was {old}");
+            return Cause { precedence: precedence(LLVM), id: LLVM.into(), title, rewording: None };
+        }
+        let what = match *kind {
+            HINT => format!("the hint \"{name}\""),
+            INPUT | TEST | QUIZ => format!("the {kind} {name}"),
+            SPECIMEN => format!("the submission {name}"),
+            SETTING => format!("`{name}` in lab.yaml"),
             _ => name.clone(),
         };
         let fate = old.as_ref().map_or("new", |_| new.as_ref().map_or("removed", |_| "edited"));
@@ -194,7 +189,8 @@ impl<'a> Tracer<'a> {
     }
 
     fn named(&self, kind: &str, name: &str, title: &str) -> Cause {
-        Cause::new(precedence(kind), self.id(kind, name), format!("{}: {title}", self.subject()))
+        let (id, title) = (self.id(kind, name), format!("{}: {title}", self.subject()));
+        Cause { precedence: precedence(kind), id, title, rewording: None }
     }
 
     fn unknown(&self, change: &Change) -> Cause {

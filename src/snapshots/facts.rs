@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use grader::lab::specimens;
+use grader::lab::{Specimen, specimens};
 use grader::{Files, Lab, Part};
 use serde_yaml::Value;
 use snapshots::Facts;
@@ -32,8 +32,9 @@ pub(super) struct Area {
 impl Area {
     pub(super) fn all(course: &Path) -> Result<Vec<Self>> {
         let mut quizzes = Self::new("quizzes".into());
-        let files = Some(course.join("quizzes")).filter(|folder| folder.is_dir());
-        for (name, content) in files.as_deref().map(Files::read).transpose()?.unwrap_or_default() {
+        let folder = course.join("quizzes");
+        let files = if folder.is_dir() { Files::read(&folder)? } else { Files::default() };
+        for (name, content) in files {
             if let Some(chapter) = name.strip_suffix(".yaml") {
                 quizzes.note(QUIZ, chapter, digest(text::decode(&content)));
             }
@@ -83,17 +84,10 @@ impl Area {
                 _ => {}
             }
         }
-        for specimen in lab
-            .has_solutions()
-            .then(|| specimens(&lab, Part::Score))
-            .transpose()?
-            .unwrap_or_default()
-        {
-            area.note(
-                SPECIMEN,
-                &specimen.name,
-                digest_of(&(specimen.submission.digest(), specimen.role)),
-            );
+        if lab.has_solutions() {
+            for Specimen { name, submission, role, .. } in specimens(&lab, Part::Score)? {
+                area.note(SPECIMEN, &name, digest_of(&(submission.digest(), role)));
+            }
         }
         Ok(Self { lab: Some(lab), ..area })
     }

@@ -63,19 +63,22 @@ pub(super) fn moved(change: &Change) -> Option<Move> {
     let (old, new) = (Grade::read(old), Grade::read(new));
     let name = change.name().split_once("/feedback/")?.1;
     let specimen = name.trim_start_matches("stretch/");
-    let alarm = match (specimen.split_once('/'), &old, &new) {
-        (_, _, None) => None,
-        (Some(("mutants", _)), _, Some(new)) => new.failed.is_empty().then_some("a mutant passes"),
-        (None, _, Some(new)) if specimen == "starter" => {
-            new.failed.is_empty().then_some("the starter passes")
-        }
-        (_, _, Some(new)) => (!new.failed.is_empty()).then_some("a right solution loses points"),
-    };
+    let alarm = new.as_ref().and_then(|grade| alarm(specimen, grade.failed.is_empty()));
     // Any other right solution has a snapshot only while it loses points.
     let absent = if specimen.starts_with("solutions/") { "full marks" } else { "none" };
     let shown = |grade: &Option<Grade<'_>>| {
         grade.as_ref().map_or(absent.into(), |it| format!("{}/{}", it.total.0, it.total.1))
     };
-    let scores = [shown(&old), shown(&new)];
-    (scores[0] != scores[1] || alarm.is_some()).then(|| Move::new(name.into(), scores, alarm))
+    let moved = Move { name: name.into(), old: shown(&old), new: shown(&new), alarm };
+    (moved.old != moved.new || alarm.is_some()).then_some(moved)
+}
+
+fn alarm(specimen: &str, passes: bool) -> Option<&'static str> {
+    if specimen.starts_with("mutants/") {
+        passes.then_some("a mutant passes")
+    } else if specimen == "starter" {
+        passes.then_some("the starter passes")
+    } else {
+        (!passes).then_some("a right solution loses points")
+    }
 }

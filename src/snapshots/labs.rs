@@ -53,10 +53,8 @@ impl Catalogue {
         }
 
         let proposed = lab.with_transcripts(&transcripts)?;
-        let proof =
-            verify::grade_all(&grading::start(&proposed, settings)?, part, specimens, || {
-                bar.inc(1);
-            })?;
+        let grader = grading::start(&proposed, settings)?;
+        let proof = verify::grade_all(&grader, part, specimens, || bar.inc(1))?;
         let flaws = proof.flaws().into_iter();
         self.warnings.extend(flaws.map(|flaw| format!("lab {}: {flaw}", lab.manifest.id)));
         for Trial { name, role, report } in &proof.trials {

@@ -95,15 +95,7 @@ impl Generation {
 }
 
 impl Choice {
-    /// The names of the pending snapshots among these. One that is named must be pending.
-    fn pending(&self, course: &Path, store: &Store) -> Result<Vec<String>> {
-        if !self.cause.is_empty() {
-            let groups = self.groups(course, store)?;
-            return Ok(groups.iter().flat_map(Group::changes).map(|it| it.name().into()).collect());
-        }
-        self.named(store)
-    }
-
+    /// The pending snapshots that the names take. One that is named must be pending.
     fn named(&self, store: &Store) -> Result<Vec<String>> {
         let selection = Selection::new(&self.names.names);
         let all = store.pending_names(&Selection::default())?;
@@ -115,16 +107,15 @@ impl Choice {
         self.named(store)?;
         let changes = store.pending(&Selection::new(&self.names.names))?;
         let mut groups = causes::group(changes, &Area::all(course)?, store)?;
-        if let Some(id) = self.cause.iter().find(|id| groups.iter().all(|it| it.id() != *id)) {
-            let help = match text::list(groups.iter().map(Group::id)) {
-                ids if ids.is_empty() => "nothing is pending".into(),
-                ids => format!("the causes are {ids}"),
-            };
-            return Err(
-                Problem::input(format!("no pending change has the cause `{id}`")).help(help)
-            );
+        let ids: Vec<_> = groups.iter().map(|it| &it.cause.id).collect();
+        if let Some(id) = self.cause.iter().find(|id| !ids.contains(id)) {
+            let problem = Problem::input(format!("no pending change has the cause `{id}`"));
+            return Err(match ids[..] {
+                [] => problem.help("nothing is pending"),
+                _ => problem.help(format!("the causes are {}", text::list(ids))),
+            });
         }
-        groups.retain(|it| self.cause.is_empty() || self.cause.iter().any(|id| id == it.id()));
+        groups.retain(|it| self.cause.is_empty() || self.cause.contains(&it.cause.id));
         Ok(groups)
     }
 }
@@ -133,11 +124,10 @@ impl Command {
     pub(crate) fn run(&self, course: Option<&Path>) -> Result<Exit> {
         let course = course.unwrap_or(Path::new("."));
         if !course.join("labs").is_dir() {
-            return Err(Problem::input(format!(
-                "this needs the course folder, and `{}` has no labs/",
-                course.display()
-            ))
-            .help("name the folder that holds labs/ and snapshots/ with `--course DIR`"));
+            let folder = course.display();
+            let cause = format!("this needs the course folder, and `{folder}` has no labs/");
+            return Err(Problem::input(cause)
+                .help("name the folder that holds labs/ and snapshots/ with `--course DIR`"));
         }
         let store = Store::new(course.join("snapshots"));
         match self {
@@ -209,7 +199,12 @@ fn decide(
         return Err(Problem::input("no snapshot is named")
             .help("name some, or give `--cause ID` or `--all`"));
     }
-    let pending = choice.pending(course, store)?;
+    let pending = if choice.cause.is_empty() {
+        choice.named(store)?
+    } else {
+        let groups = choice.groups(course, store)?;
+        groups.iter().flat_map(|it| &it.changes).map(|it| it.name().into()).collect()
+    };
     if pending.is_empty() {
         return nothing_pending(course);
     }
@@ -219,9 +214,7 @@ fn decide(
 
 fn show(course: &Path, generation: &Generation, format: Format) -> Result<()> {
     let Catalogue { snapshots, warnings } = generation.run(course)?;
-    generation
-        .selection()
-        .check(snapshots.iter().map(|snapshot| snapshot.name.as_str()), "snapshot")?;
+    generation.selection().check(snapshots.iter().map(|it| it.name.as_str()), "snapshot")?;
     if format == Format::Json {
         let all = serde_json::json!({"version": 1, "snapshots": snapshots, "warnings": warnings});
         return output::print_json(&all);
@@ -235,10 +228,8 @@ fn show(course: &Path, generation: &Generation, format: Format) -> Result<()> {
 }
 
 fn nothing_pending(course: &Path) -> Result<()> {
-    output::print(format!(
-        "Nothing is pending. `{}` looks for changes.\n",
-        suggest(course, "check")
-    ))
+    let check = suggest(course, "check");
+    output::print(format!("Nothing is pending. `{check}` looks for changes.\n"))
 }
 
 fn suggest(course: &Path, step: &str) -> String {

@@ -28,13 +28,13 @@ const ON_A_DIFF: [Decision; 5] = [Accept, Reject, Skip, Back, Quit];
 
 /// With nobody at the keyboard, the groups are only printed.
 pub(super) fn run(course: &Path, store: &Store, groups: &[Group], diffs: bool) -> Result<()> {
-    let total: usize = groups.iter().map(|group| group.changes().len()).sum();
+    let total: usize = groups.iter().map(|group| group.changes.len()).sum();
     let mut review = Review { store, accepted: 0, rejected: 0 };
     for (group, number) in groups.iter().zip(1..) {
-        rule(&format!("cause {number} of {}: {}", groups.len(), group.id()))?;
+        rule(&format!("cause {number} of {}: {}", groups.len(), group.cause.id))?;
         if !output::is_attended() && diffs {
             output::print(format!("{}\n\n", render::cause(group)))?;
-            group.changes().iter().try_for_each(|it| output::print(render::diff(it) + "\n"))?;
+            group.changes.iter().try_for_each(|it| output::print(render::diff(it) + "\n"))?;
             continue;
         }
         output::print(render::group(group) + "\n")?;
@@ -62,18 +62,20 @@ struct Review<'a> {
 
 impl Review<'_> {
     fn group(&mut self, group: &Group, mut open_diffs: bool) -> Result<ControlFlow<()>> {
-        let mut left: Vec<_> = group.changes().iter().collect();
+        let mut left: Vec<_> = group.changes.iter().collect();
         while !left.is_empty() {
             // Said again, since a long diff pushes its own heading off the screen.
-            let question = format!("{}\n{} left", render::cause(group), left.len());
-            let question =
-                if left.len() < group.changes().len() { question } else { render::cause(group) };
-            match if std::mem::take(&mut open_diffs) { Diffs } else { ask(&question, ON_A_GROUP)? }
-            {
+            let mut question = render::cause(group);
+            if left.len() < group.changes.len() {
+                question += &format!("\n{} left", left.len());
+            }
+            let decision = if open_diffs { Diffs } else { ask(&question, ON_A_GROUP)? };
+            open_diffs = false;
+            match decision {
                 Diffs if self.singly(&mut left)?.is_break() => return Ok(Break(())),
                 Diffs => {}
                 Quit => return Ok(Break(())),
-                decision => return self.carry_out(decision, &left).map(Continue),
+                _ => return self.carry_out(decision, &left).map(Continue),
             }
         }
         Ok(Continue(()))

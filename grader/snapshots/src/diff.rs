@@ -54,8 +54,12 @@ fn block(diff: &TextDiff<'_, '_, str>, operation: &DiffOp) -> Block {
         let pieces = line.iter_strings_lossy();
         let shown = |text: &str| printable(text.trim_end_matches('\n')).into_owned();
         let pieces: Line = pieces.map(|(changed, text)| (changed, shown(&text))).collect();
-        block.old.extend((line.tag() != ChangeTag::Insert).then(|| pieces.clone()));
-        block.new.extend((line.tag() != ChangeTag::Delete).then_some(pieces));
+        if line.tag() != ChangeTag::Insert {
+            block.old.push(pieces.clone());
+        }
+        if line.tag() != ChangeTag::Delete {
+            block.new.push(pieces);
+        }
     }
     block
 }

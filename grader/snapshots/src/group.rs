@@ -7,55 +7,42 @@ use crate::{Change, Stake};
 
 /// A group of no more changes than this is shown whole.
 const FEW: usize = 2;
+/// The precedence of a cause that is not known.
+const UNKNOWN: u8 = u8::MAX;
 
 /// Something that was done to the course, as the maker of the snapshots tells it.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Cause {
     /// A change with several causes is decided with the one that has the least.
-    precedence: u8,
-    pub(crate) id: String,
-    pub(crate) title: String,
+    pub precedence: u8,
+    /// What `--cause` knows it by.
+    pub id: String,
+    pub title: String,
     /// Old text and new.
-    rewording: Option<(String, String)>,
-    is_known: bool,
+    pub rewording: Option<(String, String)>,
 }
 
 impl Cause {
-    pub fn new(precedence: u8, id: String, title: String) -> Self {
-        Self { precedence, id, title, rewording: None, is_known: true }
-    }
-
     /// For changes that nothing accounts for, which must then speak for themselves.
     pub fn unknown(id: String, title: String) -> Self {
-        Self { is_known: false, ..Self::new(u8::MAX, id, title) }
-    }
-
-    #[must_use]
-    pub fn rewording(self, old: String, new: String) -> Self {
-        Self { rewording: Some((old, new)), ..self }
+        Self { precedence: UNKNOWN, id, title, rewording: None }
     }
 }
 
 /// A score that a change moves.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Move {
-    pub(crate) name: String,
-    pub(crate) old: String,
-    pub(crate) new: String,
+    pub name: String,
+    pub old: String,
+    pub new: String,
     /// Why the instructor should think twice.
-    pub(crate) alarm: Option<&'static str>,
-}
-
-impl Move {
-    pub fn new(name: String, [old, new]: [String; 2], alarm: Option<&'static str>) -> Self {
-        Self { name, old, new, alarm }
-    }
+    pub alarm: Option<&'static str>,
 }
 
 #[derive(Debug, Clone)]
 pub struct Group {
-    pub(crate) cause: Cause,
-    pub(crate) changes: Vec<Change>,
+    pub cause: Cause,
+    pub changes: Vec<Change>,
     /// The alarming ones first.
     pub(crate) moves: Vec<Move>,
     /// The titles of other causes, each with how many of these changes it has a part in.
@@ -94,15 +81,6 @@ impl Group {
         Self { cause, changes: Vec::new(), moves: Vec::new(), others: BTreeMap::new() }
     }
 
-    /// What `--cause` knows it by.
-    pub fn id(&self) -> &str {
-        &self.cause.id
-    }
-
-    pub fn changes(&self) -> &[Change] {
-        &self.changes
-    }
-
     pub(crate) fn alters(&self) -> BTreeSet<Stake> {
         self.changes.iter().flat_map(Change::alters).collect()
     }
@@ -117,22 +95,20 @@ impl Group {
         texts.flat_map(|(old, new)| blocks(&wrapped(old), &wrapped(new))).collect()
     }
 
-    /// The changes that neither the cause nor the scores tell well enough.
-    pub(crate) fn to_read(&self) -> impl Iterator<Item = &Change> {
-        let is_edit = |change: &Change| matches!(change, Change::Changed { .. });
+    /// Whether neither the cause nor the scores tell of `change` well enough.
+    pub(crate) fn is_to_read(&self, change: &Change) -> bool {
+        let is_edit = |change: &&Change| matches!(change, Change::Changed { .. });
         let has_summary = self.cause.rewording.is_some() && self.others.is_empty();
-        let is_few = self.changes.len() <= FEW && !has_summary;
-        let sample = self.changes.iter().position(is_edit).filter(|_| !self.cause.is_known);
-        let changes = self.changes.iter().enumerate().filter(move |(at, change)| {
-            let alters_key = is_edit(change) && change.alters().contains(&Stake::Key);
-            is_few || (change.is_transcript() && !has_summary) || alters_key || sample == Some(*at)
-        });
-        changes.map(|(_, change)| change)
+        let is_shown_whole = self.changes.len() <= FEW || change.is_transcript();
+        let alters_key = is_edit(&change) && change.alters().contains(&Stake::Key);
+        let is_sample =
+            self.cause.precedence == UNKNOWN && self.changes.iter().find(is_edit) == Some(change);
+        (is_shown_whole && !has_summary) || alters_key || is_sample
     }
 
     /// Those to read, marked true, and then the rest. Neither list is empty.
     pub(crate) fn by_urgency(&self) -> impl Iterator<Item = (bool, Vec<&Change>)> {
-        let (urgent, rest) = self.changes.iter().partition(|it| self.to_read().any(|to| to == *it));
+        let (urgent, rest) = self.changes.iter().partition(|it| self.is_to_read(it));
         [(true, urgent), (false, rest)].into_iter().filter(|(_, list)| !Vec::is_empty(list))
     }
 

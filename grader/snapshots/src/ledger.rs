@@ -1,13 +1,13 @@
 //! What a folder's accepted snapshots were made from, so that a later change can be traced to its
 //! cause. It never decides whether a snapshot has changed.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
-use support::{Context, Problem, Result, text};
+use support::{Context, Result, file, text};
 
-use crate::store::LIMIT_MIB;
+use crate::store::{LIMIT_MIB, damaged};
 use crate::{Selection, Store};
 
 const ACCEPTED: &str = "/made-from.yaml";
@@ -30,12 +30,8 @@ impl Store {
         if !path.exists() {
             return Ok(None);
         }
-        let damaged = |why: String| {
-            Problem::input(format!("{} is damaged: {why}", path.display()))
-                .help("restore it, or delete it and run `course snapshots check`")
-        };
         let read = serde_yaml::from_str(&text::read(&path, LIMIT_MIB)?);
-        let Ledger { version, facts } = read.map_err(|why| damaged(why.to_string()))?;
+        let Ledger { version, facts } = read.map_err(|why| damaged(&path, why))?;
         support::version::require(version, VERSION, path.display())?;
         Ok(Some(facts))
     }
@@ -43,10 +39,10 @@ impl Store {
     /// After all of `folder` has been proposed. `facts` hold once none of that is pending.
     pub fn propose_facts(&self, folder: &str, facts: Facts) -> Result<()> {
         if self.facts(folder)?.as_ref() == Some(&facts) {
-            return self.remove(folder, PROPOSED);
+            return file::remove(&self.path(folder, PROPOSED));
         }
         let ledger = serde_yaml::to_string(&Ledger { version: VERSION, facts });
-        self.write(folder, PROPOSED, &ledger.or_machine("write YAML")?)?;
+        file::write(&self.path(folder, PROPOSED), ledger.or_machine("write YAML")?)?;
         self.settle(folder)
     }
 
@@ -56,7 +52,7 @@ impl Store {
     }
 
     pub fn reject_all(&self, names: &[&str]) -> Result<()> {
-        folders(names).try_for_each(|folder| self.remove(folder, PROPOSED))?;
+        folders(names).try_for_each(|folder| file::remove(&self.path(folder, PROPOSED)))?;
         names.iter().try_for_each(|name| self.reject(name))
     }
 
@@ -72,5 +68,5 @@ impl Store {
 
 fn folders<'a>(names: &[&'a str]) -> impl Iterator<Item = &'a str> {
     let above = names.iter().flat_map(|name| Path::new(*name).ancestors().skip(1));
-    above.filter_map(Path::to_str).filter(|folder| !folder.is_empty())
+    BTreeSet::from_iter(above.filter_map(Path::to_str)).into_iter().filter(|it| !it.is_empty())
 }

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use anstyle::Style;
 use askama::Template;
 use support::style::{BAD, CODE, ERROR, FAINT, GOOD, HEADING, NOTE, WARNING};
 use support::text::{self, printable};
@@ -13,14 +14,11 @@ use crate::{Change, Group, Move, Stake, stake};
 const MOST_LISTED: usize = 12;
 
 /// A line for each change, under a heading for each verdict.
-pub fn list(changes: &[Change]) -> String {
+fn list(changes: &[Change]) -> String {
     let line = |change: &Change| format!("  {:<9} {}\n", change.kind(), printable(change.name()));
     let group = |alike: &[Change]| {
-        format!(
-            "{}:\n{}\n",
-            verdict(&alike[0].alters()),
-            alike.iter().map(line).collect::<String>()
-        )
+        let lines: String = alike.iter().map(line).collect();
+        format!("{}:\n{lines}\n", verdict(&alike[0].alters()))
     };
     changes.chunk_by(|a, b| a.alters() == b.alters()).map(group).collect()
 }
@@ -40,12 +38,8 @@ pub fn summary(changes: &[Change]) -> String {
 
 /// What `change` is, on one line.
 pub fn headline(change: &Change) -> String {
-    format!(
-        "{HEADING}{}{HEADING:#}\n{}, {}",
-        printable(change.name()),
-        change.kind(),
-        verdict(&change.alters())
-    )
+    let (name, kind) = (printable(change.name()), change.kind());
+    format!("{HEADING}{name}{HEADING:#}\n{kind}, {}", verdict(&change.alters()))
 }
 
 pub fn diff(change: &Change) -> String {
@@ -67,18 +61,16 @@ pub fn diff(change: &Change) -> String {
 }
 
 fn block(Block { same, old, new }: &Block) -> String {
-    let sides =
-        if *same { vec![(' ', FAINT, old)] } else { vec![('-', BAD, old), ('+', GOOD, new)] };
-    let lines = sides.into_iter().flat_map(|(sign, style, lines)| {
-        lines.iter().map(move |line: &Line| {
-            let pieces = line.iter().map(|(changed, text)| {
-                let style = if *changed { style.invert() } else { style };
-                format!("{style}{text}{style:#}")
-            });
-            format!("{style}{sign}{style:#} {}\n", pieces.collect::<String>())
-        })
-    });
-    lines.collect()
+    if *same { lines(' ', FAINT, old) } else { lines('-', BAD, old) + &lines('+', GOOD, new) }
+}
+
+fn lines(sign: char, style: Style, lines: &[Line]) -> String {
+    let piece = |(changed, text): &(bool, String)| {
+        let style = if *changed { style.invert() } else { style };
+        format!("{style}{text}{style:#}")
+    };
+    let line = |line: &Line| line.iter().map(piece).collect::<String>();
+    lines.iter().map(|it| format!("{style}{sign}{style:#} {}\n", line(it))).collect()
 }
 
 fn verdict(stakes: &BTreeSet<Stake>) -> String {
@@ -86,10 +78,13 @@ fn verdict(stakes: &BTreeSet<Stake>) -> String {
     format!("{style}{}{style:#}", stake::verdict(stakes))
 }
 
+fn title(group: &Group) -> String {
+    format!("{HEADING}{}{HEADING:#}", text::wrap("", &printable(&group.cause.title)))
+}
+
 /// The cause of `group`, and what is at stake.
 pub fn cause(group: &Group) -> String {
-    let title = text::wrap("", &printable(&group.cause.title));
-    format!("{HEADING}{title}{HEADING:#}\n{}: {}", verdict(&group.alters()), group.extent())
+    format!("{}\n{}: {}", title(group), verdict(&group.alters()), group.extent())
 }
 
 /// A few lines on each group, with any score that is alarming.
@@ -97,10 +92,7 @@ pub fn overview(groups: &[Group]) -> String {
     let one = |group: &Group| {
         let alarms = table(&group.alarms().collect::<Vec<_>>());
         match group.changes.len() {
-            ..=MOST_LISTED => {
-                let title = text::wrap("", &printable(&group.cause.title));
-                format!("{HEADING}{title}{HEADING:#}\n{alarms}{}", list(&group.changes))
-            }
+            ..=MOST_LISTED => format!("{}\n{alarms}{}", title(group), list(&group.changes)),
             _ => format!("{}\n{alarms}\n", cause(group)),
         }
     };
@@ -117,7 +109,7 @@ pub fn group(group: &Group) -> String {
         group.rewording().iter().map(block).collect(),
         table(&group.moves.iter().collect::<Vec<_>>()),
     ];
-    parts.extend(group.to_read().map(diff));
+    parts.extend(group.changes.iter().filter(|it| group.is_to_read(it)).map(diff));
     parts.retain(|part| !part.is_empty());
     parts.join("\n")
 }

@@ -1,9 +1,8 @@
 //! The `snapshots/` folder. Every decision is on disk at once, so a review can stop anywhere.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fs;
-use std::io::ErrorKind;
-use std::path::PathBuf;
+use std::fmt::Display;
+use std::path::{Path, PathBuf};
 
 use support::{Context, Problem, Result, file, text};
 use walkdir::WalkDir;
@@ -42,14 +41,16 @@ impl Store {
             let (_, proposed) = sides.entry(new.name.clone()).or_default();
             *proposed = Some(new);
         }
-        self.pending_names(selection)?.iter().try_for_each(|name| self.reject(name))?;
+        for name in self.pending_names(selection)? {
+            self.reject(&name)?;
+        }
         let changes = sides.into_values().filter_map(|(old, new)| Change::between(old, new));
         let changes = ranked(changes.collect());
         for change in &changes {
             match change {
-                Change::Orphaned(old) => self.write(&old.name, ORPHANED, "")?,
+                Change::Orphaned(old) => file::write(&self.path(&old.name, ORPHANED), "")?,
                 Change::New(new) | Change::Changed { new, .. } => {
-                    self.write(&new.name, PROPOSED, &new.file())?;
+                    file::write(&self.path(&new.name, PROPOSED), new.file())?;
                 }
             }
         }
@@ -64,16 +65,17 @@ impl Store {
     pub fn pending(&self, selection: &Selection) -> Result<Vec<Change>> {
         let mut changes = Vec::new();
         for name in self.pending_names(selection)? {
-            changes
-                .extend(Change::between(self.read(&name, ACCEPTED)?, self.read(&name, PROPOSED)?));
+            let (old, new) = (self.read(&name, ACCEPTED)?, self.read(&name, PROPOSED)?);
+            changes.extend(Change::between(old, new));
         }
         Ok(ranked(changes))
     }
 
     pub fn accept(&self, name: &str) -> Result<()> {
         match self.read(name, PROPOSED)? {
-            Some(new) => self.write(name, ACCEPTED, &new.file())?,
-            None if self.path(name, ORPHANED).exists() => self.remove(name, ACCEPTED)?,
+            // A grader that reads the file meanwhile sees all of the old text or all of the new.
+            Some(new) => file::write(&self.path(name, ACCEPTED), new.file())?,
+            None if self.path(name, ORPHANED).exists() => file::remove(&self.path(name, ACCEPTED))?,
             // Another review has dealt with it in the meantime.
             None => {}
         }
@@ -81,12 +83,16 @@ impl Store {
     }
 
     pub fn reject(&self, name: &str) -> Result<()> {
-        self.remove(name, PROPOSED).and_then(|()| self.remove(name, ORPHANED))
+        file::remove(&self.path(name, PROPOSED))?;
+        file::remove(&self.path(name, ORPHANED))
     }
 
     fn names(&self, suffixes: &[&str], selection: &Selection) -> Result<BTreeSet<String>> {
         let mut names = BTreeSet::new();
-        for entry in self.root.exists().then(|| WalkDir::new(&self.root)).into_iter().flatten() {
+        if !self.root.exists() {
+            return Ok(names);
+        }
+        for entry in WalkDir::new(&self.root) {
             let entry = entry.or_input("list the snapshots")?;
             // Such as the `._x.snap` that macOS leaves on a shared drive.
             let is_litter = entry.file_name().as_encoded_bytes().starts_with(b".");
@@ -103,28 +109,18 @@ impl Store {
         if !path.exists() {
             return Ok(None);
         }
-        Snapshot::parse(name, &text::read(&path, LIMIT_MIB)?).map(Some).map_err(|damage| {
-            Problem::input(format!("{} is damaged: {damage}", path.display()))
-                .help("restore it, or delete it and run `course snapshots check`")
-        })
-    }
-
-    /// A grader that reads the file meanwhile sees all of the old text or all of the new.
-    pub(crate) fn write(&self, name: &str, suffix: &str, text: &str) -> Result<()> {
-        file::write(&self.path(name, suffix), text)
-    }
-
-    pub(crate) fn remove(&self, name: &str, suffix: &str) -> Result<()> {
-        let path = self.path(name, suffix);
-        match fs::remove_file(&path) {
-            Err(error) if error.kind() == ErrorKind::NotFound => Ok(()),
-            removed => removed.or_input(format_args!("remove {}", path.display())),
-        }
+        let snapshot = Snapshot::parse(name, &text::read(&path, LIMIT_MIB)?);
+        snapshot.map(Some).map_err(|why| damaged(&path, why))
     }
 
     pub(crate) fn path(&self, name: &str, suffix: &str) -> PathBuf {
         self.root.join(format!("{name}{suffix}"))
     }
+}
+
+pub(crate) fn damaged(path: &Path, why: impl Display) -> Problem {
+    Problem::input(format!("{} is damaged: {why}", path.display()))
+        .help("restore it, or delete it and run `course snapshots check`")
 }
 
 fn ranked(mut changes: Vec<Change>) -> Vec<Change> {
