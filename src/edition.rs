@@ -35,9 +35,9 @@ pub(crate) struct Args {
 impl Args {
     pub(crate) fn run(self, course: Option<&Path>) -> Result<Exit> {
         let checkout = self.sources.find(course)?;
-        let plan = if self.update { Edition::update } else { Edition::new };
-        let mut edition = plan(&checkout, course, &self.folder, &self.lab, &self.quiz)?;
-        for lab in edition.labs_mut() {
+        let mut edition =
+            Edition::plan(&checkout, course, &self.folder, &self.lab, &self.quiz, self.update)?;
+        for lab in &mut edition.labs {
             require_hidden_apart(lab, grading::settings(lab)?)?;
             control::clear_for_shipping(lab, grading::settings(lab)?)?;
         }
@@ -47,7 +47,7 @@ impl Args {
             true => start::news(&self.folder, &delivered),
             false => format!("Wrote the student edition to {folder}.\n"),
         })?;
-        let ids = text::list(edition.labs().iter().map(|lab| &lab.manifest.id));
+        let ids = text::list(edition.labs.iter().map(|lab| &lab.manifest.id));
         output::print(format_args!("Its labs: {}.\n", text::printable(&ids)))?;
         output::print(format_args!("Its quizzes: {}.\n", text::list(edition.quizzes())))?;
         Ok(Exit::Success)

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use grader::lab::shipped::{grading_files, student_files};
 use grader::lab::{Source, is_leftover};
 use grader::{Files, Lab};
 use support::{Context, Problem, Result};
@@ -71,8 +72,9 @@ impl Checkout {
         Ok(files)
     }
 
-    /// `files` as the folder of `lab`, with the transcripts of its tests, in a course folder.
-    pub(crate) fn place(&self, lab: &Lab, files: Files, hidden: Hidden) -> Result<Files> {
+    /// What ships of `lab`, with the transcripts of its tests, as a course folder holds it.
+    pub(crate) fn place(&self, lab: &Lab, hidden: Hidden) -> Result<Files> {
+        let files = if hidden == Hidden::Kept { grading_files(lab) } else { student_files(lab)? };
         let course = Self(lab.course().unwrap_or(&self.0).into());
         let folder = Source::transcripts_path(lab.folder_name());
         let tests = lab.manifest.all_tests().filter(|test| hidden == Hidden::Kept || !test.hidden);

@@ -3,7 +3,6 @@
 use std::path::Path;
 
 use grader::delivery::{Delivered, Delivery, Record};
-use grader::lab::shipped::student_files;
 use grader::{Files, Lab};
 use support::{Problem, Result};
 
@@ -41,69 +40,35 @@ const LANDMARKS: [&str; 3] = ["course", "labs/build.rs", "docs/student-guide.md"
 pub struct Edition<'a> {
     checkout: &'a Checkout,
     folder: &'a Path,
-    labs: Vec<Lab>,
+    pub labs: Vec<Lab>,
     /// By their names in `quizzes/`.
     quizzes: Files,
     earlier: Record,
 }
 
 impl<'a> Edition<'a> {
-    /// For a new or empty `folder`. With no `names` it has the labs of both `checkout` and `course`,
-    /// and with no `chapters` their quizzes.
-    pub fn new(
+    /// With no `names` it has the labs of both `checkout` and `course`, and with no `chapters` their
+    /// quizzes. An update keeps instead those that `folder` has.
+    pub fn plan(
         checkout: &'a Checkout,
-        course: Option<&'a Path>,
+        course: Option<&Path>,
         folder: &'a Path,
         names: &[String],
         chapters: &[String],
+        is_update: bool,
     ) -> Result<Self> {
-        let entries = folder.read_dir().into_iter().flatten().flatten();
-        if entries.into_iter().any(|entry| entry.file_name() != ".git") && !is_unfinished(folder)? {
-            return Err(Problem::input(format!("{} is not empty", folder.display())).help(
-                "name a new folder, so that nothing else is handed out, or refresh an edition \
-                 with --update",
-            ));
-        }
-        let labs = choose(checkout, course, names)?;
-        let quizzes = choose_quizzes(checkout, course, chapters)?;
-        Ok(Self { checkout, folder, labs, quizzes, earlier: Record::default() })
-    }
-
-    /// For the edition that is in `folder`. With no `names` it keeps the labs that it has,
-    /// and with no `chapters` the quizzes.
-    pub fn update(
-        checkout: &'a Checkout,
-        course: Option<&'a Path>,
-        folder: &'a Path,
-        names: &[String],
-        chapters: &[String],
-    ) -> Result<Self> {
-        let has = |name: &&str| folder.join(name).exists();
-        if !(LANDMARKS.iter().all(has) || is_unfinished(folder)?)
-            || has(&"docs/instructor-guide.md")
-        {
-            return Err(Problem::input(format!("{} is not a student edition", folder.display()))
-                .help("name one that `course edition` wrote, or leave out --update"));
-        }
-        let earlier = Record::read(folder)?.map_or_else(|| presumed_record(folder), Ok)?;
+        let earlier = if is_update { record_of_edition(folder)? } else { record_of_new(folder)? };
         let labs = choose(checkout, course, if names.is_empty() { earlier.labs() } else { names })?;
         let mut quizzes = choose_quizzes(checkout, course, chapters)?;
-        quizzes
-            .retain(|name, _| !chapters.is_empty() || folder.join("quizzes").join(name).exists());
+        if is_update && chapters.is_empty() {
+            quizzes.retain(|name, _| folder.join("quizzes").join(name).exists());
+        }
         Ok(Self { checkout, folder, labs, quizzes, earlier })
-    }
-
-    pub fn labs(&self) -> &[Lab] {
-        &self.labs
     }
 
     /// Their chapters.
     pub fn quizzes(&self) -> impl Iterator<Item = &str> {
         self.quizzes.keys().filter_map(|name| chapter(name))
-    }
-
-    pub fn labs_mut(&mut self) -> &mut [Lab] {
-        &mut self.labs
     }
 
     pub fn write(&self) -> Result<Delivered> {
@@ -175,8 +140,30 @@ fn is_unfinished(folder: &Path) -> Result<bool> {
     Ok(Record::read(folder)?.is_some_and(|record| record.is_unfinished()))
 }
 
-/// The first release kept no record.
-fn presumed_record(folder: &Path) -> Result<Record> {
+/// Refuses a folder that holds anything else.
+fn record_of_new(folder: &Path) -> Result<Record> {
+    let mut entries = folder.read_dir().into_iter().flatten().flatten();
+    if entries.any(|entry| entry.file_name() != ".git") && !is_unfinished(folder)? {
+        return Err(Problem::input(format!("{} is not empty", folder.display())).help(
+            "name a new folder, so that nothing else is handed out, or refresh an edition \
+             with --update",
+        ));
+    }
+    Ok(Record::default())
+}
+
+/// Refuses a folder that holds no edition.
+fn record_of_edition(folder: &Path) -> Result<Record> {
+    let has = |name: &str| folder.join(name).exists();
+    let is_edition = LANDMARKS.into_iter().all(has) || is_unfinished(folder)?;
+    if !is_edition || has("docs/instructor-guide.md") {
+        return Err(Problem::input(format!("{} is not a student edition", folder.display()))
+            .help("name one that `course edition` wrote, or leave out --update"));
+    }
+    if let Some(record) = Record::read(folder)? {
+        return Ok(record);
+    }
+    // The first release kept no record.
     let labs = labs::all(Some(folder))?.iter().map(|lab| lab.folder_name().to_owned()).collect();
     let mut files = Files::default();
     for name in OWN_FOLDERS.into_iter().filter(|name| folder.join(name).is_dir()) {
@@ -188,7 +175,7 @@ fn presumed_record(folder: &Path) -> Result<Record> {
 /// The part of the edition that `course` is built from.
 pub(crate) fn buildable(checkout: &Checkout, labs: &[Lab]) -> Result<Files> {
     labs.iter().try_fold(checkout.sources(labs)?, |files, lab| {
-        Ok(files.and(checkout.place(lab, student_files(lab)?, Hidden::Dropped)?))
+        Ok(files.and(checkout.place(lab, Hidden::Dropped)?))
     })
 }
 

@@ -4,7 +4,6 @@
 //! Gradescope's. The program is built without the hidden tests, because students' code shares
 //! its memory, and reads them from a course folder that only root can enter.
 
-use grader::lab::shipped::grading_files;
 use grader::{Files, Lab};
 use support::{Problem, Result, text};
 
@@ -27,15 +26,13 @@ const SCRIPTS: [(&str, &str); 3] = [
 pub fn bundle(checkout: &Checkout, lab: &Lab, seed: u64) -> Result<Vec<u8>> {
     let compiler = &lab.manifest.build.compiler;
     if !["clang++", "clang"].contains(&&**compiler) {
-        return Err(Problem::input(format!(
-            "the bundle has no `{compiler}`, which this lab names"
-        ))
-        .help("set `compiler: clang++` in its lab.yaml"));
+        let cause = format!("the bundle has no `{compiler}`, which this lab names");
+        return Err(Problem::input(cause).help("set `compiler: clang++` in its lab.yaml"));
     }
     let files = Files::from_iter(SCRIPTS)
         .and(Files::from_iter([("settings", settings(lab, seed))]))
         .and(edition::buildable(checkout, &checkout.labs()?)?.inside("tool"))
-        .and(checkout.place(lab, grading_files(lab), Hidden::Kept)?.inside("course"));
+        .and(checkout.place(lab, Hidden::Kept)?.inside("course"));
     support::file::zip(files)
 }
 

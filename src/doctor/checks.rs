@@ -43,27 +43,27 @@ pub(super) fn examine(
     let builds = of_cxx.map(|lab| (&lab.manifest.build.compiler, &lab.manifest.build));
     let mut can_build = true;
     for build in builds.collect::<BTreeMap<_, _>>().into_values() {
-        let findings = match llvm {
+        let [compiler, expected, linker] = match llvm {
             Ok(_) => try_building(warden, build),
             Err(_) => std::array::from_fn(|_| Finding::Skipped { needs: "LLVM" }),
         };
-        can_build &= matches!(findings[2], Finding::Fine(_));
-        let names = ["compiler", "std::expected", "linker"];
-        names.into_iter().zip(findings).try_for_each(|(name, finding)| report(name, finding))?;
+        can_build &= matches!(linker, Finding::Fine(_));
+        report("compiler", compiler)?;
+        report("std::expected", expected)?;
+        report("linker", linker)?;
     }
     let checked = match can_build {
         true => sanitizers().map_or_else(Finding::Weak, Finding::Fine),
         false => Finding::Skipped { needs: "the linker" },
     };
     report("sanitizers", checked)?;
-    let tools = labs.iter().filter_map(Lab::tools).min_by_key(Result::is_ok);
-    // Only those who take such a lab need them.
-    let found = |it: suite::Tools| Finding::Fine(it.builder.display().to_string());
-    tools
-        .into_iter()
-        .try_for_each(|it| report("CMake and lit", it.map_or_else(Finding::Weak, found)))?;
-    report("eager JIT", jit(warden, &[], true).into())?;
-    report("lazy JIT", jit(warden, &["--lazy"], false).into())?;
+    if let Some(tools) = labs.iter().filter_map(Lab::tools).min_by_key(Result::is_ok) {
+        let builder = tools.map(|it| it.builder.display().to_string());
+        // Only those who take such a lab need them.
+        report("CMake and lit", builder.map_or_else(Finding::Weak, Finding::Fine))?;
+    }
+    report("eager JIT", jit(warden, &[]).into())?;
+    report("lazy JIT", jit(warden, &["--lazy"]).into())?;
     report("cache", cache().into())?;
     report("protections", protections(warden)?)
 }
@@ -103,7 +103,7 @@ fn compile(warden: &mut Warden, compiler: &Compiler, source: &str, last: &[Strin
     checked.map_err(|problem| problem.help(install_advice()))
 }
 
-fn jit(warden: &mut Warden, flags: &[&str], compiles_all: bool) -> Result<String> {
+fn jit(warden: &mut Warden, flags: &[&str]) -> Result<String> {
     let command = ["pebble", "jit", "--jit-trace", "probe.pbl"];
     let outcome = warden.run(&Job {
         args: command.iter().chain(flags).map(ToString::to_string).collect(),
@@ -111,6 +111,7 @@ fn jit(warden: &mut Warden, flags: &[&str], compiles_all: bool) -> Result<String
         ..Job::new(Program::Course, Limits::default().into())
     })?;
     expect_status(&outcome, 42).map_err(|problem| problem.help(install_advice()))?;
+    let compiles_all = !flags.contains(&"--lazy");
     let compiled = if compiles_all { "every function" } else { "only what was called" };
     if text::decode(&outcome.stderr).contains("uncalled") != compiles_all {
         let cause = format!("it did not compile {compiled}");

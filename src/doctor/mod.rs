@@ -5,7 +5,7 @@ mod checks;
 use std::path::Path;
 
 use support::style::{ERROR, FAINT, GOOD, WARNING};
-use support::{Problem, Result, program, text};
+use support::{Result, program, text};
 
 use self::checks::Finding;
 use crate::exit::Exit;
@@ -35,12 +35,8 @@ fn row(name: &str, finding: &Finding) -> String {
     let (style, status, detail, help) = match finding {
         Finding::Fine(detail) => (GOOD, "ok", detail.clone(), None),
         Finding::Skipped { needs } => (FAINT, "skip", format!("needs {needs}"), None),
-        Finding::Weak(Problem { cause, help, .. }) => {
-            (WARNING, "warn", cause.clone(), help.as_ref())
-        }
-        Finding::Broken(Problem { cause, help, .. }) => {
-            (ERROR, "FAIL", cause.clone(), help.as_ref())
-        }
+        Finding::Weak(problem) => (WARNING, "warn", problem.cause.clone(), problem.help.as_ref()),
+        Finding::Broken(problem) => (ERROR, "FAIL", problem.cause.clone(), problem.help.as_ref()),
     };
     let detail = text::wrap(&format!("      {name:<15}"), &text::printable(&detail));
     // A command is never wrapped, so that it can be copied.
