@@ -9,7 +9,7 @@ use std::time::Duration;
 use clap::ValueEnum;
 use engines::isolated::{Execution, Job, Source, Worker};
 use engines::report::Comparison;
-use engines::{Call, CodeGen, Engine, Options, Partition, View};
+use engines::{Call, Engine, Options, Partition, View};
 use support::{Context, Problem, Result, parallel, progress, text};
 
 use crate::exit::Exit;
@@ -26,7 +26,7 @@ pub(crate) struct Args {
 
     /// Run on this engine; may be repeated [default: all four, or ORC's two for what only they do]
     #[arg(long, value_delimiter = ',', ignore_case = true)]
-    engine: Vec<EngineName>,
+    engine: Vec<Engine>,
 
     /// Make this call, such as 'entry(5)'; may be repeated [default: main]
     #[arg(long)]
@@ -38,11 +38,11 @@ pub(crate) struct Args {
 
     /// What the lazy JIT compiles at a function's first call
     #[arg(long, default_value = "function")]
-    partition: PartitionName,
+    partition: Partition,
 
     /// The code generator's level, 0 to 3
     #[arg(long, value_name = "LEVEL", default_value = "0", value_parser = codegen)]
-    codegen: CodeGen,
+    codegen: u8,
 
     /// Show each engine's start-up, compile and run time
     #[arg(long)]
@@ -58,7 +58,7 @@ pub(crate) struct Args {
 
     /// Look closer; may be repeated
     #[arg(long, value_name = "WHAT", value_delimiter = ',', ignore_case = true)]
-    show: Vec<ViewName>,
+    show: Vec<View>,
 
     /// Stop an engine after this long
     #[arg(long, value_name = "SECONDS", default_value = "10", value_parser = seconds)]
@@ -74,36 +74,6 @@ pub(crate) struct Args {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, ValueEnum)]
-enum EngineName {
-    #[value(alias = "interp")]
-    Interpreter,
-    Mcjit,
-    #[value(aliases = ["orc", "eager"])]
-    Lljit,
-    #[value(aliases = ["orc-lazy", "lllazyjit"])]
-    Lazy,
-}
-
-#[derive(Debug, Clone, Copy, ValueEnum)]
-enum PartitionName {
-    #[value(alias = "per-function")]
-    Function,
-    WholeModule,
-}
-
-#[derive(Debug, Clone, Copy, ValueEnum)]
-enum ViewName {
-    /// Each unit as the code generator gets it
-    Ir,
-    /// Its machine code, once it is linked
-    Asm,
-    /// Where each stub points, before its first call and after it
-    Stubs,
-    /// The definition that each reference is bound to
-    Links,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, ValueEnum)]
 enum Format {
     Text,
     Json,
@@ -111,10 +81,8 @@ enum Format {
     Html,
 }
 
-fn codegen(text: &str) -> Result<CodeGen, &'static str> {
-    let levels = [CodeGen::None, CodeGen::Less, CodeGen::Default, CodeGen::Aggressive];
-    let level = text.parse().ok().and_then(|level: usize| levels.get(level).copied());
-    level.ok_or("the levels are 0, 1, 2 and 3")
+fn codegen(text: &str) -> Result<u8, &'static str> {
+    text.parse().ok().filter(|level| *level <= 3).ok_or("the levels are 0, 1, 2 and 3")
 }
 
 fn seconds(text: &str) -> Result<Duration, &'static str> {
@@ -158,10 +126,7 @@ impl Args {
         let program = self.files[0].to_string_lossy().into_owned();
         let options = Options {
             codegen: self.codegen,
-            partition: match self.partition {
-                PartitionName::Function => Partition::Function,
-                PartitionName::WholeModule => Partition::WholeModule,
-            },
+            partition: self.partition,
             command_line: [program].into_iter().chain(self.arguments.clone()).collect(),
             threads: self.threads.unwrap_or(0),
             views: self.views(),
@@ -174,23 +139,23 @@ impl Args {
     }
 
     fn views(&self) -> BTreeSet<View> {
-        const VIEWS: [View; 5] = [View::Ir, View::Asm, View::Stubs, View::Links, View::References];
         match self.format {
-            Format::Html => VIEWS.into(),
-            _ => self.show.iter().map(|&name| VIEWS[name as usize]).collect(),
+            Format::Html => {
+                [View::Ir, View::Asm, View::Stubs, View::Links, View::References].into()
+            }
+            _ => self.show.iter().copied().collect(),
         }
     }
 
     fn engines(&self) -> Result<Vec<Engine>> {
         let needs_orc = self.remote || self.threads.is_some() || !self.views().is_empty();
         let can = |engine: &Engine| !needs_orc || engine.is_orc();
-        let named = EngineName::value_variants().iter().zip(Engine::ALL);
-        let named: Vec<_> = named.filter(|it| self.engine.contains(it.0)).map(|it| it.1).collect();
-        if let Some(engine) = named.iter().find(|engine| !can(engine)) {
+        if let Some(engine) = self.engine.iter().filter(|engine| !can(engine)).min() {
             let cause = format!("{engine} has no --remote, --threads, --show or --format html");
             return Err(Problem::input(cause).help("those are ORC's: use --engine lljit,lazy"));
         }
-        Ok(if named.is_empty() { Engine::ALL.into_iter().filter(can).collect() } else { named })
+        let is_wanted = |engine: &Engine| self.engine.is_empty() || self.engine.contains(engine);
+        Ok(Engine::ALL.into_iter().filter(can).filter(is_wanted).collect())
     }
 
     fn run_engines(&self, engines: &[Engine], job: &Job) -> Result<Vec<Execution>> {

@@ -4,7 +4,7 @@
 use std::fmt::{self, Display};
 use std::sync::mpsc::{self, Receiver};
 
-use engines::{Config, Ir, Session, Trusted, Unit};
+use engines::{Ir, Mode, Session, Trusted, Unit};
 use inkwell::GlobalVisibility;
 use inkwell::builder::BuilderError;
 use inkwell::context::Context;
@@ -82,7 +82,7 @@ impl Display for Toy {
 pub(crate) fn lljit() -> Result<(Session, Receiver<Unit>)> {
     let (sender, compiled) = mpsc::channel();
     let on_compile = move |unit| sender.send(unit).expect("the receiver outlives every lookup");
-    Ok((Session::new(Config::default(), on_compile).or_machine("start LLJIT")?, compiled))
+    Ok((Session::new(Mode::Eager, on_compile).or_machine("start LLJIT")?, compiled))
 }
 
 /// A module for a JIT.

@@ -12,8 +12,6 @@
 
 namespace engines {
 
-std::string text(StringRef Name) { return json::isUTF8(Name) ? Name.str() : json::fixUTF8(Name); }
-
 /// The named symbol behind an entry of the GOT or the PLT, which has no name of its own.
 jitlink::Symbol *named(jitlink::Symbol &Target) {
   if (Target.hasName())
@@ -42,15 +40,16 @@ public:
       return;
     // The first pass precedes any that another unit can link against.
     Passes.PostAllocationPasses.push_back([this, Unit = Known.mapped()](jitlink::LinkGraph &Graph) {
-      json::Array Symbols;
+      json::Array Addresses;
       for (jitlink::Symbol *It : Graph.defined_symbols())
         if (It->hasName())
-          Symbols.push_back(json::Array{text(irName(*It->getName())), It->getAddress().getValue()});
-      Events.note("Placed", {{"unit", Unit}, {"symbols", std::move(Symbols)}});
+          Addresses.push_back(It->getAddress().getValue());
+      Events.note("Placed", json::Object{{"unit", Unit}, {"addresses", std::move(Addresses)}});
       return Error::success();
     });
     Passes.PostFixupPasses.push_back([this, Unit = Known.mapped()](jitlink::LinkGraph &Graph) {
-      Events.note("Linked", {{"unit", Unit}, {"asm", code(Graph)}, {"links", links(Graph)}});
+      Events.note("Linked",
+                  json::Object{{"unit", Unit}, {"asm", code(Graph)}, {"links", links(Graph)}});
       return Error::success();
     });
   }
@@ -68,7 +67,7 @@ private:
           !Section.contains("eh_frame") && !Section.contains("debug"))
         for (jitlink::Edge &Reference : From->edges())
           if (jitlink::Symbol *To = named(Reference.getTarget()))
-            Targets[text(irName(*To->getName()))] = To->getAddress();
+            Targets[irName(*To->getName())] = To->getAddress();
     json::Array Links;
     for (auto &[Name, Address] : Targets) {
       Dl_info Found;
@@ -95,7 +94,7 @@ private:
     LLVMDisasmContextRef Reader =
         LLVMCreateDisasm(Graph.getTargetTriple().str().c_str(), nullptr, 0, nullptr, NoName);
     for (auto [Address, Function] : Functions) {
-      Out << text(irName(*Function->getName())) << ":\n";
+      Out << irName(*Function->getName()) << ":\n";
       disassemble(Reader, *Function, Out);
     }
     LLVMDisasmDispose(Reader);
@@ -120,7 +119,7 @@ private:
       std::string Instruction = formatv("{0,-7} {1}", Mnemonic, Operands);
       Out << "  " << format_hex(Address, 0) << "  " << StringRef(Instruction).rtrim();
       if (auto To = Targets.lower_bound(At); To != Targets.end() && To->first < At + Size)
-        Out << "  # " << text(irName(*To->second->getName()));
+        Out << "  # " << irName(*To->second->getName());
       Out << "\n";
     }
   }
@@ -170,10 +169,10 @@ private:
   }
 
   void report(StringRef Name, json::Value Before) {
-    Events.note("Stub", {{"function", text(irName(Name))},
-                         {"address", findStub(Name, false).getAddress().getValue()},
-                         {"before", std::move(Before)},
-                         {"target", read(Name)}});
+    Events.note("Stub", json::Object{{"function", irName(Name)},
+                                     {"address", findStub(Name, false).getAddress().getValue()},
+                                     {"before", std::move(Before)},
+                                     {"target", read(Name)}});
   }
 
   Listener Events;

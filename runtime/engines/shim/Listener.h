@@ -17,24 +17,26 @@ constexpr std::string_view unmangled(std::string_view Symbol, bool IsMachO) {
 }
 static_assert(unmangled("__f", true) == "_f" && unmangled("_f", false) == "_f");
 
-StringRef irName(StringRef Symbol) {
-  static const bool IsMachO = Triple(sys::getProcessTriple()).isOSBinFormatMachO();
-  return unmangled(Symbol, IsMachO);
+/// JSON can hold only UTF-8.
+std::string text(StringRef Bytes) {
+  return json::isUTF8(Bytes) ? Bytes.str() : json::fixUTF8(Bytes);
 }
 
-enum class Fault : uint8_t { NotFound, Duplicate, Other };
+std::string irName(StringRef Symbol) {
+  static const bool IsMachO = Triple(sys::getProcessTriple()).isOSBinFormatMachO();
+  return text(unmangled(Symbol, IsMachO));
+}
 
 struct Listener {
   const void *State;
   /// Returns the unit's number, which is negative for a unit of LLJIT's own.
   int64_t (*Compiled)(const void *State, LLVMModuleRef M);
-  void (*Failed)(const void *State, Fault Kind, const char *Text, size_t Length);
-  void (*Noted)(const void *State, const char *Json, size_t Length);
+  void (*Noted)(const void *State, const char *Json);
 
-  /// Passes on a `Detail`, as src/insight.rs defines it.
-  void note(StringRef Kind, std::initializer_list<json::Object::KV> Fields) const {
-    std::string Json = formatv("{0}", json::Value(json::Object{{Kind, json::Object(Fields)}}));
-    Noted(State, Json.data(), Json.size());
+  /// Passes on a `Note`, as src/shim.rs defines it.
+  void note(StringRef Kind, json::Value Content) const {
+    std::string Json = formatv("{0}", json::Value(json::Object{{Kind, std::move(Content)}}));
+    Noted(State, Json.c_str());
   }
 
   int64_t compiling(const Module &M) const {
@@ -54,17 +56,14 @@ struct Listener {
   bool check(Error E) const {
     if (!E)
       return true;
-    auto Tell = [&](Fault Kind, StringRef Text) { Failed(State, Kind, Text.data(), Text.size()); };
     handleAllErrors(
         std::move(E),
         [&](const SymbolsNotFound &Missing) {
           for (const SymbolStringPtr &Name : Missing.getSymbols())
-            Tell(Fault::NotFound, irName(*Name));
+            note("NotFound", json::Array{irName(*Name)});
         },
-        [&](const DuplicateDefinition &Twice) {
-          Tell(Fault::Duplicate, irName(Twice.getSymbolName()));
-        },
-        [&](const ErrorInfoBase &Other) { Tell(Fault::Other, Other.message()); });
+        [&](const DuplicateDefinition &Twice) { note("Duplicate", irName(Twice.getSymbolName())); },
+        [&](const ErrorInfoBase &Other) { note("Other", text(Other.message())); });
     return false;
   }
 };

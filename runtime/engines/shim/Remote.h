@@ -99,11 +99,11 @@ public:
     gather(M, "llvm.global_dtors", getDestructors(M), "__orc_deinit_func.", Destructors);
   }
 
-  bool initialize(LLJIT &JIT, JITDylib &Dylib) { return callAll(JIT, Dylib, Constructors); }
-
-  bool deinitialize(LLJIT &JIT, JITDylib &Dylib) {
+  bool runStructors(LLJIT &JIT, bool AreDestructors) {
+    if (!AreDestructors)
+      return callAll(JIT, JIT.getMainJITDylib(), Constructors);
     return callAll(JIT, *JIT.getPlatformJITDylib(), {"__lljit_run_atexits"}) &&
-           callAll(JIT, Dylib, Destructors);
+           callAll(JIT, JIT.getMainJITDylib(), Destructors);
   }
 
   bool call(ExecutorAddr Function, const Arguments &Given, int64_t &Result) {

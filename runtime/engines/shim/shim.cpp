@@ -1,6 +1,6 @@
 // What LLVM's C API lacks: LLLazyJIT, link orders, typed errors, and a view of what MCJIT compiles.
-// src/shim.rs declares these functions for Rust. A function that returns false or null has told
-// its Listener why.
+// src/shim.rs declares these functions for Rust. A function that returns false, null or zero has
+// told its Listener why.
 
 #include "Dispatcher.h"
 #include "Inspect.h"
@@ -192,10 +192,8 @@ uint64_t engines_orc_compile_nanos(Session *S) { return S->Compiling.nanos(); }
 
 JITDylib *engines_orc_main(Session *S) { return &S->JIT->getMainJITDylib(); }
 
-JITDylib *engines_orc_process(Session *S) { return S->JIT->getProcessSymbolsJITDylib().get(); }
-
-JITDylib *engines_orc_create_dylib(Session *S, const char *Name, size_t Length) {
-  Expected<JITDylib &> Dylib = S->JIT->createJITDylib(std::string(Name, Length));
+JITDylib *engines_orc_create_dylib(Session *S, const char *Name) {
+  Expected<JITDylib &> Dylib = S->JIT->createJITDylib(Name);
   return S->Events.check(Dylib.takeError()) ? &*Dylib : nullptr;
 }
 
@@ -205,12 +203,12 @@ void engines_orc_add_to_link_order(JITDylib *Dylib, JITDylib *Next) {
   Dylib->addToLinkOrder(*Next);
 }
 
-bool engines_orc_define(Session *S, JITDylib *Dylib, const char *Name, size_t Length,
-                        const void *Address) {
-  ExecutorSymbolDef Symbol(ExecutorAddr::fromPtr(Address),
+bool engines_orc_define(Session *S, const char *Name, uint64_t Address) {
+  ExecutorSymbolDef Symbol(ExecutorAddr{Address},
                            JITSymbolFlags::Exported | JITSymbolFlags::Callable);
+  JITDylibSP Process = S->JIT->getProcessSymbolsJITDylib();
   return S->Events.check(
-      Dylib->define(absoluteSymbols({{S->JIT->mangleAndIntern({Name, Length}), Symbol}})));
+      Process->define(absoluteSymbols({{S->JIT->mangleAndIntern(Name), Symbol}})));
 }
 
 bool engines_orc_add(Session *S, JITDylib *Dylib, LLVMModuleRef M) {
@@ -239,25 +237,18 @@ bool engines_orc_remove(Session *S, ResourceTracker *Tracker) {
   return S->Events.check(Tracker->remove());
 }
 
-bool engines_orc_lookup(Session *S, JITDylib *Dylib, const char *Name, size_t Length,
-                        uint64_t *Address) {
-  Expected<ExecutorAddr> Found = S->JIT->lookup(*Dylib, {Name, Length});
-  if (!Found)
-    return S->Events.check(Found.takeError());
-  *Address = Found->getValue();
-  return true;
+uint64_t engines_orc_lookup(Session *S, JITDylib *Dylib, const char *Name) {
+  Expected<ExecutorAddr> Found = S->JIT->lookup(*Dylib, Name);
+  return S->Events.check(Found.takeError()) ? Found->getValue() : 0;
 }
 
-bool engines_orc_initialize(Session *S, JITDylib *Dylib) {
+bool engines_orc_run_structors(Session *S, bool AreDestructors) {
   if (S->Executor)
-    return S->Executor->initialize(*S->JIT, *Dylib);
-  return unlessAbandoned([&] { return S->Events.check(S->JIT->initialize(*Dylib)); });
-}
-
-bool engines_orc_deinitialize(Session *S, JITDylib *Dylib) {
-  if (S->Executor)
-    return S->Executor->deinitialize(*S->JIT, *Dylib);
-  return unlessAbandoned([&] { return S->Events.check(S->JIT->deinitialize(*Dylib)); });
+    return S->Executor->runStructors(*S->JIT, AreDestructors);
+  JITDylib &Main = S->JIT->getMainJITDylib();
+  return unlessAbandoned([&] {
+    return S->Events.check(AreDestructors ? S->JIT->deinitialize(Main) : S->JIT->initialize(Main));
+  });
 }
 
 bool engines_orc_call(Session *S, uint64_t Address, const Arguments &Given, int64_t *Result) {
@@ -273,8 +264,8 @@ bool engines_orc_has_lost_executor(Session *S) { return S->Executor && S->Execut
 int engines_orc_end_executor(Session *S) { return S->Executor->end(); }
 
 /// Unlike the C API's functions for this, it does not first compile every module.
-void engines_run_structors(LLVMExecutionEngineRef Engine, bool Destructors) {
-  unwrap(Engine)->runStaticConstructorsDestructors(Destructors);
+void engines_run_structors(LLVMExecutionEngineRef Engine, bool AreDestructors) {
+  unwrap(Engine)->runStaticConstructorsDestructors(AreDestructors);
 }
 
 void engines_mcjit_finalize(LLVMExecutionEngineRef Engine) { unwrap(Engine)->finalizeObject(); }

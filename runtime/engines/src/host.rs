@@ -7,29 +7,6 @@ use inkwell::module::Module;
 use inkwell::targets::{
     CodeModel, InitializationConfig, RelocMode, Target, TargetData, TargetMachine, TargetTriple,
 };
-use serde::{Deserialize, Serialize};
-
-/// How hard the code generator works. It decides which references survive, so it can change what
-/// an engine compiles.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub enum CodeGen {
-    #[default]
-    None = 0,
-    Less = 1,
-    Default = 2,
-    Aggressive = 3,
-}
-
-impl From<CodeGen> for OptimizationLevel {
-    fn from(level: CodeGen) -> Self {
-        match level {
-            CodeGen::None => Self::None,
-            CodeGen::Less => Self::Less,
-            CodeGen::Default => Self::Default,
-            CodeGen::Aggressive => Self::Aggressive,
-        }
-    }
-}
 
 pub(crate) fn register_target() {
     static REGISTERED: Once = Once::new();
@@ -50,19 +27,19 @@ fn register_target_description() {
 }
 
 /// A target machine for position-independent code that any processor of this kind can run.
-pub(crate) fn host_machine(level: CodeGen) -> TargetMachine {
+pub(crate) fn host_machine(level: OptimizationLevel) -> TargetMachine {
     register_target_description();
     let triple = TargetMachine::get_default_triple();
     Target::from_triple(&triple)
         .expect("the native target is registered")
-        .create_target_machine(&triple, "", "", level.into(), RelocMode::PIC, CodeModel::Default)
+        .create_target_machine(&triple, "", "", level, RelocMode::PIC, CodeModel::Default)
         .expect("LLVM supports the machine that it runs on")
 }
 
 fn host_layout() -> &'static str {
     static LAYOUT: OnceLock<String> = OnceLock::new();
     LAYOUT.get_or_init(|| {
-        let target = host_machine(CodeGen::None).get_target_data();
+        let target = host_machine(OptimizationLevel::None).get_target_data();
         target.get_data_layout().as_str().to_string_lossy().into_owned()
     })
 }

@@ -1,9 +1,9 @@
 //! Modules on their way to an engine.
 
-use std::fmt;
 use std::mem::ManuallyDrop;
 use std::ptr::null_mut;
 
+use inkwell::OptimizationLevel;
 use inkwell::context::Context;
 use inkwell::memory_buffer::MemoryBuffer;
 use inkwell::module::Module;
@@ -14,10 +14,11 @@ use llvm_sys::ir_reader::LLVMParseIRInContext2;
 use llvm_sys::prelude::{LLVMContextRef, LLVMModuleRef};
 
 use crate::Error;
-use crate::host::{CodeGen, fill_in_target, host_machine, register_target, upgrade_layout};
+use crate::host::{fill_in_target, host_machine, register_target, upgrade_layout};
 use crate::shim::take_message;
 
 /// A verified module together with the context that only it uses, which is what ORC takes.
+#[derive(Debug)]
 pub struct Ir {
     // Declared first, so that it is dropped before the context that it really borrows from.
     module: Module<'static>,
@@ -65,13 +66,13 @@ impl Ir {
 
     /// Runs a pipeline as `opt -passes` spells it, such as `default<O2>` or `mem2reg,instcombine`.
     pub fn optimize(&mut self, pipeline: &str) -> Result<(), Error> {
-        let machine = host_machine(CodeGen::Default);
+        let machine = host_machine(OptimizationLevel::Default);
         let outcome = self.module.run_passes(pipeline, &machine, PassBuilderOptions::create());
         outcome.map_err(|why| Error::other(why.to_string_lossy()))
     }
 
     /// The module as an object file for this machine.
-    pub fn object_file(&self, level: CodeGen) -> Result<Vec<u8>, Error> {
+    pub fn object_file(&self, level: OptimizationLevel) -> Result<Vec<u8>, Error> {
         register_target();
         let code = host_machine(level).write_to_memory_buffer(&self.module, FileType::Object);
         code.map(|code| code.as_slice().to_vec()).map_err(|why| Error::other(why.to_string_lossy()))
@@ -125,24 +126,11 @@ fn parse_in<'c>(context: &'c Context, name: &str, source: &[u8]) -> Result<Modul
     }
 }
 
-impl Clone for Ir {
-    fn clone(&self) -> Self {
-        let bitcode = self.module.write_bitcode_to_memory();
-        Self::parse(&self.name(), bitcode.as_slice()).expect("LLVM reads the bitcode that it wrote")
-    }
-}
-
-impl fmt::Debug for Ir {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_tuple("Ir").field(&self.name()).finish()
-    }
-}
-
 /// A module that may run in this process.
 ///
 /// This is the one place where the crate's safety rests on its caller. Running IR is running
 /// machine code: it can write any memory, and neither Rust nor LLVM's verifier can show that it
 /// does not. Trust only what a generator or compiler of this project made, and what keeps to the
 /// signatures that it is called with. Anything else belongs in [`crate::isolated`].
-#[derive(Debug, Clone)]
+#[derive(Debug)]
 pub struct Trusted(pub(crate) Ir);

@@ -1,6 +1,6 @@
 //! The two engines behind LLVM's older `ExecutionEngine`: the interpreter and MCJIT.
 
-use std::ffi::{CString, c_char};
+use std::ffi::c_char;
 use std::ptr::null_mut;
 use std::sync::Arc;
 
@@ -11,9 +11,9 @@ use llvm_sys::core::{LLVMCountParams, LLVMGetParam, LLVMGetTypeKind, LLVMTypeOf}
 use llvm_sys::execution_engine::*;
 use llvm_sys::prelude::{LLVMBool, LLVMModuleRef, LLVMValueRef};
 
-use crate::host::{CodeGen, register_target};
-use crate::shim::{self, Listener, take_message};
-use crate::{Error, Trusted, Unit};
+use crate::host::register_target;
+use crate::shim::{self, Listener, Structors, c_name, take_message};
+use crate::{Error, Trusted};
 
 /// An `ExecutionEngine` takes its modules but not their contexts, which must outlive it.
 pub(crate) struct ExecutionEngine {
@@ -37,14 +37,9 @@ impl ExecutionEngine {
         Ok(Self { raw, contexts: vec![context] })
     }
 
-    pub(crate) fn run_constructors(&self) {
+    pub(crate) fn run_structors(&self, which: Structors) {
         // SAFETY: the engine is live, and its code is trusted.
-        unsafe { shim::engines_run_structors(self.raw, false) }
-    }
-
-    pub(crate) fn run_destructors(&self) {
-        // SAFETY: the engine is live, and its code is trusted.
-        unsafe { shim::engines_run_structors(self.raw, true) }
+        unsafe { shim::engines_run_structors(self.raw, which) }
     }
 }
 
@@ -59,10 +54,6 @@ fn release(module: Trusted) -> (LLVMModuleRef, Context) {
     let (module, context) = module.0.into_raw();
     // SAFETY: `into_raw` gave up the context.
     (module, unsafe { Context::new(context) })
-}
-
-fn c_name(name: &str) -> Result<CString, Error> {
-    CString::new(name).map_err(|_| Error::NotFound(vec![name.to_owned()]))
 }
 
 fn first_of(modules: &mut impl Iterator<Item = Trusted>) -> Result<Trusted, Error> {
@@ -80,7 +71,9 @@ impl Interpreter {
     pub(crate) fn new(modules: Vec<Trusted>) -> Result<Self, Error> {
         let mut modules = modules.into_iter();
         let mut whole = first_of(&mut modules)?;
-        modules.try_for_each(|other| whole.0.link(&other.0))?;
+        for other in modules {
+            whole.0.link(&other.0)?;
+        }
         let exit = whole.0.with(declare_exit);
         // SAFETY: the module is given up to the engine.
         let engine = ExecutionEngine::new(whole, |engine, module, message| unsafe {
@@ -162,21 +155,20 @@ impl Drop for Watcher {
 impl Mcjit {
     pub(crate) fn new(
         modules: Vec<Trusted>,
-        codegen: CodeGen,
-        on_compile: impl Fn(Unit) + Send + 'static,
+        codegen: u8,
+        listener: Arc<Listener>,
     ) -> Result<Self, Error> {
         let mut modules = modules.into_iter();
         // SAFETY: the module is given up to the engine.
         let mut engine =
             ExecutionEngine::new(first_of(&mut modules)?, |out, module, why| unsafe {
-                LLVMCreateJITCompilerForModule(out, module, codegen as u32, why)
+                LLVMCreateJITCompilerForModule(out, module, codegen.into(), why)
             })?;
         for (module, context) in modules.map(release) {
             // SAFETY: the engine is live, and takes the module.
             unsafe { LLVMAddModule(engine.raw, module) };
             engine.contexts.push(context);
         }
-        let listener = Listener::new(move |unit, _| on_compile(unit), drop);
         // SAFETY: the engine is live, and is dropped before the watcher and the listener.
         let watcher = Watcher(unsafe { shim::engines_mcjit_watch(engine.raw, listener.raw()) });
         Ok(Self { engine, _watcher: watcher, _listener: listener })
@@ -199,11 +191,12 @@ impl Mcjit {
 
     pub(crate) fn take_link_error(&self) -> Option<Error> {
         let mut message = null_mut();
-        // SAFETY: the engine is live, and gives a message exactly when it returns true.
-        let message = unsafe {
-            (LLVMExecutionEngineGetErrMsg(self.engine.raw, &mut message) != 0)
-                .then(|| take_message(message))
-        }?;
+        // SAFETY: the engine is live.
+        if unsafe { LLVMExecutionEngineGetErrMsg(self.engine.raw, &mut message) } == 0 {
+            return None;
+        }
+        // SAFETY: having returned true, LLVM has given a message.
+        let message = unsafe { take_message(message) };
         let mach_o = if cfg!(target_vendor = "apple") { "_" } else { "" };
         Some(match message.strip_prefix(&format!("Symbol not found: {mach_o}")) {
             Some(name) => Error::NotFound(vec![name.trim_end().to_owned()]),

@@ -3,16 +3,18 @@
 use std::collections::BTreeSet;
 use std::fmt::{self, Display};
 
+use clap::ValueEnum;
 use serde::{Deserialize, Serialize};
 
-use crate::{CodeGen, Partition};
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, ValueEnum)]
 #[serde(rename_all = "lowercase")]
 pub enum Engine {
+    #[value(alias = "interp")]
     Interpreter,
     Mcjit,
+    #[value(aliases = ["orc", "eager"])]
     Lljit,
+    #[value(aliases = ["orc-lazy", "lllazyjit"])]
     Lazy,
 }
 
@@ -37,7 +39,9 @@ impl Display for Engine {
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Options {
-    pub codegen: CodeGen,
+    /// The code generator's level, 0 to 3. It decides which references survive, so it can change
+    /// what an engine compiles.
+    pub codegen: u8,
     pub partition: Partition,
     /// The `argv` of a `main` that takes one.
     pub command_line: Vec<String>,
@@ -49,13 +53,27 @@ pub struct Options {
     pub own_dylibs: bool,
 }
 
+/// What the lazy JIT compiles when a function is first called.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, ValueEnum)]
+pub enum Partition {
+    #[default]
+    #[value(alias = "per-function")]
+    Function,
+    WholeModule,
+}
+
 /// What ORC reports on request.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, ValueEnum)]
 pub enum View {
+    /// Each unit as the code generator gets it
     Ir,
+    /// Its machine code, once it is linked
     Asm,
+    /// Where each stub points, before its first call and after it
     Stubs,
+    /// The definition that each reference is bound to
     Links,
-    /// Which function mentions which.
+    /// Which function mentions which
+    #[value(skip)]
     References,
 }

@@ -1,55 +1,21 @@
 //! LLVM's `LLJIT` and `LLLazyJIT`.
 
-use std::ffi::c_void;
 use std::fmt;
 use std::os::unix::process::ExitStatusExt;
 use std::process::ExitStatus;
 use std::sync::Arc;
 use std::time::Duration;
 
-use serde::{Deserialize, Serialize};
-
-use crate::host::{CodeGen, register_target};
-use crate::shim::{self, Listener, Settings};
+use crate::host::register_target;
+use crate::shim::{self, Listener, Settings, Structors, c_name};
 use crate::{Error, Trusted, Unit};
 
-/// What the lazy JIT compiles when a function is first called.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Partition {
-    #[default]
-    Function,
-    WholeModule,
-}
-
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Mode {
     /// `LLJIT`.
-    #[default]
     Eager,
-    /// `LLLazyJIT`.
-    Lazy(Partition),
-}
-
-#[derive(Debug, Clone, Copy, Default)]
-pub struct Config {
-    pub mode: Mode,
-    pub codegen: CodeGen,
-    /// Supports static constructors and `atexit`, at some cost for each dylib.
-    pub initializers: bool,
-}
-
-impl Config {
-    pub(crate) fn settings(self) -> Settings {
-        Settings {
-            lazy: self.mode != Mode::Eager,
-            whole_modules: self.mode == Mode::Lazy(Partition::WholeModule),
-            initializers: self.initializers,
-            codegen_level: self.codegen as u8,
-            remote: false,
-            inspects: false,
-            threads: 0,
-        }
-    }
+    /// `LLLazyJIT`, a function at a time.
+    Lazy,
 }
 
 /// A `JITDylib` of the session that made it.
@@ -73,13 +39,13 @@ pub struct Session {
 impl Session {
     /// `on_compile` hears of each unit just before its code is generated.
     pub fn new(
-        config: Config,
+        mode: Mode,
         mut on_compile: impl FnMut(Unit) + Send + 'static,
     ) -> Result<Self, Error> {
-        Self::listening(config.settings(), Listener::new(move |unit, _| on_compile(unit), drop))
+        let settings = Settings { lazy: mode == Mode::Lazy, ..Settings::default() };
+        Self::listening(settings, Listener::new(move |unit, _| on_compile(unit), drop))
     }
 
-    /// A remote session forks, so only a process with one thread may ask for it.
     pub(crate) fn listening(settings: Settings, listener: Arc<Listener>) -> Result<Self, Error> {
         register_target();
         // SAFETY: the session keeps the listener until the JIT is destroyed.
@@ -88,17 +54,12 @@ impl Session {
             return Err(listener.take_error());
         }
         // SAFETY: the JIT was just created.
-        let dylibs = unsafe { vec![shim::engines_orc_main(raw), shim::engines_orc_process(raw)] };
+        let dylibs = vec![unsafe { shim::engines_orc_main(raw) }];
         Ok(Self { raw, dylibs, trackers: Vec::new(), listener })
     }
 
     pub fn main(&self) -> Dylib {
         Dylib(0)
-    }
-
-    /// The last in every link order.
-    pub(crate) fn process_symbols(&self) -> Dylib {
-        Dylib(1)
     }
 
     /// The id of the process that runs the code, if that is not this one.
@@ -115,22 +76,22 @@ impl Session {
 
     /// Has that process exit, unless it has ended already, and waits for it.
     pub(crate) fn end_executor(&self) -> Option<ExitStatus> {
+        self.executor()?;
         // SAFETY: the JIT is live, and has an executor.
-        let end = |_| unsafe { shim::engines_orc_end_executor(self.raw) };
-        self.executor().map(end).map(ExitStatus::from_raw)
+        Some(ExitStatus::from_raw(unsafe { shim::engines_orc_end_executor(self.raw) }))
     }
 
     /// A dylib whose code sees its own symbols and then the process's, but not those of `main`.
     pub fn create_dylib(&mut self, name: &str) -> Result<Dylib, Error> {
         // SAFETY: the JIT is live, and the shim copies the name.
-        let dylib = unsafe { shim::engines_orc_create_dylib(self.raw, name.as_ptr(), name.len()) };
+        let dylib = unsafe { shim::engines_orc_create_dylib(self.raw, c_name(name)?.as_ptr()) };
         self.check(!dylib.is_null())?;
         self.dylibs.push(dylib);
         Ok(Dylib(self.dylibs.len() - 1))
     }
 
     /// Lets the code in `dylib` see what `next` exports, after all that it already sees.
-    pub fn add_to_link_order(&mut self, dylib: Dylib, next: Dylib) {
+    pub(crate) fn add_to_link_order(&mut self, dylib: Dylib, next: Dylib) {
         // SAFETY: both dylibs are live.
         unsafe { shim::engines_orc_add_to_link_order(self.dylibs[dylib.0], self.dylibs[next.0]) }
     }
@@ -144,19 +105,16 @@ impl Session {
         }
     }
 
-    /// Publishes a function of this process under `name`.
-    #[expect(clippy::not_unsafe_ptr_arg_deref, reason = "only trusted code follows the address")]
-    pub fn define(
-        &mut self,
-        dylib: Dylib,
-        name: &str,
-        address: *const c_void,
-    ) -> Result<(), Error> {
-        let dylib = self.dylibs[dylib.0];
-        // SAFETY: the JIT and the dylib are live, and the shim copies the name.
-        self.check(unsafe {
-            shim::engines_orc_define(self.raw, dylib, name.as_ptr(), name.len(), address)
-        })
+    /// Adds functions, by name and address, to the symbols of this process that a dylib sees.
+    pub fn define(&mut self, symbols: &[(&str, usize)]) -> Result<(), Error> {
+        for &(name, address) in symbols {
+            let name = c_name(name)?;
+            // SAFETY: the JIT is live and copies the name. Only trusted code follows the address.
+            self.check(unsafe {
+                shim::engines_orc_define(self.raw, name.as_ptr(), address as u64)
+            })?;
+        }
+        Ok(())
     }
 
     /// Adds a module, eagerly or lazily as the session's [`Mode`] says. Nothing is compiled yet.
@@ -199,24 +157,17 @@ impl Session {
 
     /// Finds `name` in `dylib` alone, compiling whatever that takes.
     pub fn lookup(&self, dylib: Dylib, name: &str) -> Result<Function<'_>, Error> {
-        let (dylib, mut address) = (self.dylibs[dylib.0], 0);
+        let (dylib, name) = (self.dylibs[dylib.0], c_name(name)?);
         // SAFETY: the JIT and the dylib are live, and the shim only reads the name.
-        self.check(unsafe {
-            shim::engines_orc_lookup(self.raw, dylib, name.as_ptr(), name.len(), &mut address)
-        })?;
+        let address = unsafe { shim::engines_orc_lookup(self.raw, dylib, name.as_ptr()) };
+        self.check(address != 0)?;
         Ok(Function { session: self, address })
     }
 
-    /// Runs static constructors, if the session's [`Config`] asked for them.
-    pub(crate) fn initialize(&self, dylib: Dylib) -> Result<(), Error> {
-        // SAFETY: the JIT and the dylib are live, and their code is trusted.
-        self.check(unsafe { shim::engines_orc_initialize(self.raw, self.dylibs[dylib.0]) })
-    }
-
-    /// Runs `atexit` handlers and static destructors.
-    pub(crate) fn deinitialize(&self, dylib: Dylib) -> Result<(), Error> {
-        // SAFETY: the JIT and the dylib are live, and their code is trusted.
-        self.check(unsafe { shim::engines_orc_deinitialize(self.raw, self.dylibs[dylib.0]) })
+    /// Runs those of `main`, if the session's [`Settings`] asked for them.
+    pub(crate) fn run_structors(&self, which: Structors) -> Result<(), Error> {
+        // SAFETY: the JIT is live, and its code is trusted.
+        self.check(unsafe { shim::engines_orc_run_structors(self.raw, which) })
     }
 
     /// The time spent so far on partitioning, compiling and linking, within lookups or calls.

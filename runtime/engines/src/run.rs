@@ -9,10 +9,10 @@ use serde::{Deserialize, Serialize};
 
 use crate::command_line::CommandLine;
 use crate::legacy::{Interpreter, Mcjit};
-use crate::shim::{self, Detail, Listener, Settings};
+use crate::shim::{self, Detail, Listener, Settings, Structors};
 use crate::signature::{self, Arguments, Checked};
 use crate::{
-    Call, Config, Dylib, Engine, Error, Event, Mode, Options, Session, Trace, Trusted, Unit, View,
+    Call, Dylib, Engine, Error, Event, Options, Partition, Session, Trace, Trusted, Unit, View,
 };
 
 /// Where an engine's time went. Reading the IR is not counted.
@@ -36,17 +36,20 @@ impl Times {
 pub fn run(engine: Engine, options: &Options, modules: Vec<Trusted>, calls: &[Call]) -> Trace {
     let (sender, events) = mpsc::channel();
     let sink = Arc::new(move |event| sender.send(event).expect("the receiver outlives the run"));
+    let hosting = Hosting { is_worker: false, remote: false, symbols: &[], on_detail: drop };
     let error = Program::check(modules, calls)
         .map_err(|problem| Error::Other(problem.cause))
-        .and_then(|program| Loaded::start(engine, options, program, sink, None)?.finish())
+        .and_then(|program| Loaded::start(engine, options, program, sink, &hosting)?.finish())
         .err();
     Trace { events: events.try_iter().collect(), error }
 }
 
 pub(crate) type Sink = Arc<dyn Fn(Event) + Send + Sync>;
 
-/// What only a worker asks for. It runs anyone's IR, where [`run`] runs only ours.
+/// What the process that holds an engine asks of it.
 pub(crate) struct Hosting<'a> {
+    /// A worker runs anyone's IR, which may throw, where [`run`] runs only ours.
+    pub is_worker: bool,
     /// Whether the code runs in yet another process.
     pub remote: bool,
     /// Functions of this process that no search of it would find.
@@ -75,23 +78,9 @@ impl Program {
     }
 }
 
-fn orc_session(
-    config: Config,
-    options: &Options,
-    hosting: Option<&Hosting<'_>>,
-    on_compile: impl Fn(Unit) + Send + 'static,
-) -> Result<Session, Error> {
-    let Some(hosting) = hosting else { return Session::new(config, on_compile) };
-    let shows = |view| options.views.contains(&view);
-    let settings = Settings {
-        // The same platform registers what exceptions need.
-        initializers: true,
-        remote: hosting.remote,
-        inspects: shows(View::Asm) || shows(View::Stubs) || shows(View::Links),
-        threads: options.threads,
-        ..config.settings()
-    };
-    let (shows_ir, shows_thread) = (shows(View::Ir), options.threads > 0);
+/// Passes each unit on to `sink`, with what `options` ask to see of it.
+fn listener(options: &Options, sink: Sink, on_detail: fn(Detail)) -> Arc<Listener> {
+    let (shows_ir, shows_thread) = (options.views.contains(&View::Ir), options.threads > 0);
     let mut threads = Vec::new();
     let on_compile = move |mut unit: Unit, module: &Module<'_>| {
         if shows_ir {
@@ -104,17 +93,9 @@ fn orc_session(
             }
             unit.thread = threads.iter().position(|it| *it == this).map(|index| index + 1);
         }
-        on_compile(unit);
+        sink(Event::Compiled(unit));
     };
-    let mut session = Session::listening(settings, Listener::new(on_compile, hosting.on_detail))?;
-    for &(name, address) in hosting.symbols {
-        session.define(
-            session.process_symbols(),
-            name,
-            std::ptr::with_exposed_provenance(address),
-        )?;
-    }
-    Ok(session)
+    Listener::new(on_compile, on_detail)
 }
 
 enum Backend {
@@ -124,20 +105,11 @@ enum Backend {
 }
 
 impl Backend {
-    fn construct(&self) -> Result<(), Error> {
+    fn run_structors(&self, which: Structors) -> Result<(), Error> {
         match self {
-            Self::Interpreter(interpreter) => interpreter.engine.run_constructors(),
-            Self::Mcjit(mcjit) => mcjit.engine.run_constructors(),
-            Self::Orc(session) => session.initialize(session.main())?,
-        }
-        Ok(())
-    }
-
-    fn destruct(&self) -> Result<(), Error> {
-        match self {
-            Self::Interpreter(interpreter) => interpreter.engine.run_destructors(),
-            Self::Mcjit(mcjit) => mcjit.engine.run_destructors(),
-            Self::Orc(session) => session.deinitialize(session.main())?,
+            Self::Interpreter(interpreter) => interpreter.engine.run_structors(which),
+            Self::Mcjit(mcjit) => mcjit.engine.run_structors(which),
+            Self::Orc(session) => session.run_structors(which)?,
         }
         Ok(())
     }
@@ -162,29 +134,31 @@ impl Loaded {
         options: &Options,
         program: Program,
         sink: Sink,
-        hosting: Option<&Hosting<'_>>,
+        hosting: &Hosting<'_>,
     ) -> Result<Self, Error> {
         let has_constructors = program.mentions(&["llvm.global_ctors"]);
         let has_destructors = program.mentions(&["llvm.global_dtors", "atexit", "__cxa_atexit"]);
         let Program { modules, calls } = program;
-        let on_compile = {
-            let sink = Arc::clone(&sink);
-            move |unit| sink(Event::Compiled(unit))
-        };
+        let listener = listener(options, Arc::clone(&sink), hosting.on_detail);
         // Before an executor is forked, which is to have it too.
         let command_line = CommandLine::new(&options.command_line)?;
         let (began, mut dylibs) = (Instant::now(), Vec::new());
         let backend = match engine {
             Engine::Interpreter => Backend::Interpreter(Interpreter::new(modules)?),
-            Engine::Mcjit => Backend::Mcjit(Mcjit::new(modules, options.codegen, on_compile)?),
+            Engine::Mcjit => Backend::Mcjit(Mcjit::new(modules, options.codegen, listener)?),
             Engine::Lljit | Engine::Lazy => {
-                let lazy = engine == Engine::Lazy;
-                let config = Config {
-                    mode: if lazy { Mode::Lazy(options.partition) } else { Mode::Eager },
-                    codegen: options.codegen,
-                    initializers: has_constructors || has_destructors,
+                let shows = |view| options.views.contains(&view);
+                let settings = Settings {
+                    lazy: engine == Engine::Lazy,
+                    whole_modules: options.partition == Partition::WholeModule,
+                    initializers: hosting.is_worker || has_constructors || has_destructors,
+                    codegen_level: options.codegen,
+                    remote: hosting.remote,
+                    inspects: shows(View::Asm) || shows(View::Stubs) || shows(View::Links),
+                    threads: options.threads,
                 };
-                let mut session = orc_session(config, options, hosting, on_compile)?;
+                let mut session = Session::listening(settings, listener)?;
+                session.define(hosting.symbols)?;
                 for (number, module) in modules.into_iter().enumerate() {
                     if number > 0 && options.own_dylibs {
                         let dylib = session.create_dylib(&format!("run{number}"))?;
@@ -222,7 +196,7 @@ impl Loaded {
                 times.compile += began.elapsed();
                 link_error = self.take_link_error();
             }
-            self.timed(&mut times, || self.backend.construct())?;
+            self.timed(&mut times, || self.backend.run_structors(Structors::Constructors))?;
         }
         for (number, checked) in self.calls.iter().enumerate() {
             (self.sink)(Event::Lookup { function: checked.call.function.clone() });
@@ -242,7 +216,7 @@ impl Loaded {
         }
         if self.has_destructors {
             (self.sink)(Event::Destructors);
-            self.backend.destruct()?;
+            self.backend.run_structors(Structors::Destructors)?;
         }
         link_error.map_or(Ok(times), Err)
     }

@@ -1,6 +1,6 @@
 //! The functions of `shim/shim.cpp`, and the listener through which they report.
 
-use std::ffi::{CStr, c_char, c_void};
+use std::ffi::{CStr, CString, c_char, c_void};
 use std::mem::{ManuallyDrop, take};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
@@ -20,38 +20,40 @@ pub(crate) enum JitDylib {}
 pub(crate) enum ResourceTracker {}
 pub(crate) enum ObjectCache {}
 
+#[derive(Default)]
 #[repr(C)]
 pub(crate) struct Settings {
     pub lazy: bool,
     pub whole_modules: bool,
+    /// Supports static constructors, `atexit` and exceptions, at some cost for each dylib.
     pub initializers: bool,
     pub codegen_level: u8,
+    /// Runs the code in a fork, so only a process with one thread may ask for it.
     pub remote: bool,
     pub inspects: bool,
     pub threads: u8,
+}
+
+/// To the shim this is a `bool`.
+#[derive(Clone, Copy)]
+#[repr(u8)]
+pub(crate) enum Structors {
+    Constructors,
+    /// With the `atexit` handlers, under ORC.
+    Destructors,
 }
 
 #[repr(C)]
 pub(crate) struct RawListener {
     state: *const c_void,
     compiled: unsafe extern "C" fn(*const c_void, LLVMModuleRef) -> i64,
-    failed: unsafe extern "C" fn(*const c_void, Fault, *const u8, usize),
-    noted: unsafe extern "C" fn(*const c_void, *const u8, usize),
-}
-
-#[repr(u8)]
-#[expect(dead_code, reason = "only the shim makes these")]
-enum Fault {
-    NotFound,
-    Duplicate,
-    Other,
+    noted: unsafe extern "C" fn(*const c_void, *const c_char),
 }
 
 unsafe extern "C" {
     pub(crate) fn engines_orc_create(listener: RawListener, settings: Settings) -> *mut Session;
     pub(crate) fn engines_orc_destroy(session: *mut Session);
     pub(crate) fn engines_orc_compile_nanos(session: *mut Session) -> u64;
-    pub(crate) fn engines_orc_process(session: *mut Session) -> *mut JitDylib;
     /// Its process id, or 0 if the code runs here.
     pub(crate) fn engines_orc_executor(session: *mut Session) -> i32;
     pub(crate) fn engines_orc_has_lost_executor(session: *mut Session) -> bool;
@@ -60,18 +62,11 @@ unsafe extern "C" {
     pub(crate) fn engines_orc_main(session: *mut Session) -> *mut JitDylib;
     pub(crate) fn engines_orc_create_dylib(
         session: *mut Session,
-        name: *const u8,
-        length: usize,
+        name: *const c_char,
     ) -> *mut JitDylib;
     pub(crate) fn engines_orc_clear_link_order(dylib: *mut JitDylib);
     pub(crate) fn engines_orc_add_to_link_order(dylib: *mut JitDylib, next: *mut JitDylib);
-    pub(crate) fn engines_orc_define(
-        session: *mut Session,
-        dylib: *mut JitDylib,
-        name: *const u8,
-        length: usize,
-        address: *const c_void,
-    ) -> bool;
+    pub(crate) fn engines_orc_define(session: *mut Session, name: *const c_char, at: u64) -> bool;
     /// Takes the module and its context.
     pub(crate) fn engines_orc_add(
         session: *mut Session,
@@ -98,19 +93,16 @@ unsafe extern "C" {
     pub(crate) fn engines_orc_lookup(
         session: *mut Session,
         dylib: *mut JitDylib,
-        name: *const u8,
-        length: usize,
-        address: &mut u64,
-    ) -> bool;
-    pub(crate) fn engines_orc_initialize(session: *mut Session, dylib: *mut JitDylib) -> bool;
-    pub(crate) fn engines_orc_deinitialize(session: *mut Session, dylib: *mut JitDylib) -> bool;
+        name: *const c_char,
+    ) -> u64;
+    pub(crate) fn engines_orc_run_structors(session: *mut Session, which: Structors) -> bool;
     fn engines_orc_call(
         session: *mut Session,
         address: u64,
         arguments: &[i64; MAX_ARGUMENTS],
         result: &mut i64,
     ) -> bool;
-    pub(crate) fn engines_run_structors(engine: LLVMExecutionEngineRef, destructors: bool);
+    pub(crate) fn engines_run_structors(engine: LLVMExecutionEngineRef, which: Structors);
     pub(crate) fn engines_mcjit_finalize(engine: LLVMExecutionEngineRef);
     pub(crate) fn engines_mcjit_watch(
         engine: LLVMExecutionEngineRef,
@@ -134,6 +126,10 @@ pub(crate) unsafe fn call(session: *mut Session, address: u64, arguments: &[i64]
     unsafe { engines_orc_call(session, address, &registers, &mut result) }.then_some(result)
 }
 
+pub(crate) fn c_name(name: &str) -> Result<CString, Error> {
+    CString::new(name).map_err(|_| Error::NotFound(vec![name.to_owned()]))
+}
+
 /// Copies and frees a message.
 ///
 /// # Safety
@@ -148,10 +144,18 @@ pub(crate) unsafe fn take_message(message: *mut c_char) -> String {
     }
 }
 
+/// What the shim reports, as JSON.
+#[derive(Deserialize)]
+#[serde(untagged)]
+enum Note {
+    Error(Error),
+    Detail(Detail),
+}
+
 /// What the shim sees in the JIT's memory. Units are numbered from 0 as they are compiled.
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) enum Detail {
-    Placed { unit: usize, symbols: Vec<(String, u64)> },
+    Placed { unit: usize, addresses: Vec<u64> },
     Linked { unit: usize, asm: String, links: Vec<Binding> },
     Stub { function: String, address: u64, before: Option<u64>, target: u64 },
 }
@@ -180,7 +184,7 @@ impl Listener {
 
     /// The engine that is given this must be destroyed before the listener.
     pub(crate) fn raw(self: &Arc<Self>) -> RawListener {
-        RawListener { state: Arc::as_ptr(self).cast(), compiled, failed, noted }
+        RawListener { state: Arc::as_ptr(self).cast(), compiled, noted }
     }
 
     /// The cause of everything that was reported since the last call.
@@ -204,21 +208,11 @@ unsafe extern "C" fn compiled(state: *const c_void, module: LLVMModuleRef) -> i6
     *units - 1
 }
 
-unsafe extern "C" fn noted(state: *const c_void, json: *const u8, length: usize) {
-    // SAFETY: `state` is from `Listener::raw`, and the shim lends `length` bytes at `json`.
-    let (listener, json) =
-        unsafe { (&*state.cast::<Listener>(), std::slice::from_raw_parts(json, length)) };
-    (listener.on_detail)(serde_json::from_slice(json).expect("the shim writes a `Detail`"));
-}
-
-unsafe extern "C" fn failed(state: *const c_void, fault: Fault, text: *const u8, length: usize) {
-    // SAFETY: `state` is from `Listener::raw`, and the shim lends `length` bytes at `text`.
-    let (listener, text) =
-        unsafe { (&*state.cast::<Listener>(), std::slice::from_raw_parts(text, length)) };
-    let text = String::from_utf8_lossy(text).into_owned();
-    lock(&listener.errors).push(match fault {
-        Fault::NotFound => Error::NotFound(vec![text]),
-        Fault::Duplicate => Error::Duplicate(text),
-        Fault::Other => Error::Other(text),
-    });
+unsafe extern "C" fn noted(state: *const c_void, json: *const c_char) {
+    // SAFETY: `state` is from `Listener::raw`, and the shim lends a C string.
+    let (listener, json) = unsafe { (&*state.cast::<Listener>(), CStr::from_ptr(json)) };
+    match serde_json::from_slice(json.to_bytes()).expect("the shim writes a `Note`") {
+        Note::Error(error) => lock(&listener.errors).push(error),
+        Note::Detail(detail) => (listener.on_detail)(detail),
+    }
 }

@@ -2,9 +2,7 @@
 
 use std::path::Path;
 
-use engines::{
-    Call, Config, Engine, Error, Event, Ir, Mode, Options, Partition, Session, Trace, Trusted,
-};
+use engines::{Call, Engine, Error, Event, Ir, Mode, Options, Partition, Session, Trace, Trusted};
 
 fn module(name: &str, text: &str) -> Trusted {
     // SAFETY: every module here is written for these tests.
@@ -21,7 +19,7 @@ fn forwarder(function: &str, callee: &str) -> Trusted {
 }
 
 fn session(mode: Mode) -> Session {
-    Session::new(Config { mode, ..Config::default() }, |_| {}).unwrap()
+    Session::new(mode, |_| {}).unwrap()
 }
 
 fn not_found<T>(name: &str) -> Result<T, Error> {
@@ -104,18 +102,15 @@ fn lazy_units_name_the_module_and_functions_as_written() {
 
 #[test]
 fn narrow_integers_keep_their_meaning_on_every_engine() {
-    let ir = module(
-        "narrow",
-        "define i32 @same(i32 %x) { ret i32 %x }
+    let text = "define i32 @same(i32 %x) { ret i32 %x }
          define zeroext i8 @byte(i8 zeroext %x) { ret i8 %x }
          define i1 @negative(i16 signext %x) { %r = icmp slt i16 %x, 0  ret i1 %r }
          define void @nothing() { ret void }
-         define i64 @last(i8, i8, i8, i8, i8, i8, i8, i64 %x) { ret i64 %x }",
-    );
+         define i64 @last(i8, i8, i8, i8, i8, i8, i8, i64 %x) { ret i64 %x }";
     let calls = ["same(-7)", "byte(200)", "negative(65535)", "nothing", "last(1,2,3,4,5,6,7,-8)"];
     let calls = calls.map(|call| call.parse().unwrap());
     for engine in Engine::ALL {
-        let trace = engines::run(engine, &Options::default(), vec![ir.clone()], &calls);
+        let trace = engines::run(engine, &Options::default(), vec![module("narrow", text)], &calls);
         assert_eq!(trace.results(), [-7, 200, 1, -8], "{engine}");
     }
 }
@@ -161,9 +156,9 @@ fn a_lazy_session_outlives_a_call_that_could_not_be_linked() {
     extern "C" fn answer() -> i64 {
         42
     }
-    let mut session = session(Mode::Lazy(Partition::Function));
+    let mut session = session(Mode::Lazy);
     let main = session.main();
-    session.define(main, "answer", answer as *const _).unwrap();
+    session.define(&[("answer", (answer as *const ()).expose_provenance())]).unwrap();
     session.add(main, forwarder("broken", "nowhere")).unwrap();
     session.add(main, forwarder("sound", "answer")).unwrap();
     assert_eq!(session.lookup(main, "broken").unwrap().call(&[]), not_found("nowhere"));

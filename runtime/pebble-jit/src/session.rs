@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
 
 use engines::inkwell::module::Linkage;
-use engines::{Config, Error, Ir, Mode, Partition, Unit};
+use engines::{Error, Ir, Mode, Unit};
 
 use crate::tell;
 
@@ -34,11 +34,7 @@ pub struct EngineSession {
 }
 
 impl EngineSession {
-    pub fn create(options: Options) -> Result<Self, String> {
-        Self::start(options).map_err(|error| error.to_string())
-    }
-
-    fn start(Options { lazy, trace }: Options) -> Result<Self, Error> {
+    pub fn create(Options { lazy, trace }: Options) -> Result<Self, String> {
         let compiled = Arc::new(AtomicU32::new(0));
         let counter = Arc::clone(&compiled);
         let on_compile = move |unit: Unit| {
@@ -49,30 +45,28 @@ impl EngineSession {
                 }
             }
         };
-        let mode = if lazy { Mode::Lazy(Partition::Function) } else { Mode::Eager };
-        let mut jit = engines::Session::new(Config { mode, ..Config::default() }, on_compile)?;
-        for (name, address) in pebble_runtime::symbols() {
-            jit.define(jit.main(), name, std::ptr::with_exposed_provenance(address))?;
-        }
+        let mode = if lazy { Mode::Lazy } else { Mode::Eager };
+        let mut jit = engines::Session::new(mode, on_compile).map_err(|error| error.to_string())?;
+        jit.define(&pebble_runtime::symbols()).map_err(|error| error.to_string())?;
         Ok(Self { jit, compiled, runs: 0, is_lazy: lazy })
     }
 
     fn call(&mut self, module: Ir, entry: &str) -> Result<i64, Error> {
         self.runs += 1;
         let dylib = self.jit.create_dylib(&format!("pebble.{}", self.runs))?;
-        self.jit.add_to_link_order(dylib, self.jit.main());
         // Splitting would give a local function a stub, and so change what is compiled.
         let has_local_function = module.with(|module| {
             module
                 .get_functions()
                 .any(|it| [Linkage::Internal, Linkage::Private].contains(&it.get_linkage()))
         });
-        let add = match self.is_lazy && !has_local_function {
-            true => engines::Session::add_in_pieces,
-            false => engines::Session::add,
-        };
         // SAFETY: the driver passes only the user's own program, which this process is there to run.
-        add(&mut self.jit, dylib, unsafe { module.assume_trusted() })?;
+        let module = unsafe { module.assume_trusted() };
+        if self.is_lazy && !has_local_function {
+            self.jit.add_in_pieces(dylib, module)?;
+        } else {
+            self.jit.add(dylib, module)?;
+        }
         self.jit.lookup(dylib, entry)?.call(&[])
     }
 }

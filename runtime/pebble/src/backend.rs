@@ -5,7 +5,8 @@ use std::process::Command;
 use std::str::FromStr;
 use std::{fmt, fs};
 
-use engines::{CodeGen, Ir};
+use engines::Ir;
+use inkwell::OptimizationLevel;
 use support::{Context, Problem, Result};
 use toolchain::Llvm;
 
@@ -22,6 +23,15 @@ pub enum Level {
 
 impl Level {
     pub const ALL: [Self; 3] = [Self::O0, Self::O1, Self::O2];
+
+    /// Runs LLVM's `default<On>` pipeline.
+    pub fn optimize(self, module: &mut Ir) -> Result<()> {
+        // At -O0 it acts only on what Pebble lacks: coroutines, and functions that must be inlined.
+        if self == Self::O0 {
+            return Ok(());
+        }
+        module.optimize(&format!("default<O{self}>")).or_machine("optimize")
+    }
 }
 
 /// The digit after `-O`.
@@ -49,21 +59,19 @@ pub enum Linking {
     Native,
 }
 
-/// Lowers `program` and runs LLVM's `default<On>` pipeline on it.
+/// Lowers `program` and optimizes it.
 pub fn compile(program: &Program, linking: Linking, level: Level) -> Result<Ir> {
     let lowered = Ir::build(|context| {
         lower(program, linking, context).expect("lowering keeps the builder inside a block")
     });
     let mut module = lowered.or_machine("generate LLVM IR")?;
-    // At -O0 it acts only on what Pebble lacks: coroutines, and functions that must be inlined.
-    if level != Level::O0 {
-        module.optimize(&format!("default<O{level}>")).or_machine("optimize")?;
-    }
+    level.optimize(&mut module)?;
     Ok(module)
 }
 
 pub fn build_executable(program: &Program, level: Level, executable: &Path) -> Result<()> {
-    let effort = if level == Level::O0 { CodeGen::None } else { CodeGen::Default };
+    let effort =
+        if level == Level::O0 { OptimizationLevel::None } else { OptimizationLevel::Default };
     let module = compile(program, Linking::Native, level)?;
     let code = module.object_file(effort).or_machine("generate machine code")?;
     let folder = tempfile::tempdir().or_machine("make a temporary folder")?;

@@ -21,10 +21,10 @@ impl Places {
                 Message::Detail(Detail::Stub { address, .. }) => {
                     holders.insert(*address, Holder::Stub);
                 }
-                Message::Detail(Detail::Placed { unit, symbols }) => {
+                Message::Detail(Detail::Placed { unit, addresses }) => {
                     let module = modules.get(*unit).copied().unwrap_or_default().to_owned();
                     let holder = Holder::Definition { module, unit: *unit };
-                    holders.extend(symbols.iter().map(|(_, address)| (*address, holder.clone())));
+                    holders.extend(addresses.iter().map(|address| (*address, holder.clone())));
                 }
                 _ => {}
             }

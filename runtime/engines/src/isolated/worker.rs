@@ -34,10 +34,9 @@ pub fn serve(channel: File, symbols: &[(&str, usize)]) -> ! {
         process::exit(0)
     });
     offer_to_older_engines(symbols);
-    let hosting =
-        Hosting { remote: job.remote, symbols, on_detail: |it| send(&Message::Detail(it)) };
-    let started =
-        Loaded::start(engine, &job.options, program, Arc::new(send_event), Some(&hosting));
+    let on_detail = |detail| send(&Message::Detail(detail));
+    let hosting = Hosting { is_worker: true, remote: job.remote, symbols, on_detail };
+    let started = Loaded::start(engine, &job.options, program, Arc::new(send_event), &hosting);
     let loaded = started.unwrap_or_else(|error| {
         send(&Message::Finished(Err(error)));
         process::exit(0)

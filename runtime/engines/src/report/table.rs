@@ -91,10 +91,11 @@ fn align(rows: &[Row]) -> String {
     let mut text = String::new();
     for Row { label, cells } in rows {
         text += label;
-        let mut padding = label_width.checked_sub(width(label)).unwrap_or_else(|| {
-            text += if cells.is_empty() { "" } else { "\n" };
-            label_width
-        }) + GAP;
+        let overflows = width(label) > label_width;
+        if overflows && !cells.is_empty() {
+            text += "\n";
+        }
+        let mut padding = GAP + if overflows { label_width } else { label_width - width(label) };
         for (style, cell) in cells {
             let _ = write!(text, "{:padding$}{style}{cell}{style:#}", "");
             padding = cell_width - cell.len();

@@ -4,9 +4,9 @@ use std::fs;
 use std::path::Path;
 use std::process::Command;
 
-use engines::{CodeGen, Ir};
-use inkwell::GlobalVisibility;
+use engines::Ir;
 use inkwell::module::Linkage;
+use inkwell::{GlobalVisibility, OptimizationLevel};
 use pebble::{Level, Linking, Source};
 
 /// Each case's text, with its module at each level.
@@ -58,7 +58,7 @@ fn machine_code_needs_only_the_runtime_and_the_declared_externs() {
     let nm = toolchain::Llvm::find().unwrap().tool("llvm-nm").unwrap();
     let object = tempfile::NamedTempFile::new().unwrap();
     for (text, module) in modules(Linking::Jit) {
-        fs::write(&object, module.object_file(CodeGen::Default).unwrap()).unwrap();
+        fs::write(&object, module.object_file(OptimizationLevel::Default).unwrap()).unwrap();
         let listed = Command::new(&nm).args(["-u", "-j"]).arg(object.path()).output().unwrap();
         let needed = String::from_utf8(listed.stdout).unwrap();
         assert!(needed.contains("pebble_print_newline"), "{needed}");

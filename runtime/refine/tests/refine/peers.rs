@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use engines::{Config, Ir, Session};
+use engines::{Ir, Mode, Session};
 use refine::{Effort, Evaluation, Pair, Program, Verdict, generate};
 use support::dice::Dice;
 
@@ -25,7 +25,7 @@ fn the_evaluator_agrees_with_the_jit_wherever_a_program_is_defined() {
         let ir = module(seed, false, &generate::caller("run", "f"));
         let (text, mut dice) = (ir.text(), Dice::new("arguments", seed));
         let program = Program::parse("generated", &text).unwrap();
-        let mut session = Session::new(Config::default(), |_| {}).unwrap();
+        let mut session = Session::new(Mode::Eager, |_| {}).unwrap();
         // SAFETY: it is called only where the evaluator has found it to keep to its own memory.
         session.add(session.main(), unsafe { ir.assume_trusted() }).unwrap();
         for _ in 0..20 {
@@ -63,7 +63,7 @@ fn llvms_own_passes_draw_no_counterexample() {
         let ir = module(seed, true, "");
         let before = Program::parse("before", &ir.text()).unwrap();
         for pipeline in PIPELINES {
-            let mut ir = ir.clone();
+            let mut ir = module(seed, true, "");
             ir.optimize(pipeline).unwrap();
             let after = before.parse_rewritten("after", &ir.text()).unwrap();
             pairs += 1;
