@@ -4,8 +4,7 @@ use std::os::unix::process::ExitStatusExt;
 use std::path::{Path, PathBuf};
 use std::process::{self, ExitStatus};
 
-use pebble::pir::Program;
-use pebble::{Level, Linking, Source};
+use pebble::{Level, Linking, Program, Source};
 use support::{Context, Problem, Result};
 
 use crate::exit::Exit;

@@ -103,7 +103,8 @@ fn the_handout_gives_each_requirement_its_points() {
             format!("| **{}** {} | {} |", requirement.id, requirement.title, requirement.points);
         assert!(handout.contains(&row), "{row}");
     }
-    assert_eq!(lab.headers().text("pebble/runtime.h").as_deref(), Some(pebble_runtime::HEADER));
+    let header = include_str!("../../runtime/pebble-runtime/include/pebble/runtime.h");
+    assert_eq!(lab.headers().text("pebble/runtime.h").as_deref(), Some(header));
 }
 
 #[test]

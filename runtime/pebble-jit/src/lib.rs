@@ -10,8 +10,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 pub use engines::Ir;
-use pebble::pir::Program;
-use pebble::{Diagnostics, Level, Linking, Source};
+use pebble::{Diagnostics, Level, Linking, Program, Source};
 use support::text::{self, printable};
 use support::{Blame, Context, Problem};
 
@@ -49,27 +48,29 @@ pub struct Args {
 
 /// Does all that `args` ask, and returns the exit status. A trap does not return.
 pub fn main<S: Session>(args: &Args, create: impl FnOnce(Options) -> Result<S, String>) -> u8 {
-    let status = || {
-        let program = args.program.as_deref().map(|path| load(path, args.level)).transpose()?;
-        let options = Options { lazy: args.lazy, trace: args.jit_trace };
-        let mut session = create(options).map_err(Failure::Session)?;
-        let status = match program {
-            Some(Loaded::Pebble(program)) => run(&mut session, &program, args.level),
-            Some(Loaded::Ir(module, entry)) => {
-                session.run(module, entry).map(|result| result as u8).map_err(Failure::Session)
-            }
-            None => repl::converse(&mut session, args).map(|()| 0),
-        };
-        let status = status.unwrap_or_else(Failure::report);
-        if args.jit_stats {
-            tell(format_args!(
-                "pebble-jit: compiled {} function(s)\n",
-                session.compiled_functions()
-            ));
+    drive(args, create).unwrap_or_else(Failure::report)
+}
+
+/// Reports a failure of the session's run itself, since the count comes after that.
+fn drive<S: Session>(
+    args: &Args,
+    create: impl FnOnce(Options) -> Result<S, String>,
+) -> Result<u8, Failure> {
+    let program = args.program.as_deref().map(|path| load(path, args.level)).transpose()?;
+    let options = Options { lazy: args.lazy, trace: args.jit_trace };
+    let mut session = create(options).map_err(Failure::Session)?;
+    let status = match program {
+        Some(Loaded::Pebble(program)) => run(&mut session, &program, args.level),
+        Some(Loaded::Ir(module, entry)) => {
+            session.run(module, entry).map(|result| result as u8).map_err(Failure::Session)
         }
-        Ok(status)
+        None => repl::converse(&mut session, args).map(|()| 0),
     };
-    status().unwrap_or_else(Failure::report)
+    let status = status.unwrap_or_else(Failure::report);
+    if args.jit_stats {
+        tell(format_args!("pebble-jit: compiled {} function(s)\n", session.compiled_functions()));
+    }
+    Ok(status)
 }
 
 enum Loaded {
@@ -86,9 +87,7 @@ fn load(path: &Path, level: Level) -> Result<Loaded, Failure> {
     let bytes = text::read_bytes(File::open(path).or_input(&action)?, &name, IR_MIB)?;
     let source = text::decode_if_text(&bytes).map_or(bytes, String::into_bytes);
     let mut module = Ir::parse(&name, &source).or_input(&action)?;
-    if level != Level::O0 {
-        module.optimize(&format!("default<O{level}>")).or_machine("optimize")?;
-    }
+    level.optimize(&mut module)?;
     let has = |entry| module.with(|module| module.get_function(entry).is_some());
     let entry = if has("main") && !has(pebble::ENTRY) { "main" } else { pebble::ENTRY };
     Ok(Loaded::Ir(module, entry))

@@ -3,9 +3,8 @@
 use std::io::Write;
 
 use engines::inkwell::values::AnyValue;
-use pebble::pir::Program;
 use pebble::repl::{Entry, Environment, Reader};
-use pebble::{Level, Linking};
+use pebble::{Level, Linking, Program};
 use support::text::{count, printable};
 use support::{Context, Problem};
 
@@ -39,7 +38,9 @@ pub(crate) fn converse(session: &mut impl Session, args: &Args) -> Result<(), Fa
             Typed::End => break,
         }
     }
-    reader.finish().inspect(|entry| repl.enter(entry));
+    if let Some(entry) = reader.finish() {
+        repl.enter(&entry);
+    }
     Ok(())
 }
 
@@ -58,7 +59,9 @@ impl<S: Session> Repl<'_, S> {
             Entry::Line(line) if line.trim_start().starts_with(':') => self.obey(line),
             _ => self.evaluate(entry),
         };
-        done.unwrap_or_else(|failure| _ = failure.report());
+        if let Err(failure) = done {
+            failure.report();
+        }
     }
 
     fn evaluate(&mut self, entry: &Entry) -> Result<(), Failure> {

@@ -2,9 +2,8 @@
 
 use std::ffi::c_char;
 
-/// The C++ source, which includes [`HEADER`] as `pebble/runtime.h`.
+/// The C++ source, which includes `pebble/runtime.h`.
 pub const SOURCE: &str = include_str!("../runtime.cpp");
-pub const HEADER: &str = include_str!("../include/pebble/runtime.h");
 
 /// [`SOURCE`] as a static library, so that a native build has only to link.
 pub const LIBRARY: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/libpebble_runtime.a"));

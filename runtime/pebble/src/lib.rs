@@ -10,19 +10,20 @@ mod check;
 mod diagnostic;
 pub mod limits;
 mod lower;
-pub mod pir;
+mod pir;
 pub mod repl;
 mod source;
 mod syntax;
 
 pub use backend::{Level, Linking, build_executable, compile};
 pub use diagnostic::Diagnostics;
+pub use pir::Program;
 pub use source::Source;
 
 /// The symbol of a program's `main`, an `int64_t ()` function.
 pub const ENTRY: &str = "pebble_main";
 
 /// Parses and type-checks a whole program.
-pub fn check(source: &Source) -> Result<pir::Program, Diagnostics> {
+pub fn check(source: &Source) -> Result<Program, Diagnostics> {
     check::program(source, &syntax::parse_items(source)?)
 }

@@ -24,7 +24,7 @@ impl Source {
         Ok(Self::new(path.to_string_lossy(), support::text::read(path, limits::SOURCE_MIB)?))
     }
 
-    pub fn name(&self) -> &str {
+    pub(crate) fn name(&self) -> &str {
         &self.name
     }
 
@@ -35,7 +35,7 @@ impl Source {
 
 /// A line and a column, in characters, both counted from 1.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Position {
+pub(crate) struct Position {
     pub line: u32,
     pub column: u32,
 }

@@ -8,31 +8,13 @@ use inkwell::{FloatPredicate, IntPredicate};
 
 use super::Result;
 use super::statement::Emitter;
-use super::unit::Runtime;
 use crate::pir::BinaryOp::{self, *};
 use crate::pir::{Position, Type, UnaryOp};
 
-#[derive(Clone, Copy)]
-pub(crate) enum Trap {
-    DivisionByZero,
-    Overflow,
-    Bounds,
-    Assertion,
-}
-
-impl Trap {
-    fn kind(self) -> &'static str {
-        match self {
-            Self::DivisionByZero => "division by zero",
-            Self::Overflow => "integer overflow",
-            Self::Bounds => "index out of bounds",
-            Self::Assertion => "assertion failed",
-        }
-    }
-}
+const OVERFLOW: &str = "integer overflow";
 
 impl<'ctx> Emitter<'_, 'ctx> {
-    pub(crate) fn trap_if(&self, failed: IntValue<'ctx>, trap: Trap, at: Position) -> Result<()> {
+    pub(crate) fn trap_if(&self, failed: IntValue<'ctx>, kind: &str, at: Position) -> Result<()> {
         if failed.get_zero_extended_constant() == Some(0) {
             return Ok(());
         }
@@ -40,9 +22,8 @@ impl<'ctx> Emitter<'_, 'ctx> {
         self.branch(failed, trapping, fine)?;
         let text = |text| self.unit.c_string(text).into();
         let number = |n: u32| self.unit.context.i32_type().const_int(n.into(), false).into();
-        let arguments =
-            [text(trap.kind()), text(&self.body.file), number(at.line), number(at.column)];
-        let call = self.builder.build_call(self.unit.runtime(Runtime::Trap), &arguments, "")?;
+        let arguments = [text(kind), text(&self.body.file), number(at.line), number(at.column)];
+        let call = self.call_runtime("pebble_trap", &arguments)?;
         call.add_attribute(AttributeLoc::Function, self.unit.flag("noreturn"));
         self.builder.build_unreachable()?;
         self.enter(fine);
@@ -95,10 +76,10 @@ impl<'ctx> Emitter<'_, 'ctx> {
         match from {
             Type::Float => self.intrinsic("llvm.fptosi.sat", &[int.into(), float.into()], &[value]),
             Type::Bool => self.widen(value.into_int_value()).map(Into::into),
-            _ => Ok(self
+            _ => self
                 .builder
-                .build_signed_int_to_float(value.into_int_value(), float, "")?
-                .into()),
+                .build_signed_int_to_float(value.into_int_value(), float, "")
+                .map(Into::into),
         }
     }
 
@@ -115,7 +96,7 @@ impl<'ctx> Emitter<'_, 'ctx> {
             Divide | Remainder => self.check_division(a, b, at)?,
             ShiftLeft | ShiftRight => {
                 let too_far = builder.build_int_compare(IntPredicate::UGE, b, self.word(64), "")?;
-                self.trap_if(too_far, Trap::Overflow, at)?;
+                self.trap_if(too_far, OVERFLOW, at)?;
             }
             _ => {}
         }
@@ -154,9 +135,9 @@ impl<'ctx> Emitter<'_, 'ctx> {
             Divide => builder.build_float_div(a, b, "").map(Into::into),
             // Not `frem`, which needs `fmod` or not according to its operands and the level.
             Remainder => {
-                let result =
-                    self.invoke(self.unit.runtime(Runtime::Fmod), &[a.into(), b.into()])?;
-                Ok(result.expect("`fmod` has a result"))
+                let float = a.get_type();
+                let fmod = self.unit.runtime("fmod", float.fn_type(&[float.into(); 2], false));
+                Ok(self.invoke(fmod, &[a.into(), b.into()])?.expect("`fmod` has a result"))
             }
             Equal => compare(FloatPredicate::OEQ),
             NotEqual => compare(FloatPredicate::UNE),
@@ -175,11 +156,11 @@ impl<'ctx> Emitter<'_, 'ctx> {
             let constant = self.word(constant.cast_unsigned());
             self.builder.build_int_compare(IntPredicate::EQ, value, constant, "")
         };
-        self.trap_if(is(b, 0)?, Trap::DivisionByZero, at)?;
+        self.trap_if(is(b, 0)?, "division by zero", at)?;
         if b.get_sign_extended_constant().is_some_and(|divisor| divisor != -1) {
             return Ok(());
         }
-        self.trap_if(self.builder.build_and(is(a, i64::MIN)?, is(b, -1)?, "")?, Trap::Overflow, at)
+        self.trap_if(self.builder.build_and(is(a, i64::MIN)?, is(b, -1)?, "")?, OVERFLOW, at)
     }
 
     fn checked(
@@ -194,7 +175,7 @@ impl<'ctx> Emitter<'_, 'ctx> {
             let part = self.builder.build_extract_value(pair.into_struct_value(), index, "");
             part.map(BasicValueEnum::into_int_value)
         };
-        self.trap_if(part(1)?, Trap::Overflow, at)?;
+        self.trap_if(part(1)?, OVERFLOW, at)?;
         part(0)
     }
 

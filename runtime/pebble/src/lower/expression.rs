@@ -1,12 +1,10 @@
 //! Lowers expressions, from left to right.
 
 use inkwell::IntPredicate;
-use inkwell::values::{BasicValueEnum, FunctionValue, IntValue, PointerValue};
+use inkwell::values::{BasicValueEnum, CallSiteValue, FunctionValue, IntValue, PointerValue};
 
 use super::Result;
-use super::arithmetic::Trap;
 use super::statement::Emitter;
-use super::unit::Runtime;
 use crate::pir::{BinaryOp, Expr, ExprKind, FunctionId, Position, Type};
 
 /// A longer array of literals is copied from a constant. A store for each is slow to optimize.
@@ -19,7 +17,7 @@ impl<'ctx> Emitter<'_, 'ctx> {
             ExprKind::Print(value) => self.print(value),
             ExprKind::Assert(condition, at) => {
                 let holds = self.integer(condition)?;
-                self.trap_if(self.builder.build_not(holds, "")?, Trap::Assertion, *at)
+                self.trap_if(self.builder.build_not(holds, "")?, "assertion failed", *at)
             }
             ExprKind::Call(callee, arguments) if expr.ty == Type::Unit => {
                 self.call(*callee, None, arguments).map(drop)
@@ -107,6 +105,19 @@ impl<'ctx> Emitter<'_, 'ctx> {
         Ok(self.builder.build_call(function, &arguments, "")?.try_as_basic_value().basic())
     }
 
+    /// Calls one of the runtime's procedures, whose parameters have the types of `arguments`.
+    pub(crate) fn call_runtime(
+        &self,
+        name: &str,
+        arguments: &[BasicValueEnum<'ctx>],
+    ) -> Result<CallSiteValue<'ctx>> {
+        let types: Vec<_> = arguments.iter().map(|argument| argument.get_type().into()).collect();
+        let procedure =
+            self.unit.runtime(name, self.unit.context.void_type().fn_type(&types, false));
+        let arguments: Vec<_> = arguments.iter().map(|argument| (*argument).into()).collect();
+        self.builder.build_call(procedure, &arguments, "")
+    }
+
     fn truth(&self, value: bool) -> IntValue<'ctx> {
         self.unit.context.bool_type().const_int(value.into(), false)
     }
@@ -130,7 +141,7 @@ impl<'ctx> Emitter<'_, 'ctx> {
         // Unsigned, a negative index is past the end too.
         let outside =
             self.builder.build_int_compare(IntPredicate::UGE, index, self.word(*length), "")?;
-        self.trap_if(outside, Trap::Bounds, at)?;
+        self.trap_if(outside, "index out of bounds", at)?;
         self.element(base, ty, index)
     }
 
@@ -156,17 +167,16 @@ impl<'ctx> Emitter<'_, 'ctx> {
 
     fn print(&mut self, expr: &Expr) -> Result<()> {
         let value = self.value(expr)?;
-        let (printer, arguments) = match expr.ty {
-            Type::Int => (Runtime::PrintInt, vec![value]),
-            Type::Float => (Runtime::PrintFloat, vec![value]),
-            Type::Bool => (Runtime::PrintBool, vec![value]),
+        match expr.ty {
+            Type::Int => self.call_runtime("pebble_print_int", &[value])?,
+            Type::Float => self.call_runtime("pebble_print_float", &[value])?,
+            Type::Bool => self.call_runtime("pebble_print_bool", &[value])?,
             _ => {
                 let length = self.load(value.into_pointer_value(), &Type::Int)?;
-                (Runtime::PrintStr, vec![self.bytes_of(value)?, length])
+                self.call_runtime("pebble_print_str", &[self.bytes_of(value)?, length])?
             }
         };
-        self.invoke(self.unit.runtime(printer), &arguments)?;
-        self.invoke(self.unit.runtime(Runtime::PrintNewline), &[]).map(drop)
+        self.call_runtime("pebble_print_newline", &[]).map(drop)
     }
 
     /// `right` is skipped when `left` is `decisive`.

@@ -105,7 +105,8 @@ impl<'a, 'ctx> Emitter<'a, 'ctx> {
                 Some(argument) if local.ty.is_aggregate() => argument.into_pointer_value(),
                 Some(argument) => {
                     let address = self.allocate(&local.ty, &local.name)?;
-                    self.store(address, argument, &local.ty).map(|()| address)?
+                    self.store(address, argument, &local.ty)?;
+                    address
                 }
                 None => self.allocate(&local.ty, &local.name)?,
             };
@@ -220,7 +221,8 @@ impl<'a, 'ctx> Emitter<'a, 'ctx> {
         let result = match value {
             Some(value) if value.ty.is_aggregate() => {
                 let result = self.value.get_first_param().expect("it was declared with one");
-                self.initialize(result.into_pointer_value(), value).map(|()| None)?
+                self.initialize(result.into_pointer_value(), value)?;
+                None
             }
             Some(value) => Some(self.value(value)?),
             None => (self.function.symbol == ENTRY).then(|| self.word(0).into()),

@@ -7,24 +7,13 @@ use inkwell::AddressSpace;
 use inkwell::attributes::{Attribute, AttributeLoc};
 use inkwell::context::Context;
 use inkwell::module::{Linkage, Module};
-use inkwell::types::{BasicMetadataTypeEnum, BasicType, BasicTypeEnum, FunctionType};
+use inkwell::types::{BasicType, BasicTypeEnum, FunctionType};
 use inkwell::values::{BasicValue, FunctionValue, PointerValue};
 
 use super::Result;
 use crate::ENTRY;
 use crate::backend::Linking;
 use crate::pir::{Function, Program, Type};
-
-#[derive(Clone, Copy)]
-pub(crate) enum Runtime {
-    PrintInt,
-    PrintFloat,
-    PrintBool,
-    PrintStr,
-    PrintNewline,
-    Trap,
-    Fmod,
-}
 
 pub(crate) struct Unit<'a, 'ctx> {
     pub program: &'a Program,
@@ -58,21 +47,7 @@ impl<'a, 'ctx> Unit<'a, 'ctx> {
     }
 
     /// Declares a runtime function at its first use.
-    pub(crate) fn runtime(&self, function: Runtime) -> FunctionValue<'ctx> {
-        let [int, float, bool, pointer] =
-            [Type::Int, Type::Float, Type::Bool, Type::Str].map(|ty| self.register(&ty).into());
-        let (void, i32) = (self.context.void_type(), self.context.i32_type().into());
-        let procedure =
-            |parameters: &[BasicMetadataTypeEnum<'ctx>]| void.fn_type(parameters, false);
-        let (name, ty) = match function {
-            Runtime::PrintInt => ("pebble_print_int", procedure(&[int])),
-            Runtime::PrintFloat => ("pebble_print_float", procedure(&[float])),
-            Runtime::PrintBool => ("pebble_print_bool", procedure(&[bool])),
-            Runtime::PrintStr => ("pebble_print_str", procedure(&[pointer, int])),
-            Runtime::PrintNewline => ("pebble_print_newline", procedure(&[])),
-            Runtime::Trap => ("pebble_trap", procedure(&[pointer, pointer, i32, i32])),
-            Runtime::Fmod => ("fmod", self.context.f64_type().fn_type(&[float, float], false)),
-        };
+    pub(crate) fn runtime(&self, name: &str, ty: FunctionType<'ctx>) -> FunctionValue<'ctx> {
         self.module.get_function(name).unwrap_or_else(|| self.add_function(name, ty))
     }
 

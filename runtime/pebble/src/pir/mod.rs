@@ -7,28 +7,28 @@ mod operator;
 mod print;
 mod types;
 
-pub use operator::{BinaryOp, UnaryOp};
-pub use types::{Field, Struct, Type};
+pub(crate) use operator::{BinaryOp, UnaryOp};
+pub(crate) use types::{Field, Struct, Type};
 
-pub use crate::source::Position;
+pub(crate) use crate::source::Position;
 
 #[derive(Debug)]
 pub struct Program {
-    pub name: String,
-    pub structs: Vec<std::sync::Arc<Struct>>,
-    pub functions: Vec<Function>,
+    pub(crate) name: String,
+    pub(crate) structs: Vec<std::sync::Arc<Struct>>,
+    pub(crate) functions: Vec<Function>,
 }
 
 /// An index into [`Program::functions`].
 #[derive(Debug, Clone, Copy)]
-pub struct FunctionId(pub usize);
+pub(crate) struct FunctionId(pub usize);
 
 /// An index into [`Body::locals`].
 #[derive(Debug, Clone, Copy)]
-pub struct LocalId(pub usize);
+pub(crate) struct LocalId(pub usize);
 
 #[derive(Debug)]
-pub struct Function {
+pub(crate) struct Function {
     /// Its name in LLVM.
     pub symbol: String,
     pub signature: Signature,
@@ -37,13 +37,13 @@ pub struct Function {
 }
 
 #[derive(Debug, Clone, PartialEq)]
-pub struct Signature {
+pub(crate) struct Signature {
     pub parameters: Vec<Type>,
     pub result: Type,
 }
 
 #[derive(Debug)]
-pub struct Body {
+pub(crate) struct Body {
     /// The file that its traps name.
     pub file: String,
     /// The parameters come first.
@@ -52,13 +52,13 @@ pub struct Body {
 }
 
 #[derive(Debug)]
-pub struct Local {
+pub(crate) struct Local {
     pub name: String,
     pub ty: Type,
 }
 
 #[derive(Debug)]
-pub enum Statement {
+pub(crate) enum Statement {
     Let(LocalId, Expr),
     /// `place` is a local, or a field or element of a place.
     Assign {
@@ -86,7 +86,7 @@ pub enum Statement {
 }
 
 #[derive(Debug)]
-pub struct Range {
+pub(crate) struct Range {
     pub start: Expr,
     pub end: Expr,
     pub inclusive: bool,
@@ -94,13 +94,13 @@ pub struct Range {
 
 /// An expression may print or trap, but it never changes a variable.
 #[derive(Debug)]
-pub struct Expr {
+pub(crate) struct Expr {
     pub kind: ExprKind,
     pub ty: Type,
 }
 
 #[derive(Debug)]
-pub enum ExprKind {
+pub(crate) enum ExprKind {
     Int(i64),
     Float(f64),
     Bool(bool),

@@ -3,20 +3,20 @@
 use super::Type;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum UnaryOp {
+pub(crate) enum UnaryOp {
     Negate,
     Not,
 }
 
 impl UnaryOp {
-    pub fn symbol(self) -> &'static str {
+    pub(crate) fn symbol(self) -> &'static str {
         match self {
             Self::Negate => "-",
             Self::Not => "!",
         }
     }
 
-    pub fn accepts(self, operand: &Type) -> bool {
+    pub(crate) fn accepts(self, operand: &Type) -> bool {
         match self {
             Self::Negate => matches!(operand, Type::Int | Type::Float),
             Self::Not => matches!(operand, Type::Int | Type::Bool),
@@ -25,7 +25,7 @@ impl UnaryOp {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum BinaryOp {
+pub(crate) enum BinaryOp {
     Add,
     Subtract,
     Multiply,
@@ -74,7 +74,7 @@ impl BinaryOp {
         SPELLINGS.iter().find(|(_, spelling)| *spelling == symbol).map(|(op, _)| *op)
     }
 
-    pub fn symbol(self) -> &'static str {
+    pub(crate) fn symbol(self) -> &'static str {
         SPELLINGS.iter().find(|(op, _)| *op == self).expect("every operator has a spelling").1
     }
 
@@ -83,7 +83,7 @@ impl BinaryOp {
     }
 
     /// Whether it applies to two values of type `operand`.
-    pub fn accepts(self, operand: &Type) -> bool {
+    pub(crate) fn accepts(self, operand: &Type) -> bool {
         match self {
             Add | Subtract | Multiply | Divide | Remainder => {
                 matches!(operand, Type::Int | Type::Float)

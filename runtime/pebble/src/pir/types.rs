@@ -4,7 +4,7 @@ use std::fmt;
 use std::sync::Arc;
 
 #[derive(Debug, Clone, PartialEq)]
-pub enum Type {
+pub(crate) enum Type {
     /// The result of a function that returns nothing. No variable has this type.
     Unit,
     Int,
@@ -16,7 +16,7 @@ pub enum Type {
 }
 
 impl Type {
-    pub fn words(&self) -> u64 {
+    pub(crate) fn words(&self) -> u64 {
         match self {
             Self::Unit => 0,
             Self::Int | Self::Float | Self::Bool | Self::Str => 1,
@@ -26,7 +26,7 @@ impl Type {
     }
 
     /// How many structs and arrays enclose its innermost part.
-    pub fn depth(&self) -> usize {
+    pub(crate) fn depth(&self) -> usize {
         match self {
             Self::Struct(definition) => definition.depth,
             Self::Array(element, _) => 1 + element.depth(),
@@ -54,7 +54,7 @@ impl fmt::Display for Type {
 }
 
 #[derive(Debug)]
-pub struct Struct {
+pub(crate) struct Struct {
     pub name: String,
     pub fields: Vec<Field>,
     words: u64,
@@ -82,7 +82,7 @@ impl PartialEq for Struct {
 }
 
 #[derive(Debug, Clone)]
-pub struct Field {
+pub(crate) struct Field {
     pub name: String,
     pub ty: Type,
     /// In words.

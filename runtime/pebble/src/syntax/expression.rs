@@ -44,12 +44,12 @@ impl Parser<'_> {
     fn binary(&mut self, floor: u8, brace: Brace) -> Result<Expr> {
         let start = self.peek().span;
         let mut left = self.nested(|parser| parser.cast(brace))?;
-        while let Some(operator) = self.operator().filter(|next| precedence(next.op) > floor) {
+        while let Some(operator) = self.operator("").filter(|next| precedence(next.op) > floor) {
             self.advance();
             let right = self.nested(|parser| parser.binary(precedence(operator.op), brace))?;
             left = self.node(start, ExprKind::Binary(operator, left.into(), right.into()))?;
             let chained = |next: &Operator| operator.op.compares() && next.op.compares();
-            if let Some(next) = self.operator().filter(chained) {
+            if let Some(next) = self.operator("").filter(chained) {
                 return Err(Error::new(next.span, "comparisons cannot be chained")
                     .help("write `a < b && b < c`"));
             }
@@ -57,10 +57,12 @@ impl Parser<'_> {
         Ok(left)
     }
 
-    fn operator(&self) -> Option<Operator> {
+    /// The operator that the next token spells with `suffix` after it, as `+=` spells `+` with `=`.
+    pub(super) fn operator(&self, suffix: &str) -> Option<Operator> {
         let token = self.peek();
         let Kind::Fixed(mark) = token.kind else { return None };
-        Some(Operator { op: BinaryOp::from_symbol(mark)?, span: token.span, at: token.position })
+        let op = BinaryOp::from_symbol(mark.strip_suffix(suffix)?)?;
+        Some(Operator { op, span: token.span, at: token.position })
     }
 
     fn cast(&mut self, brace: Brace) -> Result<Expr> {

@@ -1,10 +1,9 @@
 //! The grammar of declarations, types and statements.
 
-use super::ast::{Binding, Block, Expr, Function, Item, ItemKind, Line, Operator, Statement, Type};
+use super::ast::{Binding, Block, Function, Item, ItemKind, Line, Statement, Type};
 use super::cursor::Parser;
 use super::lexer::Kind;
 use crate::diagnostic::{Diagnostics, Error, Result};
-use crate::pir::BinaryOp;
 use crate::source::Source;
 
 pub(crate) fn parse_items(source: &Source) -> Result<Vec<Item>, Diagnostics> {
@@ -50,11 +49,8 @@ impl Parser<'_> {
         }
         let is_extern = self.eat("extern");
         if !self.eat("fn") {
-            return Err(self.expected(if is_extern {
-                "`fn`"
-            } else {
-                "`fn`, `struct` or `extern`"
-            }));
+            let wanted = if is_extern { "`fn`" } else { "`fn`, `struct` or `extern`" };
+            return Err(self.expected(wanted));
         }
         let name = self.name()?;
         self.expect("(")?;
@@ -183,20 +179,13 @@ impl Parser<'_> {
     }
 
     fn assignment_or_expression(&mut self) -> Result<Statement> {
-        let place: Expr = self.expression()?;
-        let operator = self.compound_assignment();
+        let place = self.expression()?;
+        // The expression has already taken any `<=` or `>=`.
+        let operator = self.operator("=");
         if operator.is_none() && !self.peek().is("=") {
             return Ok(Statement::Expr(place));
         }
         self.advance();
         Ok(Statement::Assign { place, operator, value: self.expression()? })
-    }
-
-    /// The `+` of a coming `+=`. An expression has already taken any `<=` or `>=`.
-    fn compound_assignment(&self) -> Option<Operator> {
-        let token = self.peek();
-        let Kind::Fixed(mark) = token.kind else { return None };
-        let op = BinaryOp::from_symbol(mark.strip_suffix('=')?)?;
-        Some(Operator { op, span: token.span, at: token.position })
     }
 }
