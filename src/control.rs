@@ -95,13 +95,14 @@ fn failure(lab: &Lab, report: &Report) -> Option<(String, String)> {
             "give each `waived: true` in lab.yaml, so that it counts for nobody".into(),
         ));
     }
+    if failed.is_empty() {
+        return None;
+    }
     let step = |arguments: &str| next_step(lab.course(), arguments);
     let check = step("snapshots check");
     let test = step(&format!("test {} --solution --seed {}", lab.manifest.id, report.seed));
-    failed.first().map(|_| {
-        (
-            format!("the reference solution gets {score}/{most}, and fails {tests}"),
-            format!("run `{check}` to see what changed, or `{test}` to see it fail"),
-        )
-    })
+    Some((
+        format!("the reference solution gets {score}/{most}, and fails {tests}"),
+        format!("run `{check}` to see what changed, or `{test}` to see it fail"),
+    ))
 }

@@ -49,8 +49,7 @@ pub(super) fn programs(seed: u64) -> Generated {
 /// Enough runs for a session that removes its dylibs wrongly to meet one of them again.
 pub(super) fn many_runs(seed: u64) -> Generated {
     let mut dice = LabDiceV1::new(seed);
-    let results = (0..RUNS).map(|_| dice.between64(1..=999));
-    let runs = results.map(|n| Step::new(format!("run-constant {n}"), format!("result {n}")));
+    let runs = (0..RUNS).map(|_| run_constant(dice.between64(1..=999)));
     let steps = [Step::new("create", "ok")].into_iter().chain(runs).collect();
     Generated { cases: vec![session(&["-O0"], steps, Expect::default())], ..Generated::default() }
 }
@@ -61,8 +60,7 @@ pub(super) fn reused_memory(seed: u64) -> Generated {
     let mut dice = Dice::new("ch24/reused-memory/v1", seed);
     let mut steps = vec![Step::new("create", "ok")];
     for run in 1..=2 * RUNS {
-        let result = dice.between(1..=999);
-        steps.push(Step::new(format!("run-constant {result}"), format!("result {result}")));
+        steps.push(run_constant(dice.between(1..=999)));
         if run == RUNS {
             steps.push(Step::new("reuse-memory", "ok"));
         }
@@ -71,6 +69,10 @@ pub(super) fn reused_memory(seed: u64) -> Generated {
         cases: vec![session(&["lazy -O0"], steps, Expect::default())],
         ..Generated::default()
     }
+}
+
+pub(super) fn run_constant(result: i64) -> Step {
+    Step::new(format!("run-constant {result}"), format!("result {result}"))
 }
 
 fn session(modes: &[&str], steps: Vec<Step>, expect: Expect) -> Recipe {

@@ -96,7 +96,9 @@ fn is_drained(pipe: &PipeReader) -> bool {
 /// Waits until no other thread has work to do. One that waits for a processor has.
 pub(super) fn settle() {
     let opener = pipes().opener.take();
-    opener.map(JoinHandle::join);
+    if let Some(opener) = opener {
+        opener.join().expect("it only sleeps and closes a pipe");
+    }
     let mut quiet = 0;
     while quiet < QUIET_POLLS {
         quiet = match thread_states() {

@@ -206,10 +206,8 @@ impl Script<'_> {
             return parse(file, &text).inspect(probe::bind_hooks);
         }
         let program = pebble::check(&Source::read(Path::new(file))?).map_err(|errors| {
-            Problem::input(format!(
-                "{file} does not compile:\n{}",
-                support::style::plain(&errors.to_string())
-            ))
+            let errors = support::style::plain(&errors.to_string());
+            Problem::input(format!("{file} does not compile:\n{errors}"))
         })?;
         pebble::compile(&program, Linking::Jit, self.args.level).map(quick_to_compile)
     }

@@ -26,8 +26,7 @@ pub(super) struct Adapter {
     ) -> bool,
     count: unsafe extern "C" fn(Handle) -> u32,
     destroy: unsafe extern "C" fn(Handle),
-    /// A course folder's own copy of the harness may have none.
-    leave: Option<unsafe extern "C" fn(c_int) -> !>,
+    leave: unsafe extern "C" fn(c_int) -> !,
 }
 
 /// How long the `Options` that a session is created from stay as they are.
@@ -38,7 +37,7 @@ pub(super) enum Lifetime {
 }
 
 #[derive(Debug)]
-pub struct StudentSession {
+pub(super) struct StudentSession {
     adapter: Adapter,
     handle: Handle,
 }
@@ -54,7 +53,7 @@ impl Adapter {
                 run: library.function("course_lab_run")?,
                 count: library.function("course_lab_count")?,
                 destroy: library.function("course_lab_destroy")?,
-                leave: library.function("course_lab_leave").ok(),
+                leave: library.function("course_lab_leave")?,
             })
         }
     }
@@ -73,11 +72,9 @@ impl Adapter {
     }
 
     /// Ends the process with its sessions alive, so that only a step `destroy` tests destruction.
-    pub(super) fn leave(self, status: u8) {
-        if let Some(leave) = self.leave {
-            // SAFETY: the function takes only a value.
-            unsafe { leave(status.into()) }
-        }
+    pub(super) fn leave(self, status: u8) -> ! {
+        // SAFETY: the function takes only a value.
+        unsafe { (self.leave)(status.into()) }
     }
 
     fn last_error(self) -> String {
@@ -88,22 +85,19 @@ impl Adapter {
 
 impl StudentSession {
     /// Passes `entry` as the start of a longer text, of which `beyond` is the rest.
-    pub fn run_within(&mut self, module: Ir, entry: &str, beyond: &str) -> Result<i64, String> {
+    pub(super) fn run_within(
+        &mut self,
+        module: Ir,
+        entry: &str,
+        beyond: &str,
+    ) -> Result<i64, String> {
         let text = format!("{entry}{beyond}\0");
         let (module, context) = module.into_raw();
-        let mut result = 0;
+        let (run, mut result) = (self.adapter.run, 0);
         // SAFETY: the handle is live, the module and its context are given up for good, and the
         // text outlasts the call.
-        let ran = unsafe {
-            (self.adapter.run)(
-                self.handle,
-                module,
-                context,
-                text.as_ptr(),
-                entry.len(),
-                &mut result,
-            )
-        };
+        let ran =
+            unsafe { run(self.handle, module, context, text.as_ptr(), entry.len(), &mut result) };
         if ran { Ok(result) } else { Err(self.adapter.last_error()) }
     }
 }

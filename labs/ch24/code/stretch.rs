@@ -4,6 +4,8 @@ use grader::Generated;
 use grader::manifest::{Recipe, Step};
 use support::dice::Dice;
 
+use super::generate::run_constant;
+
 const FORGOTTEN_ROUNDS: usize = 5;
 const RUNS_IN_A_ROUND: usize = 50;
 
@@ -33,9 +35,7 @@ pub(super) fn many_forgotten(seed: u64) -> Generated {
     let mut dice = Dice::new("ch24/many-forgotten/v1", seed);
     let mut steps = vec![Step::new("create", "ok")];
     for _ in 0..FORGOTTEN_ROUNDS {
-        let runs = (0..RUNS_IN_A_ROUND).map(|_| dice.between(-999..=999));
-        steps
-            .extend(runs.map(|it| Step::new(format!("run-constant {it}"), format!("result {it}"))));
+        steps.extend((0..RUNS_IN_A_ROUND).map(|_| run_constant(dice.between(-999..=999))));
         steps.push(Step::new("reuse-memory", "ok"));
     }
     steps.extend([Step::new("code whereabouts.ll callee", "gone"), Step::new("destroy", "ok")]);

@@ -39,10 +39,8 @@ pub(super) fn follow(modules: &Modules, lazy: bool, actions: &[&str]) -> Option<
             }
             ["create", ref flags @ ..] if !sessions.contains_key(current) => {
                 let is_lazy = lazy != flags.contains(&"other-engine");
-                sessions.insert(
-                    current,
-                    Session { is_lazy, is_traced: flags.contains(&"traced"), count: 0 },
-                );
+                let is_traced = flags.contains(&"traced");
+                sessions.insert(current, Session { is_lazy, is_traced, count: 0 });
                 "ok".into()
             }
             ["destroy"] => sessions.remove(current).map(|_| "ok".into())?,
@@ -79,10 +77,8 @@ impl Session {
         let Some(entry) = entry else { return "error".into() };
         let trace = module.run(entry);
         if self.is_lazy {
-            self.compile(
-                trace.first_calls.iter().map(|&index| &*module.functions[index].name),
-                seen,
-            );
+            let called = trace.first_calls.iter().map(|&index| &*module.functions[index].name);
+            self.compile(called, seen);
         } else {
             self.compile(names, seen);
             if !module.links() {

@@ -177,11 +177,8 @@ impl History {
                 let mut names = DOTTED_NAMES.map(String::from);
                 self.dice.shuffle(&mut names);
                 let [entry, other, local] = names;
-                (
-                    Module::random(&mut self.dice, vec![entry.clone(), other])
-                        .with_local(&local, "internal "),
-                    entry,
-                )
+                let module = Module::random(&mut self.dice, vec![entry.clone(), other]);
+                (module.with_local(&local, "internal "), entry)
             }
             Move::RunWide => (Module::wide(&mut self.dice), usual()),
             Move::RunUnlinkable => (self.module(2).unlinkable(&mut self.dice), usual()),

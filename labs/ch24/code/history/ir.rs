@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Display};
 
-use super::module::{Deed, Module, PRINTS};
+use super::module::{Deed, Function, Module, PRINTS};
 
 const RUNTIME: &str = r#"@.text = private constant [8 x i8] c"leaflet\00"
 @.real = global double 8.5
@@ -50,20 +50,11 @@ impl Module {
 /// Definitions come before declarations, so that the Nth of `functions` is the module's Nth.
 impl Display for Module {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for (index, function) in self.functions.iter().enumerate() {
-            writeln!(
-                f,
-                "define {}i64 {}() noinline optnone {{",
-                function.prefix,
-                self.symbol(index)
-            )?;
+        for (index, Function { prefix, addend, deeds, .. }) in self.functions.iter().enumerate() {
+            writeln!(f, "define {prefix}i64 {}() noinline optnone {{", self.symbol(index))?;
             writeln!(f, "  %old = load i64, ptr @.value\n  %tripled = mul i64 %old, 3")?;
-            writeln!(
-                f,
-                "  %new = add i64 %tripled, {}\n  store i64 %new, ptr @.value",
-                function.addend
-            )?;
-            for (place, deed) in function.deeds.iter().enumerate() {
+            writeln!(f, "  %new = add i64 %tripled, {addend}\n  store i64 %new, ptr @.value")?;
+            for (place, deed) in deeds.iter().enumerate() {
                 writeln!(f, "  {}", self.code(*deed, place))?;
             }
             writeln!(f, "  %result = load i64, ptr @.value\n  ret i64 %result\n}}")?;

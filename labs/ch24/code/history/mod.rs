@@ -210,8 +210,10 @@ impl Theme {
     /// `None` if the theme has nothing for this engine.
     fn history(&self, seed: u64, lazy: bool) -> Option<History> {
         let copies = |&(kind, counts): &(Move, [usize; 2])| vec![kind; counts[usize::from(lazy)]];
-        let deck = Some(self.deck.iter().flat_map(copies).collect::<Vec<_>>())
-            .filter(|it| !it.is_empty())?;
+        let deck: Vec<_> = self.deck.iter().flat_map(copies).collect();
+        if deck.is_empty() {
+            return None;
+        }
         let engine = if lazy { "lazy" } else { "eager" };
         let dice = Dice::new(&format!("ch24/{}/v1/{engine}", self.name), seed);
         let mut history = History::new(dice, engine, self.watch);
@@ -232,15 +234,12 @@ impl Theme {
         if self.checks_stdout || self.watch == Watch::Traces {
             recipe.run.arguments.push("--marked".into());
         }
-        recipe.expect = Some(Expect {
-            status: seen.traps.then_some(TRAP_STATUS),
-            stdout: self.checks_stdout.then_some(seen.stdout),
-            stderr: (self.watch == Watch::Traces)
-                .then(|| ("trace".into(), seen.trace))
-                .into_iter()
-                .collect(),
-            ..Expect::default()
-        });
+        let expect = recipe.expect.insert(Expect::default());
+        expect.status = seen.traps.then_some(TRAP_STATUS);
+        expect.stdout = self.checks_stdout.then_some(seen.stdout);
+        if self.watch == Watch::Traces {
+            expect.stderr.insert("trace".into(), seen.trace);
+        }
         Some(recipe)
     }
 }

@@ -32,8 +32,6 @@ pub(super) struct Module {
 #[derive(Debug, Clone)]
 pub(super) struct Function {
     pub name: String,
-    /// Such a one is its caller's first call, so that it is compiled next however that comes about.
-    is_local: bool,
     /// What stands before its return type: its linkage and its visibility.
     pub(super) prefix: &'static str,
     pub(super) addend: i64,
@@ -70,7 +68,7 @@ impl Module {
             let kinds = [Deed::Call, Deed::Call, Deed::CallThroughPointer, Deed::PassBy];
             let deed = |_| dice.pick(&kinds)(index + 1 + dice.below(size - index - 1));
             let deeds = (0..deeds).map(deed).collect();
-            Function { name, is_local: false, prefix: "", addend: dice.between(1..=999), deeds }
+            Function { name, prefix: "", addend: dice.between(1..=999), deeds }
         };
         let functions = names.into_iter().enumerate().map(function).collect();
         let start = dice.between(-(1 << 40)..=1 << 40);
@@ -102,10 +100,11 @@ impl Module {
         self
     }
 
+    /// It is the entry's first call, so that it is compiled next however that comes about.
     #[must_use]
     pub(super) fn with_local(mut self, name: &str, prefix: &'static str) -> Self {
         let local = self.push(name, Vec::new());
-        (self.functions[local].is_local, self.functions[local].prefix) = (true, prefix);
+        self.functions[local].prefix = prefix;
         self.functions[0].deeds.insert(0, Deed::Call(local));
         self
     }
@@ -163,8 +162,7 @@ impl Module {
     /// With a function that cannot be linked, and that another mentions without calling it.
     #[must_use]
     pub(super) fn unlinkable(mut self, dice: &mut Dice) -> Self {
-        let callers = self.functions.iter().enumerate().filter(|(_, function)| !function.is_local);
-        let caller = dice.choose(callers.map(|(index, _)| index)).unwrap_or(0);
+        let caller = dice.below(self.functions.len());
         let uncalled = self.push("uncalled", vec![Deed::CallUndefined]);
         self.functions[caller].deeds.push(Deed::PassBy(uncalled));
         self
@@ -197,13 +195,7 @@ impl Module {
     }
 
     fn push(&mut self, name: &str, deeds: Vec<Deed>) -> usize {
-        self.functions.push(Function {
-            name: name.into(),
-            is_local: false,
-            prefix: "",
-            addend: 1,
-            deeds,
-        });
+        self.functions.push(Function { name: name.into(), prefix: "", addend: 1, deeds });
         self.functions.len() - 1
     }
 
