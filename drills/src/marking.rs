@@ -1,5 +1,6 @@
 //! Compares an answer with the key, and says what is wrong with it.
 
+use itertools::Itertools;
 use serde::Serialize;
 
 use crate::{Answer, Misconception, Part};
@@ -89,17 +90,19 @@ impl Part {
             Answer::Choice(name) => return vec![(MistakeKind::Extra, name.clone())],
             Answer::Set(_) | Answer::Order(_) => (self.words(answer), self.words(&self.key)),
         };
-        let (firsts, repeats) = split_repeats(&given);
-        let in_order = longest_run_in_order(&firsts, &key);
+        let in_order = longest_run_in_order(&given, &key);
         let missing = key.iter().filter(|name| !given.contains(name));
-        let astray = firsts.into_iter().filter(|name| !in_order.contains(name));
-        let kind =
-            |name| if key.contains(name) { MistakeKind::Misplaced } else { MistakeKind::Extra };
-        (missing.map(|name| (MistakeKind::Missing, name)))
-            .chain(astray.map(|name| (kind(name), name)))
-            .chain(repeats.into_iter().map(|name| (MistakeKind::Repeated, name)))
-            .map(|(kind, name)| (kind, name.clone()))
-            .collect()
+        let mut slips = missing.map(|name| (MistakeKind::Missing, name.clone())).collect_vec();
+        for name in given.iter().unique().filter(|name| !in_order.contains(name)) {
+            let kind = if key.contains(name) { MistakeKind::Misplaced } else { MistakeKind::Extra };
+            slips.push((kind, name.clone()));
+        }
+        for (place, name) in given.iter().enumerate() {
+            if given[..place].contains(name) {
+                slips.push((MistakeKind::Repeated, name.clone()));
+            }
+        }
+        slips
     }
 
     /// The share of the key that was found, less the share of the other options that was listed.
@@ -133,19 +136,10 @@ impl Part {
     }
 }
 
-/// The first mention of each name, and the later ones.
-fn split_repeats(names: &[String]) -> (Vec<&String>, Vec<&String>) {
-    let (mut firsts, mut repeats) = (Vec::new(), Vec::new());
-    for name in names {
-        if firsts.contains(&name) { &mut repeats } else { &mut firsts }.push(name);
-    }
-    (firsts, repeats)
-}
-
-/// The most names of `given` that stand in the same order as in `key`.
-fn longest_run_in_order<'a>(given: &[&String], key: &'a [String]) -> Vec<&'a String> {
+/// The most names of `given` whose first mentions stand in the same order as in `key`.
+fn longest_run_in_order<'a>(given: &[String], key: &'a [String]) -> Vec<&'a String> {
     let mut runs: Vec<Vec<usize>> = Vec::new();
-    for place in given.iter().filter_map(|name| key.iter().position(|known| known == *name)) {
+    for place in given.iter().unique().filter_map(|name| key.iter().position(|it| it == name)) {
         let earlier = runs.iter().filter(|run| run.last() < Some(&place));
         let mut run = earlier.max_by_key(|run| run.len()).cloned().unwrap_or_default();
         run.push(place);

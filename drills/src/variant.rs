@@ -1,11 +1,10 @@
 //! What names one question for good: a drill, a generator, a level and a seed.
 
-use std::fmt::{self, Display};
-
+use clap::ValueEnum;
 use serde::{Deserialize, Serialize};
-use support::{Problem, Result, text};
-
+use strum::Display;
 use support::dice::Dice;
+use support::{Problem, Result, text};
 
 use crate::{Cover, DRILLS, Exercise, Paper};
 
@@ -37,8 +36,11 @@ impl Drill {
     }
 }
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum, Serialize, Deserialize)]
+#[derive(
+    Debug, Clone, Copy, Default, PartialEq, Eq, Display, ValueEnum, Serialize, Deserialize,
+)]
 #[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
 pub enum Difficulty {
     Easy,
     #[default]
@@ -48,20 +50,6 @@ pub enum Difficulty {
 
 impl Difficulty {
     pub const ALL: [Self; 3] = [Self::Easy, Self::Medium, Self::Hard];
-
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Easy => "easy",
-            Self::Medium => "medium",
-            Self::Hard => "hard",
-        }
-    }
-}
-
-impl Display for Difficulty {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(self.name())
-    }
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -101,7 +89,7 @@ impl Variant {
         Cover::new(format!("{}, {difficulty}{version}", drill.name))
             .with("drill", drill.name)
             .with("generator", generator)
-            .with("difficulty", difficulty.name())
+            .with("difficulty", difficulty.to_string())
     }
 
     /// The only randomness that a generator may use.

@@ -7,6 +7,7 @@ use drills::class_set::in_parallel;
 use drills::homework::{MarkSheet, Replies, Roster, Student};
 use drills::render::{Format, text};
 use drills::{Paper, Series};
+use itertools::Itertools;
 use support::text::decode_exactly;
 use support::{Problem, Result, file, progress, style, table};
 
@@ -72,23 +73,15 @@ impl<'a> Homework<'a> {
             if solution { ("solutions", "solution") } else { ("worksheets", "worksheet") };
         let papers = self.for_each_paper(roster, |place, paper| {
             let document = style::plain(&self.format.document(&paper, solution)?);
-            Ok((
-                (&roster.students[place], document),
-                paper.exercise.parts.into_iter().map(|part| part.id),
-            ))
+            let ids = paper.exercise.parts.into_iter().map(|part| part.id);
+            Ok(((&roster.students[place], document), ids))
         })?;
-        let (documents, parts): (_, Vec<_>) = papers.into_iter().unzip();
+        let (documents, ids): (_, Vec<_>) = papers.into_iter().unzip();
         folder.write_all(kind, &format!("{stem}.{}", self.format.extension()), documents)?;
-        let mut header = vec!["id".to_owned(), "name".to_owned()];
-        for part in parts.into_iter().flatten() {
-            if !header.contains(&part) {
-                header.push(part);
-            }
-        }
+        let columns = ["id".into(), "name".into()].into_iter().chain(ids.into_iter().flatten());
+        let header: Vec<String> = columns.unique().collect();
         let blanks = vec![String::new(); header.len() - 2];
-        let row = |Student { id, name, .. }: &Student| {
-            [&[id.clone(), name.clone()], &blanks[..]].concat()
-        };
+        let row = |it: &Student| [&[it.id.clone(), it.name.clone()], &blanks[..]].concat();
         let rows = roster.students.iter().map(row);
         let replies = folder.path.join("replies.csv");
         if !replies.exists() {

@@ -11,7 +11,8 @@ use std::path::{Path, PathBuf};
 
 use drills::answer::Sheet;
 use drills::render::{Format, json, text};
-use drills::{Marks, Paper, session};
+use drills::{Marks, Paper, Part, session};
+use itertools::Itertools;
 use support::style::CODE;
 use support::text::{command, decode, read_bytes};
 use support::{Context, Problem, Result, program};
@@ -166,10 +167,8 @@ pub(crate) fn read_input<T>(
 }
 
 fn how_to_answer(paper: &Paper, arguments: &str) -> String {
-    let flags =
-        paper.exercise.parts.iter().map(|part| format!("--answer {}='...'", command([&part.id])));
-    let flags: Vec<String> = flags.collect();
-    let lines: String =
-        flags.chunks(2).map(|pair| format!(" \\\n    {}", pair.join(" "))).collect();
+    let flag = |part: &Part| format!("--answer {}='...'", command([&part.id]));
+    let line = |pair: &[Part]| format!(" \\\n    {}", pair.iter().map(flag).join(" "));
+    let lines: String = paper.exercise.parts.chunks(2).map(line).collect();
     format!("\nTo answer:\n  {CODE}{}{lines}{CODE:#}\n", program::command(arguments))
 }

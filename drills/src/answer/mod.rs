@@ -8,6 +8,7 @@ mod tests;
 
 use std::collections::BTreeSet;
 
+use itertools::Itertools;
 pub(crate) use support::typed::fold;
 use support::{Problem, Result, text};
 
@@ -17,7 +18,8 @@ use crate::Part;
 /// The longest answer to one part, in bytes.
 const LIMIT: usize = 4096;
 
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, strum::IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
 pub enum Answer {
     Set(BTreeSet<String>),
     /// A key names nothing twice. A student's order may.
@@ -71,10 +73,9 @@ impl Part {
         }
     }
 
-    fn only(&self, mut names: Vec<&str>) -> Result<Answer> {
-        names.dedup();
-        match names[..] {
-            [name] => Ok(Answer::choice(name)),
+    fn only(&self, names: Vec<&str>) -> Result<Answer> {
+        match names.into_iter().all_equal_value() {
+            Ok(name) => Ok(Answer::choice(name)),
             _ => Err(Problem::input(format!("`{}` takes exactly one {}", self.id, self.noun))
                 .help(format!("choose among {}", text::list(self.option_names())))),
         }

@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 
+use itertools::Itertools;
 use support::{Problem, Result, text};
 
 use super::{fold, unknown};
@@ -161,15 +162,13 @@ impl<'a> Reader<'a> {
     fn refuse(&self, strangers: &[&str]) -> Result<()> {
         let groups = self.part.groups.iter().map(|group| group.name.as_str());
         let known: Vec<&str> = self.part.option_names().chain(groups).collect();
-        let mut problems: Vec<Problem> =
-            strangers.iter().take(4).map(|word| unknown(self.part.noun, word, &known)).collect();
-        problems.dedup();
+        let problem = |word: &&str| unknown(self.part.noun, word, &known);
+        let problems: Vec<Problem> = strangers.iter().take(4).map(problem).dedup().collect();
         if problems.is_empty() {
             return Ok(());
         }
-        let mut helps: Vec<_> = problems.iter().filter_map(|p| p.help.as_deref()).collect();
-        helps.dedup();
-        Err(Problem::input(text::list(problems.iter().map(|p| &p.cause))).help(helps.join(" ")))
+        let help = problems.iter().filter_map(|p| p.help.as_deref()).dedup().join(" ");
+        Err(Problem::input(text::list(problems.iter().map(|p| &p.cause))).help(help))
     }
 }
 

@@ -1,5 +1,6 @@
 //! The answers to all the parts of an exercise, from flags or from a file.
 
+use itertools::Itertools;
 use serde_yaml::Value;
 use support::{Problem, Result};
 
@@ -65,8 +66,7 @@ impl<'a> Sheet<'a> {
     }
 
     fn example(&self, before: &str, after: &str, between: &str) -> String {
-        let parts = self.parts.iter().take(3).map(|part| format!("{before}{}{after}", part.id));
-        parts.collect::<Vec<_>>().join(between)
+        self.parts.iter().take(3).map(|part| format!("{before}{}{after}", part.id)).join(between)
     }
 }
 

@@ -1,5 +1,6 @@
 //! Says, in terms of one program, why each function is or is not compiled.
 
+use itertools::Itertools;
 use support::text;
 
 use super::model::{self, CallTree, Cause};
@@ -125,7 +126,8 @@ impl Explainer {
             );
         }
         let frames = self.run.frames_of(from);
-        let calls = model::firsts(frames.map(|f| self.program.invocation(from, f.argument)));
+        let calls =
+            frames.map(|f| self.program.invocation(from, f.argument)).unique().collect_vec();
         let verb = if calls.len() == 1 { "takes" } else { "take" };
         let calls = text::list(calls.iter().map(|call| format!("`{call}`")));
         format!("`{name}` is never called: {calls} {verb} the other branch.")

@@ -12,6 +12,7 @@ mod wrong;
 
 use engines::{Call, Engine, Ir, Options};
 use inkwell::context::Context;
+use itertools::Itertools;
 use support::{Problem, Result, parallel};
 
 use self::explain::Explainer;
@@ -107,20 +108,18 @@ fn exercise(explainer: Explainer, observed: Observed, level: Difficulty) -> Exer
 fn question(Explainer { program, run, .. }: &Explainer, level: Difficulty) -> Vec<Block> {
     let listings = (0..program.modules.len()).map(|module| program.listing(module)).collect();
     let quoted = |function, argument| format!("`{}`", program.invocation(function, argument));
-    let calls: Vec<String> = program.host_calls.iter().map(|&(f, x)| quoted(f, x)).collect();
+    let calls = program.host_calls.iter().map(|&(f, x)| quoted(f, x)).join(", and then ");
     let setting = format!(
         "The modules are added, unoptimized, to one JITDylib. Every function is external. The \
-         host looks up and calls {}.",
-        calls.join(", and then ")
+         host looks up and calls {calls}."
     );
     let guide = if level == Difficulty::Hard {
         "`&f` is the address of `f`, `store` writes it to memory, and `(p)(x)` calls through the \
          pointer `p`. The calls of a sum are made left to right."
             .into()
     } else {
-        let calls: Vec<String> =
-            run.frames.iter().map(|f| quoted(f.function, f.argument)).collect();
-        format!("Trace of calls, as they start: {}", calls.join(", "))
+        let calls = run.frames.iter().map(|f| quoted(f.function, f.argument)).join(", ");
+        format!("Trace of calls, as they start: {calls}")
     };
     vec![Block::Listings(listings), Block::Prose(setting), Block::Prose(guide)]
 }

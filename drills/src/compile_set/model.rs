@@ -1,6 +1,8 @@
 //! Our model of what the JITs do. It steers the generator and writes the explanations.
 //! It never gives a key.
 
+use itertools::Itertools;
+
 use super::program::{FunctionId, ModuleId, Program, Reference};
 
 /// A run with more calls than this is too long to follow by hand.
@@ -74,7 +76,7 @@ impl CallTree {
 
     /// LLLazyJIT compiles an external function when it is first called.
     pub(crate) fn lazy_order(&self) -> Vec<FunctionId> {
-        firsts(self.calls())
+        self.calls().unique().collect()
     }
 }
 
@@ -106,17 +108,6 @@ pub(crate) fn eager_modules(program: &Program) -> Vec<(ModuleId, Cause)> {
         }
     }
     compiled
-}
-
-/// Each item once, where it first appears.
-pub(crate) fn firsts<T: PartialEq>(items: impl IntoIterator<Item = T>) -> Vec<T> {
-    let mut seen = Vec::new();
-    for item in items {
-        if !seen.contains(&item) {
-            seen.push(item);
-        }
-    }
-    seen
 }
 
 /// Everything that `next` leads to from `roots`, depth first, the roots included.

@@ -1,5 +1,7 @@
 //! The small programs of this drill, and how they read on the screen.
 
+use itertools::Itertools;
+
 use crate::Listing;
 
 /// An index into [`Program::functions`].
@@ -155,11 +157,9 @@ impl Program {
 
     /// Every `declare` of `module`. They are sorted by name, so the unused ones do not stand out.
     pub(crate) fn declarations(&self, module: ModuleId) -> Vec<FunctionId> {
-        let mut declared = self.modules[module].unused_declarations.clone();
-        declared.extend(self.imports(module).map(|reference| reference.to));
-        declared.sort_by_key(|&function| self.name(function));
-        declared.dedup();
-        declared
+        let unused = self.modules[module].unused_declarations.iter().copied();
+        let declared = unused.chain(self.imports(module).map(|reference| reference.to));
+        declared.unique().sorted_by_key(|&function| self.name(function)).collect()
     }
 
     /// `otter(12)`.

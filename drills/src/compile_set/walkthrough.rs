@@ -1,18 +1,19 @@
 //! The worked solution: each engine's real trace, with the model's reason beside each step.
 
 use engines::{Engine, Event, Unit};
+use itertools::Itertools;
 use support::Result;
 
 use super::explain::Explainer;
-use super::model::{Cause, Frame, firsts};
+use super::model::{Cause, Frame};
 use super::program::{FunctionId, ModuleId, Program, module_name};
 use super::{Observed, groups, observe};
-use crate::{Block, Edge, EdgeKind, Listing, Moment, Picture, Trace};
+use crate::{Answer, Block, Edge, EdgeKind, Listing, Moment, Picture, Trace};
 
 pub(crate) fn blocks(explainer: &Explainer, observed: &Observed) -> Result<Vec<Block>> {
     let program = &explainer.program;
     let mcjit = observe(program, Engine::Mcjit)?;
-    let same_set = sorted(mcjit.compiled()) == sorted(observed.eager.compiled());
+    let same_set = Answer::set(mcjit.compiled()) == Answer::set(observed.eager.compiled());
     let mut traces = [
         eager(explainer, "LLJIT", &observed.eager),
         lazy(explainer, &observed.lazy),
@@ -61,7 +62,8 @@ fn eager(explainer: &Explainer, title: &str, trace: &engines::Trace) -> Trace {
         most_at_once = most_at_once.max(batch.len());
     }
     let compile = |unit: &Unit| {
-        let lights = in_source_order(program, unit);
+        let place = |name: &String| program.source_order().position(|f| program.name(f) == name);
+        let lights = unit.functions.iter().cloned().sorted_by_key(place).collect_vec();
         let event = format!("compile {}: {}", unit.module, lights.join(", "));
         let along = match id(unit).and_then(|module| explainer.cause(module)) {
             Some(Cause::Reference(by)) => Some(arrow(program, by.from, by.to)),
@@ -152,21 +154,10 @@ fn picture(program: &Program) -> Picture {
         let unused = program.modules[module].unused_declarations.iter();
         unused.map(move |&function| edge(module_name(module), function, EdgeKind::Declaration))
     };
-    let edges = firsts(references.chain((0..program.modules.len()).flat_map(declarations)));
-    Picture { boxes: groups(program), edges }
+    let edges = references.chain((0..program.modules.len()).flat_map(declarations));
+    Picture { boxes: groups(program), edges: edges.unique().collect() }
 }
 
 fn arrow(program: &Program, from: FunctionId, to: FunctionId) -> (String, String) {
     (program.name(from).into(), program.name(to).into())
-}
-
-fn in_source_order(program: &Program, unit: &Unit) -> Vec<String> {
-    let mut names = unit.functions.clone();
-    names.sort_by_key(|name| program.source_order().position(|f| program.name(f) == name));
-    names
-}
-
-fn sorted(mut names: Vec<&str>) -> Vec<&str> {
-    names.sort_unstable();
-    names
 }

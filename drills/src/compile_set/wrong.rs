@@ -1,6 +1,8 @@
 //! Each misconception, written as a solver that holds it.
 
-use super::model::{CallTree, firsts, reachable};
+use itertools::Itertools;
+
+use super::model::{CallTree, reachable};
 use super::program::{FunctionId, ModuleId, Program, Reference};
 use crate::{Answer, Misconception};
 
@@ -105,7 +107,7 @@ pub(crate) const LAZY: [WrongSolver; 8] = [
         idea: "functions are compiled in order of return, a callee before its caller",
         truth: "A caller is compiled first: it has to be running to make the call. Until then a \
                 stub stands in for its callee.",
-        solve: |_, run| firsts(run.returns.iter().copied()),
+        solve: |_, run| run.returns.iter().copied().unique().collect(),
     },
     WrongSolver {
         id: "repeats",
@@ -121,7 +123,7 @@ pub(crate) const LAZY: [WrongSolver; 8] = [
                 the body.",
         solve: |program, run| {
             let with_addresses = |f: FunctionId| [vec![f], program.functions[f].body.addresses()];
-            firsts(run.calls().flat_map(with_addresses).flatten())
+            run.calls().flat_map(with_addresses).flatten().unique().collect()
         },
     },
     WrongSolver {
@@ -162,11 +164,11 @@ fn entry_modules(program: &Program) -> Vec<ModuleId> {
 }
 
 fn homes(program: &Program, functions: impl IntoIterator<Item = FunctionId>) -> Vec<ModuleId> {
-    firsts(functions.into_iter().map(|function| program.home(function)))
+    functions.into_iter().map(|function| program.home(function)).unique().collect()
 }
 
 fn whole(program: &Program, modules: &[ModuleId]) -> Vec<FunctionId> {
-    firsts(modules.iter().flat_map(|&module| program.modules[module].functions.iter().copied()))
+    modules.iter().unique().flat_map(|&id| program.modules[id].functions.clone()).collect()
 }
 
 fn call_graph(program: &Program, counts: fn(&Reference) -> bool) -> Vec<FunctionId> {

@@ -1,5 +1,6 @@
 //! A CSV of the class's answers: a row for each student and a column for each part.
 
+use itertools::Itertools;
 use support::table::{Row, Table};
 use support::{Problem, Result, text};
 
@@ -25,21 +26,12 @@ pub struct Grade {
     pub flags: Vec<String>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, strum::Display)]
+#[strum(serialize_all = "lowercase")]
 pub enum Status {
     Marked,
     Missing,
     Flagged,
-}
-
-impl Status {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Marked => "marked",
-            Self::Missing => "missing",
-            Self::Flagged => "flagged",
-        }
-    }
 }
 
 impl Grade {
@@ -66,8 +58,7 @@ impl Replies {
             Self { header, rows: vec![Vec::new(); roster.students.len()], strays: Vec::new() };
         for row in rows {
             let cells = || identifying.iter().map(|&column| row.cell(column));
-            let mut owners: Vec<usize> = cells().filter_map(|cell| roster.find(cell)).collect();
-            owners.dedup();
+            let owners = cells().filter_map(|cell| roster.find(cell)).dedup().collect_vec();
             let who = cells().find(|cell| !cell.is_empty()).unwrap_or_default();
             match owners[..] {
                 [owner] => replies.rows[owner].push(row),

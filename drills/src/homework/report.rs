@@ -1,16 +1,18 @@
 //! What the instructor learns from marking: each student's score, and what the class got wrong.
 
 use std::cmp::Reverse;
+use std::collections::BTreeMap;
 
+use itertools::Itertools;
 use serde::Serialize;
 use support::style::{FAINT, HEADING, WARNING};
 use support::text::{count, one_line};
 use support::{Problem, Result, table};
 
 use super::{Grade, Status};
-use crate::Cover;
 use crate::render::json::{self, Header, Marked};
 use crate::render::text::{self, paragraph};
+use crate::{Cover, Misconception};
 
 #[derive(Debug)]
 pub struct MarkSheet {
@@ -31,24 +33,16 @@ pub struct Tally<'a> {
 impl MarkSheet {
     /// The commonest first. An answer that fits several ideas counts for the one that it was told.
     pub fn misconceptions(&self) -> Vec<Tally<'_>> {
-        let mut tallies: Vec<Tally> = Vec::new();
+        let mut tallies = BTreeMap::new();
         for grade in &self.grades {
             for (part, mark) in grade.paper.exercise.parts.iter().zip(&grade.marks.0) {
-                let Some(told) = mark.misconceptions.first() else { continue };
-                match tallies.iter_mut().find(|known| known.part == part.id && known.id == told.id)
-                {
-                    Some(known) => known.count += 1,
-                    None => tallies.push(Tally {
-                        part: &part.id,
-                        id: &told.id,
-                        idea: &told.idea,
-                        count: 1,
-                    }),
+                if let Some(Misconception { id, idea, .. }) = mark.misconceptions.first() {
+                    let new = Tally { part: &part.id, id, idea, count: 0 };
+                    tallies.entry((&part.id, id)).or_insert(new).count += 1;
                 }
             }
         }
-        tallies.sort_by_key(|tally| (Reverse(tally.count), tally.part, tally.id));
-        tallies
+        tallies.into_values().sorted_by_key(|tally| Reverse(tally.count)).collect()
     }
 
     /// Marked against another secret or level, nearly every reply names things that its question
@@ -76,7 +70,7 @@ impl MarkSheet {
             let style = if status == Status::Flagged { WARNING } else { FAINT };
             let score = format!("{}/{}", grade.marks.score(), grade.marks.max_score());
             let student = one_line(&grade.student.to_string());
-            shown += &format!("{score:>7}  {style}{:<7}{style:#}  {student}\n", status.name());
+            shown += &format!("{score:>7}  {style}{status:<7}{style:#}  {student}\n");
             shown.extend(grade.flags.iter().map(|flag| paragraph(&" ".repeat(9), "-", flag)));
         }
         let warning = format!("{WARNING}not marked:{WARNING:#}");
@@ -95,7 +89,7 @@ impl MarkSheet {
     fn summary(&self) -> String {
         let with = |status| self.grades.iter().filter(|grade| grade.status() == status).count();
         let counts = [Status::Marked, Status::Flagged, Status::Missing]
-            .map(|status| format!("{} {}", with(status), status.name()));
+            .map(|status| format!("{} {status}", with(status)));
         let perfect = self.grades.iter().filter(|grade| grade.marks.all_right()).count();
         let class = count(self.grades.len(), "student");
         format!("{class}: {}. {perfect} with full marks.", counts.join(", "))
@@ -123,7 +117,7 @@ impl MarkSheet {
         let row = |grade: &Grade| {
             let Grade { student, marks, flags, .. } = grade;
             let (score, most) = (marks.score().to_string(), marks.max_score().to_string());
-            let status = grade.status().name().into();
+            let status = grade.status().to_string();
             [student.id.clone(), student.name.clone(), score, most, status, flags.join("; ")]
         };
         table::write([header].into_iter().chain(self.grades.iter().map(row)))
@@ -143,7 +137,7 @@ impl Grade {
 struct Entry<'a> {
     id: &'a str,
     name: &'a str,
-    status: &'static str,
+    status: String,
     flags: &'a [String],
     #[serde(flatten)]
     marks: Marked<'a>,
@@ -153,6 +147,7 @@ impl<'a> Entry<'a> {
     fn of(grade: &'a Grade) -> Self {
         let Grade { student, paper, marks, flags } = grade;
         let marks = Marked::new(&paper.exercise.parts, marks);
-        Self { id: &student.id, name: &student.name, status: grade.status().name(), flags, marks }
+        let status = grade.status().to_string();
+        Self { id: &student.id, name: &student.name, status, flags, marks }
     }
 }

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::fmt::{self, Display};
 
+use itertools::Itertools;
 use support::table::{Row, Table};
 use support::typed::{fold, id_key};
 use support::{Problem, Result};
@@ -121,7 +122,7 @@ impl Roster {
 const LAYOUT: &str = "give one id on each line, or a CSV with a header row that has `id`";
 
 fn student(row: &Row, identifying: &[usize], names: &[usize]) -> Result<Option<Student>> {
-    let name = names.iter().map(|&column| row.cell(column)).collect::<Vec<_>>().join(" ");
+    let name = names.iter().map(|&column| row.cell(column)).join(" ");
     let id = identifying.first().map_or("", |&column| row.cell(column));
     let mut aliases: Vec<String> =
         identifying.iter().map(|&column| id_key(row.cell(column))).collect();

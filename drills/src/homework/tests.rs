@@ -72,7 +72,7 @@ fn every_student_gets_a_row_and_doubtful_replies_are_flagged() {
     let replies = "Timestamp,Student ID,eager: Which functions?,Lazy\n\
                    ,AL@example.edu,{1}\n,2,{2-}\n,03,{3-}\n,4,{4}\n,4,{4-}\n,5,m1,zzz\n,9,m1,\n";
     let report = mark("plover", replies).unwrap();
-    let statuses: Vec<&str> = report.grades.iter().map(|grade| grade.status().name()).collect();
+    let statuses: Vec<_> = report.grades.iter().map(|grade| grade.status().to_string()).collect();
     assert_eq!(statuses, ["marked", "marked", "marked", "flagged", "flagged", "missing"]);
     assert_eq!(report.grades[3].flags, ["`lazy` is not marked: lines 5 and 6 differ; keep one"]);
     assert_eq!(report.grades[3].marks.score(), 10);

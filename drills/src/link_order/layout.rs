@@ -1,5 +1,7 @@
 //! JITDylibs, what they define, and the references to be resolved.
 
+use itertools::Itertools;
+
 use crate::Listing;
 use crate::toy::{Name, Toy};
 
@@ -63,7 +65,7 @@ impl Layout {
     }
 
     pub(crate) fn spell_link_order(&self, dylib: DylibId) -> String {
-        self.link_order(dylib).iter().map(|&next| self.name(next)).collect::<Vec<_>>().join(", ")
+        self.link_order(dylib).iter().map(|&next| self.name(next)).join(", ")
     }
 
     pub(crate) fn definitions_of(&self, symbol: Name) -> impl Iterator<Item = Definition> {

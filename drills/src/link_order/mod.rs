@@ -10,6 +10,7 @@ mod v1;
 mod walkthrough;
 
 use engines::Call;
+use strum::IntoEnumIterator;
 
 use self::layout::{Definition, Layout, Reached, Reference};
 use self::observe::{Observed, observe};
@@ -101,7 +102,7 @@ fn part(layout: &Layout, reference: Reference, reached: Reached) -> Part {
         noun: "outcome",
         options: layout.definitions_of(symbol).map(option).chain([fails]).collect(),
         hints: layout.hints(reference),
-        misconceptions: Belief::ALL.map(misconception).into(),
+        misconceptions: Belief::iter().map(misconception).collect(),
         explanation: layout.narrate(reference),
         ..Part::new(caller, prompt, answer(reached))
     }

@@ -1,11 +1,19 @@
 //! How ORC resolves a reference, and how students think that it does.
 
+use itertools::Itertools;
+use strum::EnumIter;
+
 use super::layout::{Definition, DylibId, Layout, MAIN, Reached, Reference};
 use crate::toy::{Binding, Name};
 
-/// A wrong idea. Each changes one rule.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+/// A wrong idea, the plainest first. Each changes one rule.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, EnumIter)]
 pub(crate) enum Belief {
+    HiddenExported,
+    HiddenInModule,
+    HiddenBlocks,
+    StrongAnywhere,
+    FirstAdded,
     CreationOrder,
     LastWins,
     OwnLast,
@@ -13,31 +21,9 @@ pub(crate) enum Belief {
     Transitive,
     MainVisible,
     MainsOrder,
-    HiddenExported,
-    HiddenInModule,
-    HiddenBlocks,
-    StrongAnywhere,
-    FirstAdded,
 }
 
 use Belief::*;
-
-impl Belief {
-    pub(crate) const ALL: [Self; 12] = [
-        HiddenExported,
-        HiddenInModule,
-        HiddenBlocks,
-        StrongAnywhere,
-        FirstAdded,
-        CreationOrder,
-        LastWins,
-        OwnLast,
-        Ambiguous,
-        Transitive,
-        MainVisible,
-        MainsOrder,
-    ];
-}
 
 impl Layout {
     pub(crate) fn resolve(&self, reference: Reference) -> Option<Definition> {
@@ -72,7 +58,7 @@ impl Layout {
         let mut found = entries.filter(visible);
         match belief {
             Some(LastWins) => found.next_back(),
-            Some(Ambiguous) => found.next().filter(|_| found.next().is_none()),
+            Some(Ambiguous) => found.exactly_one().ok(),
             Some(StrongAnywhere) => found.min_by_key(|it| it.function.binding == Binding::Weak),
             _ => found.next(),
         }

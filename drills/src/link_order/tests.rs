@@ -49,7 +49,7 @@ fn only_hard_has_hidden_and_weak_symbols_and_it_always_has_both() {
 #[test]
 fn every_wrong_idea_is_refuted_by_a_third_of_hard_variants() {
     let layouts: Vec<Layout> = layouts(Hard, 200).collect();
-    for belief in Belief::ALL {
+    for belief in Belief::iter() {
         let refutes = |layout: &&Layout| {
             let truth = |it| layout.resolve(it).map(Definition::number);
             layout.references.iter().any(|&it| layout.resolve_believing(it, belief) != truth(it))

@@ -1,11 +1,11 @@
 //! The first generator. It deals each seed some wrong ideas, and draws layouts until one has a
 //! reference to refute each.
 
+use support::dice::Dice;
+
 use super::layout::{Definition, Dylib, DylibId, Layout, Reference};
 use super::rules::Belief::{self, *};
 use crate::toy::{Binding, Name, Toy};
-use support::dice::Dice;
-
 use crate::{Difficulty, Variant, words};
 
 const LIBRARIES: [Name; 8] = ["audio", "core", "gfx", "json", "math", "net", "text", "util"];

@@ -1,5 +1,7 @@
 //! What a REPL asks of its JIT, and what comes of it.
 
+use itertools::Itertools;
+
 use crate::Listing;
 use crate::toy::{Name, Toy};
 
@@ -48,8 +50,7 @@ impl History {
         let line = |(step, &action): (usize, &Action)| {
             let line = format!("{step:>2}. {}", self.spell(action));
             let Action::Add(module) = action else { return line };
-            let functions: Vec<String> = self.modules[module].iter().map(Toy::to_string).collect();
-            format!("{line}: {}", functions.join(";  "))
+            format!("{line}: {}", self.modules[module].iter().join(";  "))
         };
         Listing { lines: (1..).zip(&self.actions).map(line).collect(), ..Listing::default() }
     }

@@ -9,6 +9,7 @@ mod tests;
 mod v1;
 
 use engines::Call;
+use strum::IntoEnumIterator;
 use support::text::list;
 
 use self::history::{Action, History, Response, module_name};
@@ -119,7 +120,7 @@ fn part(ask: &Ask, history: &History, outcomes: &[Response], reasons: &[String])
     };
     let part = Part {
         hints: ask.hints.map(Into::into).into(),
-        misconceptions: Belief::ALL.into_iter().filter_map(misconception).collect(),
+        misconceptions: Belief::iter().filter_map(misconception).collect(),
         ..Part::new(ask.id, ask.prompt, (ask.answer)(outcomes)?)
     };
     let option = |(step, reason): (usize, &String)| Choice {

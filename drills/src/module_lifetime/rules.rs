@@ -2,11 +2,13 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use strum::EnumIter;
+
 use super::history::{Action, EXPRESSION, History, ModuleId, Response};
 use crate::toy::{Name, Toy};
 
-/// A wrong idea. Each changes one rule.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+/// A wrong idea, the plainest first. Each changes one rule.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, EnumIter)]
 pub(crate) enum Belief {
     Redefines,
     ClashesOnceCompiled,
@@ -21,20 +23,6 @@ pub(crate) enum Belief {
 
 use Belief::*;
 
-impl Belief {
-    pub(crate) const ALL: [Self; 9] = [
-        Redefines,
-        ClashesOnceCompiled,
-        AddsTheRest,
-        NamesStayTaken,
-        CompiledSurvives,
-        RemovesTheExpression,
-        RemovesDependents,
-        LinksAtAdd,
-        LinksOneFunction,
-    ];
-}
-
 /// A function, and the module that it came in.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) struct Symbol {
@@ -42,7 +30,7 @@ pub(crate) struct Symbol {
     pub function: Toy,
 }
 
-/// An [`Response`] with its grounds.
+/// A [`Response`] with its grounds.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) enum Effect {
     Added,

@@ -80,7 +80,7 @@ fn a_seed_gives_the_same_question_in_every_release() {
 #[test]
 fn every_wrong_idea_is_refuted_by_a_third_of_the_variants_of_some_level() {
     let levels = Difficulty::ALL.map(|level| histories(level, 150).collect::<Vec<_>>());
-    for belief in Belief::ALL {
+    for belief in Belief::iter() {
         let refutes = |it: &&History| it.outcomes(Some(belief)) != it.outcomes(None);
         let refuted = levels.each_ref().map(|level| level.iter().filter(refutes).count());
         assert!(refuted.iter().any(|&count| count >= 50), "{belief:?} is refuted by {refuted:?}");

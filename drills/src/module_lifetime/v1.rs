@@ -1,12 +1,12 @@
 //! The first generator. It deals each seed some wrong ideas, and plays random REPL sessions until
 //! one refutes them all.
 
+use support::dice::Dice;
+
 use super::history::{Action, EXPRESSION, History, ModuleId, Response};
 use super::rules::Belief::{self, *};
 use super::rules::{Effect, Jit};
 use crate::toy::{Name, Toy};
-use support::dice::Dice;
-
 use crate::{Difficulty, Variant, words};
 
 #[derive(Debug, Clone, Copy)]

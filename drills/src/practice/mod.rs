@@ -8,6 +8,7 @@ mod state;
 mod status;
 
 use engines::isolated::Worker;
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use support::{Problem, Result};
 
@@ -127,14 +128,9 @@ impl Syllabus {
 
 impl Topic {
     fn of_drill((drill, foresee): (&'static Drill, Foresight)) -> Self {
-        let mut ideas = Vec::new();
-        for idea in
-            foresee(drill.variant(Difficulty::Easy, 0)).into_iter().flat_map(|it| it.misconceptions)
-        {
-            if ideas.iter().all(|(known, _)| *known != idea.id) {
-                ideas.push((idea.id, idea.idea));
-            }
-        }
+        let parts = foresee(drill.variant(Difficulty::Easy, 0));
+        let all = parts.into_iter().flat_map(|part| part.misconceptions);
+        let ideas = all.map(|it| (it.id, it.idea)).unique().collect();
         let origin = Origin { drill: drill.name.into(), question: None };
         Self { origin, source: Source::Drill(drill, foresee), ideas }
     }

@@ -102,12 +102,11 @@ impl State {
 
     /// A question's worth of right answers raises the level, and as many wrong ones lower it.
     fn move_level(&mut self, paper: &Paper, is_right: bool) {
-        let rank = |name: &str| Difficulty::ALL.iter().position(|level| level.name() == name);
-        let asked = paper.cover.facts.get("difficulty").and_then(|it| rank(it.as_str()?));
+        let asked = paper.cover.facts.get("difficulty").map(Difficulty::deserialize);
         let (own, share) = (self.level as usize, QUESTION / paper.exercise.parts.len() as i32);
         self.form += match asked {
-            Some(asked) if is_right && asked >= own => share,
-            Some(asked) if !is_right && asked <= own => -share,
+            Some(Ok(asked)) if is_right && asked as usize >= own => share,
+            Some(Ok(asked)) if !is_right && asked as usize <= own => -share,
             _ => 0,
         };
         if self.form.abs() >= QUESTION {

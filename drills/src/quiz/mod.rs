@@ -4,11 +4,11 @@ mod format;
 mod oracle;
 mod values;
 
-use std::collections::BTreeSet;
 use std::fmt::Display;
 use std::ops::ControlFlow;
 
 use engines::isolated::Worker;
+use itertools::Itertools;
 use support::{Problem, Result, parallel};
 
 pub(crate) use self::format::Topic;
@@ -203,9 +203,8 @@ fn check_words(question: &Question) -> Result<()> {
     }
 }
 
-fn check_distinct<'a>(noun: &str, mut names: impl Iterator<Item = &'a str>) -> Result<()> {
-    let mut seen = BTreeSet::new();
-    match names.find(|name| !seen.insert(fold(name))) {
+fn check_distinct<'a>(noun: &str, names: impl Iterator<Item = &'a str>) -> Result<()> {
+    match names.duplicates_by(|name| fold(name)).next() {
         Some(name) => Err(Problem::input(format!("more than one {noun} is called `{name}`"))),
         None => Ok(()),
     }

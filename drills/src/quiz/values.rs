@@ -3,12 +3,12 @@
 use std::collections::BTreeMap;
 
 use serde::Deserialize;
+use support::dice::Dice;
 use support::{Problem, Result};
 
 use super::format;
 use super::oracle::llvm_config;
 use crate::answer::unknown;
-use support::dice::Dice;
 
 #[derive(Deserialize)]
 struct Declarations {

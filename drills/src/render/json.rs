@@ -3,13 +3,14 @@
 use std::collections::BTreeMap;
 
 use engines::Call;
+use itertools::Itertools;
 use serde::Serialize;
 use serde::ser::Serializer;
 use serde_json::{Map, Value};
 use support::style::plain;
 
 use super::{Frame, text};
-use crate::{Answer, Block, Cover, IrModule, Mark, Marks, Mistake, Paper, Part};
+use crate::{Block, Cover, IrModule, Mark, Marks, Mistake, Paper, Part};
 
 const VERSION: u32 = 1;
 
@@ -68,7 +69,7 @@ pub(crate) fn pretty(value: &impl Serialize) -> String {
 }
 
 fn plain_text(blocks: &[Block]) -> String {
-    plain(&blocks.iter().map(text::block).collect::<Vec<_>>().join("\n"))
+    plain(&blocks.iter().map(text::block).join("\n"))
 }
 
 #[derive(Debug, Serialize)]
@@ -87,16 +88,10 @@ struct Asked<'a> {
 
 impl<'a> Asked<'a> {
     fn new(part: &'a Part) -> Self {
-        let kind = match part.key {
-            Answer::Set(_) => "set",
-            Answer::Order(_) => "order",
-            Answer::Choice(_) => "choice",
-            Answer::Number(_) => "number",
-        };
         let described = part.options.iter().filter(|option| !option.text.is_empty());
         Self {
             id: &part.id,
-            kind,
+            kind: (&part.key).into(),
             context: plain_text(&part.context),
             prompt: &part.prompt,
             options: part.option_names().collect(),

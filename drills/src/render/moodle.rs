@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use askama::Template;
 use askama::filters::{Html, escape};
+use itertools::Itertools;
 use support::Result;
 
 use super::html::Blocks;
@@ -118,7 +119,7 @@ fn places(part: &Part, key: &[String], weight: usize) -> Vec<String> {
 }
 
 fn blank(weight: usize, kind: &str, alternatives: impl IntoIterator<Item = String>) -> String {
-    format!("{{{weight}:{kind}:{}}}", alternatives.into_iter().collect::<Vec<_>>().join("~"))
+    format!("{{{weight}:{kind}:{}}}", alternatives.into_iter().join("~"))
 }
 
 fn alternative(worth: &str, option: &Choice, with_reason: bool) -> String {

@@ -115,14 +115,6 @@ impl<'a> Drawing<'a> {
 }
 
 impl EdgeKind {
-    fn class(self) -> &'static str {
-        match self {
-            Self::Call => "call",
-            Self::Address => "address",
-            Self::Declaration => "declaration",
-        }
-    }
-
     fn meaning(self) -> &'static str {
         match self {
             Self::Call => "has a call to",

@@ -4,6 +4,7 @@
 //! would pay. A set or an order is therefore typed, and marked as a whole.
 
 use askama::Template;
+use itertools::Itertools;
 use support::Result;
 use support::cache::Key;
 use support::text::printable;
@@ -138,13 +139,7 @@ fn spellings(part: &Part) -> Vec<String> {
     let label = |name: &String| Some(all[part.option_names().position(|it| it == name)?].clone());
     let labels: Vec<_> = names.iter().filter_map(label).collect();
     let joined = [labels, names].map(|words| [",", ", ", " "].map(|between| words.join(between)));
-    let mut spellings = Vec::new();
-    for spelling in joined.concat() {
-        let spelling =
-            if spelling.is_empty() { "none".into() } else { printable(&spelling).into() };
-        if !spellings.contains(&spelling) {
-            spellings.push(spelling);
-        }
-    }
-    spellings
+    let typed =
+        |words: &String| if words.is_empty() { "none".into() } else { printable(words).into() };
+    joined.iter().flatten().map(typed).unique().collect()
 }

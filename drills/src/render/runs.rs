@@ -4,6 +4,7 @@ use askama::Template;
 use engines::isolated::{Ending, Execution, Processes};
 use engines::place::{Holder, Place};
 use engines::{Engine, Event, Unit};
+use itertools::Itertools;
 use support::style::plain;
 use support::text::{self, printable};
 
@@ -89,7 +90,7 @@ impl<'a> Story<'a> {
     fn step(&self, event: &Event) -> Moment {
         let headline = match event {
             Event::Output { .. } => "output".into(),
-            _ => plain(&event.headline()).split_whitespace().collect::<Vec<_>>().join(" "),
+            _ => plain(&event.headline()).split_whitespace().join(" "),
         };
         let mut step = Moment { event: headline, ..Moment::default() };
         if let Event::Compiled(unit) = event {

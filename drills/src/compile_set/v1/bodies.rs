@@ -1,10 +1,10 @@
 //! Gives each wired function code, with bounds close to the arguments that it will get.
 
-use super::wiring::{Node, SecondCall, Wiring};
-use crate::compile_set::program::{Body, Call, Function, FunctionId, Module, Program, Sum, Test};
 use support::dice::Dice;
 
+use super::wiring::{Node, SecondCall, Wiring};
 use crate::Difficulty;
+use crate::compile_set::program::{Body, Call, Function, FunctionId, Module, Program, Sum, Test};
 
 pub(crate) fn write(wiring: &Wiring, level: Difficulty, dice: &mut Dice) -> Program {
     let first_argument = dice.between(10..=24);

@@ -7,10 +7,11 @@
 mod bodies;
 mod wiring;
 
-use super::model::{CallTree, firsts};
-use super::program::{Body, Program};
+use itertools::Itertools;
 use support::dice::Dice;
 
+use super::model::CallTree;
+use super::program::{Body, Program};
 use crate::{Difficulty, Variant, words};
 
 /// How many modules meet each fate under LLJIT.
@@ -76,7 +77,7 @@ fn attempt(level: Difficulty, fates: Fates, dice: &mut Dice) -> Option<(Program,
 
 fn worth_solving(program: &Program, run: &CallTree, level: Difficulty, fates: Fates) -> bool {
     let order = run.lazy_order();
-    let modules_run = firsts(run.calls().map(|function| program.home(function)));
+    let modules_run = run.calls().map(|function| program.home(function)).unique().collect_vec();
     let entry_module = &program.modules[modules_run[0]];
     let in_source_order = program.source_order().filter(|&f| run.ran(f)).eq(order.iter().copied());
     let sound = modules_run.len() == fates.running
@@ -106,9 +107,9 @@ fn subtle(program: &Program, run: &CallTree) -> bool {
     let mut addresses =
         run.calls().flat_map(|function| program.functions[function].body.addresses());
     let second_call = run.frames.iter().rposition(|frame| frame.depth == 0).unwrap_or(0);
-    let compiled_by_first = firsts(run.calls().take(second_call)).len();
-    let entry_modules = firsts(program.host_calls.iter().map(|&(f, _)| program.home(f)));
+    let compiled_by_first = run.calls().take(second_call).unique().count();
+    let entry_modules = program.host_calls.iter().map(|&(f, _)| program.home(f)).unique().count();
     addresses.any(|function| !run.ran(function))
         && (3..run.lazy_order().len()).contains(&compiled_by_first)
-        && super::model::eager_modules(program).len() > entry_modules.len()
+        && super::model::eager_modules(program).len() > entry_modules
 }

@@ -1,11 +1,11 @@
 //! Which function lives where, and which refers to which.
 
-use super::Fates;
-use crate::compile_set::model::reachable;
-use crate::compile_set::program::{FunctionId, ModuleId, Program};
 use support::dice::Dice;
 
+use super::Fates;
 use crate::Difficulty;
+use crate::compile_set::model::reachable;
+use crate::compile_set::program::{FunctionId, ModuleId, Program};
 
 /// More calls than this would not fit on a line beside a branch.
 const MAX_CALLS: usize = 2;
