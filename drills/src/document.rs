@@ -2,6 +2,7 @@
 //!
 //! In any prose, text between backticks is code.
 
+/// Stored practice knows a question by this type's `Debug`, and [`Listing`]'s, so keep their names.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Block {
     Prose(String),
@@ -69,6 +70,12 @@ pub struct Moment {
     pub lights: Vec<String>,
     /// The arrow that brings this about, from one node to another. It lights up too.
     pub along: Option<(String, String)>,
+}
+
+impl Moment {
+    pub(crate) fn new(event: impl Into<String>, why: impl Into<String>) -> Self {
+        Self { event: event.into(), why: why.into(), ..Self::default() }
+    }
 }
 
 /// Boxes of named nodes, with arrows between the nodes. Node names are unique in a picture.

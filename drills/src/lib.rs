@@ -10,13 +10,13 @@ pub mod answer;
 pub mod class_set;
 mod document;
 mod exercise;
+mod graph;
 pub mod homework;
 mod marking;
 mod paper;
 pub mod practice;
 pub mod quiz;
 pub mod render;
-mod series;
 pub mod session;
 mod toy;
 mod variant;
@@ -30,8 +30,7 @@ pub use answer::Answer;
 pub use document::{Block, Edge, EdgeKind, Listing, Moment, Picture, Trace};
 pub use exercise::{Choice, Exercise, Group, IrModule, Kit, Misconception, Part};
 pub use marking::{Mark, Marks, Mistake, MistakeKind};
-pub use paper::{Cover, Paper};
-pub use series::Series;
+pub use paper::{Cover, Paper, Series};
 pub use variant::{Difficulty, Drill, Variant, random_seed};
 
 /// Every drill. A new one is a module and a line here.

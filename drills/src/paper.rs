@@ -1,6 +1,7 @@
 //! An exercise as it is handed to somebody.
 
 use serde_json::{Map, Value};
+use support::Result;
 
 use crate::Exercise;
 
@@ -8,6 +9,24 @@ use crate::Exercise;
 pub struct Paper {
     pub cover: Cover,
     pub exercise: Exercise,
+}
+
+/// Papers that differ only by their seeds: one level of a drill, or a quiz.
+#[expect(missing_debug_implementations, reason = "it holds a closure")]
+pub struct Series<'a> {
+    /// One word, such as `jit-compile-set` or `quiz-10`.
+    pub name: String,
+    /// It says nothing from which a key could be looked up.
+    pub cover: Cover,
+    /// No more papers than this differ.
+    pub(crate) size: usize,
+    pub(crate) pose: Box<dyn Fn(u64) -> Result<Exercise> + Sync + 'a>,
+}
+
+impl Series<'_> {
+    pub fn paper(&self, seed: u64) -> Result<Paper> {
+        Ok(Paper { cover: self.cover.clone().seeded(seed), exercise: (self.pose)(seed)? })
+    }
 }
 
 /// Says which paper, or which set of papers, this is.
@@ -27,18 +46,13 @@ impl Cover {
     }
 
     #[must_use]
-    pub(crate) fn copy_for(self, copy: impl Into<String>) -> Self {
-        Self { copy: copy.into(), ..self }
-    }
-
-    #[must_use]
     pub fn with(mut self, fact: &str, value: impl Into<Value>) -> Self {
         self.facts.insert(fact.into(), value.into());
         self
     }
 
     pub(crate) fn seeded(self, seed: u64) -> Self {
-        self.copy_for(format!("seed {seed}")).with("seed", seed)
+        Self { copy: format!("seed {seed}"), ..self }.with("seed", seed)
     }
 
     /// Whether the paper is homework, which bears its student's id.

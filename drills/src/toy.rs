@@ -14,6 +14,9 @@ use support::{Context as _, Result};
 
 use crate::IrModule;
 
+/// Why building a drill's IR cannot fail.
+pub(crate) const WELL_FORMED: &str = "the builder is in a block, and every operand has its type";
+
 pub(crate) type Name = &'static str;
 
 /// `name() = callee() + constant`.
@@ -87,8 +90,7 @@ pub(crate) fn lljit() -> Result<(Session, Receiver<Unit>)> {
 
 /// A module for a JIT.
 pub(crate) fn runnable(name: &str, toys: &[Toy]) -> Result<Trusted> {
-    let ir = Ir::build(|context| module(context, name, toys));
-    trusted(ir)
+    trusted(Ir::build(|context| module(context, name, toys)))
 }
 
 /// For what a drill's own generator built.
@@ -106,8 +108,7 @@ pub(crate) fn readable(name: String, remark: &str, toys: &[Toy]) -> IrModule {
 
 fn module<'c>(context: &'c Context, name: &str, toys: &[Toy]) -> Module<'c> {
     let module = context.create_module(name);
-    let built = toys.iter().try_for_each(|toy| toy.define(context, &module));
-    built.expect("the builder is always in a block, and every operand has its type");
+    toys.iter().try_for_each(|toy| toy.define(context, &module)).expect(WELL_FORMED);
     module
 }
 

@@ -6,7 +6,7 @@ use strum::Display;
 use support::dice::Dice;
 use support::{Problem, Result, text};
 
-use crate::{Cover, DRILLS, Exercise, Paper};
+use crate::{Cover, DRILLS, Exercise, Paper, Part, Series};
 
 #[derive(Debug)]
 pub struct Drill {
@@ -16,6 +16,8 @@ pub struct Drill {
     /// Version 1 comes first. Students quote seeds in regrade requests, so a released generator
     /// never changes its questions: a better one is added after it.
     pub generators: &'static [fn(Variant) -> Result<Exercise>],
+    /// The first generator's parts by the model alone, at a fraction of the cost of running it.
+    pub foresee: fn(Variant) -> Vec<Part>,
 }
 
 impl Drill {
@@ -75,21 +77,19 @@ impl Variant {
     }
 
     pub fn paper(self) -> Result<Paper> {
-        Ok(Paper { cover: self.cover(), exercise: self.pose()? })
+        self.series().paper(self.seed)
     }
 
-    pub fn cover(self) -> Cover {
-        self.seedless_cover().seeded(self.seed)
-    }
-
-    /// A cover that says nothing from which the key could be looked up.
-    pub(crate) fn seedless_cover(self) -> Cover {
+    /// Its own seed plays no part.
+    pub fn series(self) -> Series<'static> {
         let Self { drill, generator, difficulty, .. } = self;
         let version = if generator == 1 { "".into() } else { format!(", generator {generator}") };
-        Cover::new(format!("{}, {difficulty}{version}", drill.name))
+        let cover = Cover::new(format!("{}, {difficulty}{version}", drill.name))
             .with("drill", drill.name)
             .with("generator", generator)
-            .with("difficulty", difficulty.to_string())
+            .with("difficulty", difficulty.to_string());
+        let pose = Box::new(move |seed| self.with_seed(seed).pose());
+        Series { name: drill.name.into(), cover, size: usize::MAX, pose }
     }
 
     /// The only randomness that a generator may use.
@@ -125,7 +125,7 @@ impl Variant {
     }
 
     /// What all the seeds of this drill, generator and level have in common.
-    pub(crate) fn family(self) -> String {
+    fn family(self) -> String {
         format!("{}/{}/{}", self.drill.name, self.generator, self.difficulty)
     }
 }

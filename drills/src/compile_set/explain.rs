@@ -5,6 +5,7 @@ use support::text;
 
 use super::model::{self, CallTree, Cause};
 use super::program::{FunctionId, ModuleId, Program, Reference, module_name};
+use crate::Answer;
 
 /// A program, with what the model expects of it.
 #[derive(Debug)]
@@ -17,6 +18,13 @@ pub(crate) struct Explainer {
 impl Explainer {
     pub(crate) fn new(program: Program, run: CallTree) -> Self {
         Self { eager: model::eager_modules(&program), program, run }
+    }
+
+    /// What the model expects LLJIT's set and LLLazyJIT's order to be.
+    pub(crate) fn keys(&self) -> [Answer; 2] {
+        let Self { program, run, eager } = self;
+        let compiled = eager.iter().flat_map(|&(id, _)| program.modules[id].functions.clone());
+        [Answer::set(program.names(compiled)), Answer::order(program.names(run.lazy_order()))]
     }
 
     pub(crate) fn cause(&self, module: ModuleId) -> Option<Cause> {
@@ -60,7 +68,8 @@ impl Explainer {
         } else {
             ", though that branch is never taken".into()
         };
-        format!("{} {verb} `{to}`{though}", self.located(reference.from))
+        let home = module_name(self.program.home(reference.from));
+        format!("`{from}`, in `{home}`, {verb} `{to}`{though}")
     }
 
     /// What on the screen might suggest that the idle `module` is compiled.
@@ -117,9 +126,8 @@ impl Explainer {
         else {
             return "Nothing that runs refers to it, and only a call compiles a function.".into();
         };
-        let name = self.program.name(function);
+        let (name, taker) = (self.program.name(function), self.program.name(from));
         if by_address {
-            let taker = self.program.name(from);
             return format!(
                 "`{taker}` takes the address of `{name}`, which is only a stub's address, and \
                  nothing calls it."
@@ -162,11 +170,5 @@ impl Explainer {
                 .into(),
             format!("{} functions are compiled, starting with {start}.", order.len()),
         ]
-    }
-
-    /// "`spare`, in `m1`,"
-    fn located(&self, function: FunctionId) -> String {
-        let home = module_name(self.program.home(function));
-        format!("`{}`, in `{home}`,", self.program.name(function))
     }
 }

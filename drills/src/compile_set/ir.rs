@@ -8,6 +8,7 @@ use inkwell::types::FunctionType;
 use inkwell::values::{CallSiteValue, FunctionValue, IntValue, PointerValue};
 
 use super::program::{Body, FunctionId, ModuleId, Program, Sum, Test, module_name};
+use crate::toy::WELL_FORMED;
 
 type Built<T> = Result<T, BuilderError>;
 
@@ -17,17 +18,14 @@ pub(crate) fn module<'c>(context: &'c Context, program: &Program, id: ModuleId) 
     for &function in program.declarations(id).iter().chain(defined) {
         emitter.module.add_function(program.name(function), emitter.signature(), None);
     }
-    let built = defined.iter().try_for_each(|&function| emitter.define(function));
-    built.expect("the builder is always in a block, and every operand has its type");
+    defined.iter().try_for_each(|&function| emitter.define(function)).expect(WELL_FORMED);
     emitter.module
 }
 
 /// A `main` that makes the host's calls and prints their results, since `lli` can call only that.
 pub(crate) fn host<'c>(context: &'c Context, program: &Program) -> Module<'c> {
     let emitter = Emitter::new(context, program, "host");
-    emitter
-        .define_main()
-        .expect("the builder is always in a block, and every operand has its type");
+    emitter.define_main().expect(WELL_FORMED);
     emitter.module
 }
 

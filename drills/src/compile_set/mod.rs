@@ -14,10 +14,10 @@ use engines::{Call, Engine, Ir, Options};
 use inkwell::context::Context;
 use itertools::Itertools;
 use support::{Problem, Result, parallel};
+use toolchain::MAJOR;
 
 use self::explain::Explainer;
 use self::program::{FunctionId, Program, module_name};
-use self::wrong::WrongSolver;
 use crate::{
     Answer, Block, Choice, Difficulty, Drill, Exercise, Group, IrModule, Kit, Part, Variant,
 };
@@ -30,25 +30,13 @@ pub(crate) static DRILL: Drill = Drill {
         let observed = Observed::of(&program)?;
         Ok(exercise(Explainer::new(program, run), observed, variant.difficulty))
     }],
+    foresee,
 };
 
-/// The parts by the model alone, with nothing but their keys and misconceptions.
-pub(crate) fn foresee(variant: Variant) -> Vec<Part> {
+fn foresee(variant: Variant) -> Vec<Part> {
     let (program, run) = v1::generate(variant);
-    let eager = functions_in(&program, &model::eager_modules(&program));
-    let part = |id, key, solvers: &[WrongSolver], answer: fn(Vec<String>) -> Answer| Part {
-        misconceptions: misconceptions(&program, &run, solvers, answer),
-        ..Part::new(id, "", answer(key))
-    };
-    vec![
-        part("eager", eager, &wrong::EAGER, Answer::set),
-        part("lazy", program.names(run.lazy_order()), &wrong::LAZY, Answer::order),
-    ]
-}
-
-fn functions_in(program: &Program, compiled: &[(program::ModuleId, model::Cause)]) -> Vec<String> {
-    let functions = compiled.iter().flat_map(|(module, _)| &program.modules[*module].functions);
-    program.names(functions.copied())
+    let explainer = Explainer::new(program, run);
+    parts(&explainer, explainer.keys())
 }
 
 /// What the real JITs did.
@@ -64,11 +52,14 @@ impl Observed {
         Ok(Self { eager: eager?, lazy: lazy? })
     }
 
-    fn agrees_with(&self, Explainer { program, run, eager }: &Explainer) -> bool {
-        Answer::set(self.eager.compiled()) == Answer::set(functions_in(program, eager))
-            && self.lazy.compiled() == program.names(run.lazy_order())
-            && self.eager.results() == run.results
-            && self.lazy.results() == run.results
+    fn keys(&self) -> [Answer; 2] {
+        [Answer::set(self.eager.compiled()), Answer::order(self.lazy.compiled())]
+    }
+
+    fn agrees_with(&self, explainer: &Explainer) -> bool {
+        self.keys() == explainer.keys()
+            && self.eager.results() == explainer.run.results
+            && self.lazy.results() == explainer.run.results
     }
 }
 
@@ -95,7 +86,7 @@ fn exercise(explainer: Explainer, observed: Observed, level: Difficulty) -> Exer
         calls: host_calls(program),
         kit: kit(program, &modules, host),
         modules,
-        parts: vec![eager_part(&explainer, &observed), lazy_part(&explainer, &observed)],
+        parts: parts(&explainer, observed.keys()),
         ..Exercise::default()
     };
     if !observed.agrees_with(&explainer) {
@@ -124,55 +115,28 @@ fn question(Explainer { program, run, .. }: &Explainer, level: Difficulty) -> Ve
     vec![Block::Listings(listings), Block::Prose(setting), Block::Prose(guide)]
 }
 
-fn eager_part(explainer: &Explainer, observed: &Observed) -> Part {
-    let prompt = "Which functions does LLJIT compile?";
-    Part {
+fn parts(explainer: &Explainer, [eager, lazy]: [Answer; 2]) -> Vec<Part> {
+    let program = &explainer.program;
+    let options = |reason: fn(&Explainer, FunctionId) -> String| {
+        program.source_order().map(|f| Choice::new(program.name(f), reason(explainer, f))).collect()
+    };
+    let eager = Part {
+        noun: "function",
+        options: options(Explainer::eager_reason),
+        groups: groups(program),
         hints: explainer.eager_hints(),
-        misconceptions: misconceptions(
-            &explainer.program,
-            &explainer.run,
-            &wrong::EAGER,
-            Answer::set,
-        ),
-        ..naming_functions(
-            Part::new("eager", prompt, Answer::set(observed.eager.compiled())),
-            &explainer.program,
-            |function| explainer.eager_reason(function),
-        )
-    }
-}
-
-fn lazy_part(explainer: &Explainer, observed: &Observed) -> Part {
-    let prompt = "Which functions does LLLazyJIT compile, in order?";
-    Part {
+        misconceptions: wrong::EAGER.map(|it| it.misconception(explainer, Answer::set)).into(),
+        ..Part::new("eager", "Which functions does LLJIT compile?", eager)
+    };
+    let lazy = Part {
+        noun: "function",
+        options: options(Explainer::lazy_reason),
+        groups: groups(program),
         hints: explainer.lazy_hints(),
-        misconceptions: misconceptions(
-            &explainer.program,
-            &explainer.run,
-            &wrong::LAZY,
-            Answer::order,
-        ),
-        ..naming_functions(
-            Part::new("lazy", prompt, Answer::order(observed.lazy.compiled())),
-            &explainer.program,
-            |function| explainer.lazy_reason(function),
-        )
-    }
-}
-
-fn naming_functions(part: Part, program: &Program, reason: impl Fn(FunctionId) -> String) -> Part {
-    let options = program.source_order().map(|f| Choice::new(program.name(f), reason(f))).collect();
-    Part { noun: "function", options, groups: groups(program), ..part }
-}
-
-fn misconceptions(
-    program: &Program,
-    run: &model::CallTree,
-    solvers: &[WrongSolver],
-    answer: fn(Vec<String>) -> Answer,
-) -> Vec<crate::Misconception> {
-    let solve = |solver: &WrongSolver| answer(program.names((solver.solve)(program, run)));
-    solvers.iter().map(|solver| solver.misconception(solve(solver))).collect()
+        misconceptions: wrong::LAZY.map(|it| it.misconception(explainer, Answer::order)).into(),
+        ..Part::new("lazy", "Which functions does LLLazyJIT compile, in order?", lazy)
+    };
+    vec![eager, lazy]
 }
 
 fn groups(program: &Program) -> Vec<Group> {
@@ -190,23 +154,16 @@ fn host_calls(program: &Program) -> Vec<Call> {
 
 fn kit(program: &Program, modules: &[IrModule], host: IrModule) -> Kit {
     let files = || modules.iter().map(IrModule::file_name);
-    let words = |text: &str| text.split(' ').map(str::to_owned).collect::<Vec<_>>();
     let mut jit = vec![support::program::name(), "jit".into()];
     jit.extend(files());
     for &(function, argument) in &program.host_calls {
         jit.extend(["--call".into(), program.invocation(function, argument)]);
     }
-    let lli = |flags: &str| {
-        let mut lli = words(&format!("lli-{} -O0 {flags}", toolchain::MAJOR));
-        lli.extend(files().flat_map(|file| ["-extra-module".into(), file]));
-        lli.push(host.file_name());
-        lli
+    let lli = |kind: &str| {
+        let start = format!("lli-{MAJOR} -O0 -jit-kind {kind} -orc-lazy-debug funcs-to-stdout");
+        let extras = files().flat_map(|file| ["-extra-module".into(), file]);
+        start.split(' ').map(String::from).chain(extras).chain([host.file_name()]).collect()
     };
-    let show = "-orc-lazy-debug funcs-to-stdout";
-    let commands = vec![
-        jit,
-        lli(&format!("-jit-kind orc {show}")),
-        lli(&format!("-jit-kind orc-lazy {show}")),
-    ];
+    let commands = vec![jit, lli("orc"), lli("orc-lazy")];
     Kit { extra_modules: vec![host], commands }
 }

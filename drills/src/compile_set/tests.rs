@@ -2,10 +2,12 @@ use std::ops::ControlFlow::Continue;
 
 use support::style::plain;
 
-use super::model::{CallTree, eager_modules, reachable};
+use super::model::{CallTree, eager_modules};
 use super::program::{Body, Call, Function, Module, Sum, Test};
+use super::wrong::WrongSolver;
 use super::*;
 use crate::class_set::in_parallel;
+use crate::graph::reachable;
 use crate::render::text;
 use crate::{Difficulty::*, Paper};
 
@@ -189,7 +191,7 @@ fn a_wrong_answer_is_told_its_idea_and_the_reason_in_this_program() {
 fn when_the_model_is_wrong_the_jit_decides_the_mark_and_the_student_is_told() {
     let mut mistaken = example();
     mistaken.eager = eager_modules(&mistaken.program)[..1].into();
-    let paper = Paper { cover: DRILL.variant(Medium, 0).cover(), exercise: posed(mistaken) };
+    let paper = Paper { cover: Default::default(), exercise: posed(mistaken) };
     let eager = &paper.exercise.parts[0];
     assert_eq!(eager.key, Answer::set(["used", "entry", "spare", "scale"]));
     assert_eq!(told(eager, "m1"), "You missed `scale`.");

@@ -10,39 +10,40 @@ use super::program::{FunctionId, ModuleId, Program, module_name};
 use super::{Observed, groups, observe};
 use crate::{Answer, Block, Edge, EdgeKind, Listing, Moment, Picture, Trace};
 
+const ORDER_VARIES: &str = "Within one lookup, LLJIT's order of modules can change from run to \
+    run, which is why the answer is a set. They are listed here as the references lead to them.";
+
 pub(crate) fn blocks(explainer: &Explainer, observed: &Observed) -> Result<Vec<Block>> {
-    let program = &explainer.program;
-    let mcjit = observe(program, Engine::Mcjit)?;
-    let same_set = Answer::set(mcjit.compiled()) == Answer::set(observed.eager.compiled());
-    let mut traces = [
-        eager(explainer, "LLJIT", &observed.eager),
-        lazy(explainer, &observed.lazy),
-        eager(explainer, "MCJIT", &mcjit),
-    ];
-    let [.., last] = &mut traces;
-    for step in &mut last.steps {
-        step.why.clear();
+    let mut eager = eager_trace(explainer, "LLJIT", &observed.eager);
+    let mut lazy = lazy_trace(explainer, &observed.lazy);
+    let mcjit = Block::Trace(mcjit_trace(explainer, &observed.eager)?);
+    if observed.agrees_with(explainer) {
+        return Ok(vec![Block::Trace(eager), call_tree(explainer), Block::Trace(lazy), mcjit]);
     }
-    last.remarks =
-        vec![match same_set {
-        true => "MCJIT also compiles whole modules and follows references, so its set is LLJIT's.",
-        false => "Here MCJIT's set is not LLJIT's.",
-    }
-    .into()];
-    if !observed.agrees_with(explainer) {
-        for trace in &mut traces[..2] {
-            for step in &mut trace.steps {
-                (step.why, step.along) = Default::default();
-            }
-            trace.remarks.clear();
+    for trace in [&mut eager, &mut lazy] {
+        for step in &mut trace.steps {
+            (step.why, step.along) = Default::default();
         }
-        return Ok(traces.map(Block::Trace).into());
+        trace.remarks.clear();
     }
-    let [eager, lazy, mcjit] = traces.map(Block::Trace);
-    Ok(vec![eager, call_tree(explainer), lazy, mcjit])
+    Ok(vec![Block::Trace(eager), Block::Trace(lazy), mcjit])
 }
 
-fn eager(explainer: &Explainer, title: &str, trace: &engines::Trace) -> Trace {
+fn mcjit_trace(explainer: &Explainer, lljit: &engines::Trace) -> Result<Trace> {
+    let mcjit = observe(&explainer.program, Engine::Mcjit)?;
+    let mut trace = eager_trace(explainer, "MCJIT", &mcjit);
+    for step in &mut trace.steps {
+        step.why.clear();
+    }
+    let remark = if Answer::set(mcjit.compiled()) == Answer::set(lljit.compiled()) {
+        "MCJIT also compiles whole modules and follows references, so its set is LLJIT's."
+    } else {
+        "Here MCJIT's set is not LLJIT's."
+    };
+    Ok(Trace { remarks: vec![remark.into()], ..trace })
+}
+
+fn eager_trace(explainer: &Explainer, title: &str, trace: &engines::Trace) -> Trace {
     let program = &explainer.program;
     let modules = 0..program.modules.len();
     let id = |unit: &Unit| modules.clone().find(|&module| module_name(module) == unit.module);
@@ -69,26 +70,19 @@ fn eager(explainer: &Explainer, title: &str, trace: &engines::Trace) -> Trace {
             Some(Cause::Reference(by)) => Some(arrow(program, by.from, by.to)),
             Some(Cause::Lookup(_)) | None => None,
         };
-        Moment {
-            event,
-            why: id(unit).map(|m| explainer.module(m)).unwrap_or_default(),
-            lights,
-            along,
-        }
+        let why = id(unit).map(|module| explainer.module(module)).unwrap_or_default();
+        Moment { event, why, lights, along }
     };
     let idle = modules.clone().filter(|&module| explainer.cause(module).is_none());
     let mut remarks: Vec<String> = idle.map(|module| explainer.module(module)).collect();
     if most_at_once > 2 {
-        remarks.push(
-        "Within one lookup, LLJIT's order of modules can change from run to run, which is why the \
-         answer is a set. They are listed here as the references lead to them."
-            .into());
+        remarks.push(ORDER_VARIES.into());
     }
     let steps = steps(events, "", compile);
     Trace { title: title.into(), manner: "eager", steps, remarks, picture: Some(picture(program)) }
 }
 
-fn lazy(explainer: &Explainer, trace: &engines::Trace) -> Trace {
+fn lazy_trace(explainer: &Explainer, trace: &engines::Trace) -> Trace {
     let Explainer { program, run, .. } = explainer;
     let compile = |unit: &Unit| {
         let id = program.source_order().find(|&f| unit.functions == [program.name(f)]);
@@ -120,12 +114,11 @@ fn steps<'a>(
     lookup_note: &str,
     compile: impl Fn(&Unit) -> Moment,
 ) -> Vec<Moment> {
-    let plain = |event, why: &str| Some(Moment { event, why: why.into(), ..Moment::default() });
     let step = |event: &Event| match event {
-        Event::Lookup { function } => plain(format!("look up {function}"), lookup_note),
+        Event::Lookup { function } => Some(Moment::new(format!("look up {function}"), lookup_note)),
         Event::Compiled(unit) => Some(compile(unit)),
-        Event::Call(call) => plain(format!("call {call}"), ""),
-        Event::Result { value: Some(value) } => plain(format!("result {value}"), ""),
+        Event::Call(call) => Some(Moment::new(format!("call {call}"), "")),
+        Event::Result { value: Some(value) } => Some(Moment::new(format!("result {value}"), "")),
         _ => None,
     };
     events.into_iter().filter_map(step).collect()

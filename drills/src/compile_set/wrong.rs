@@ -2,8 +2,10 @@
 
 use itertools::Itertools;
 
-use super::model::{CallTree, reachable};
+use super::explain::Explainer;
+use super::model::CallTree;
 use super::program::{FunctionId, ModuleId, Program, Reference};
+use crate::graph::reachable;
 use crate::{Answer, Misconception};
 
 pub(crate) struct WrongSolver {
@@ -14,8 +16,13 @@ pub(crate) struct WrongSolver {
 }
 
 impl WrongSolver {
-    pub(crate) fn misconception(&self, answer: Answer) -> Misconception {
-        let Self { id, idea, truth, .. } = *self;
+    pub(crate) fn misconception(
+        &self,
+        of: &Explainer,
+        kind: fn(Vec<String>) -> Answer,
+    ) -> Misconception {
+        let Self { id, idea, truth, solve } = *self;
+        let answer = kind(of.program.names(solve(&of.program, &of.run)));
         Misconception { id: id.into(), idea: idea.into(), truth: truth.into(), answer }
     }
 }

@@ -14,11 +14,11 @@ use support::Result;
 pub use self::replies::{Grade, Replies, Status};
 pub use self::report::MarkSheet;
 pub use self::roster::{Roster, Student};
-use crate::{Paper, Series};
+use crate::{Cover, Paper, Series};
 
 impl Series<'_> {
     pub fn homework(&self, secret: &str, student: &Student) -> Result<Paper> {
-        let cover = self.cover.clone().copy_for(student.to_string());
+        let cover = Cover { copy: student.to_string(), ..self.cover.clone() };
         let cover = cover.with("id", student.id.as_str()).with("name", student.name.as_str());
         Ok(Paper { cover, exercise: (self.pose)(seed(secret, student))? })
     }

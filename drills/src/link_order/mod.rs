@@ -24,6 +24,7 @@ pub(crate) static DRILL: Drill = Drill {
         let layout = v1::generate(variant);
         observe(&layout).map(|observed| exercise(layout, observed))
     }],
+    foresee,
 };
 
 const FAILS: &str = "fails";
@@ -44,8 +45,7 @@ const WAYS_TO_FAIL: [&str; 14] = [
     "unresolved",
 ];
 
-/// The parts by the model alone.
-pub(crate) fn foresee(variant: Variant) -> Vec<Part> {
+fn foresee(variant: Variant) -> Vec<Part> {
     let layout = v1::generate(variant);
     let foreseen = |&it| part(&layout, it, layout.resolve(it).map(Definition::number));
     layout.references.iter().map(foreseen).collect()

@@ -4,6 +4,7 @@ use itertools::Itertools;
 use strum::EnumIter;
 
 use super::layout::{Definition, DylibId, Layout, MAIN, Reached, Reference};
+use crate::graph::reachable;
 use crate::toy::{Binding, Name};
 
 /// A wrong idea, the plainest first. Each changes one rule.
@@ -71,17 +72,9 @@ impl Layout {
             Some(MainsOrder) => order = self.link_order(MAIN).to_vec(),
             Some(OwnLast) => order.rotate_left(1),
             Some(MainVisible) => order.push(MAIN),
-            Some(Transitive) => order = self.depth_first(home, Vec::new()),
+            Some(Transitive) => order = reachable([home], |it| self.link_order(it).to_vec()),
             _ => {}
         }
         order
-    }
-
-    fn depth_first(&self, dylib: DylibId, mut seen: Vec<DylibId>) -> Vec<DylibId> {
-        if seen.contains(&dylib) {
-            return seen;
-        }
-        seen.push(dylib);
-        self.link_order(dylib).iter().fold(seen, |seen, &next| self.depth_first(next, seen))
     }
 }

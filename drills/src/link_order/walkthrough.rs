@@ -32,25 +32,24 @@ pub(crate) fn trace(layout: &Layout, observed: &[Observed]) -> Trace {
 
 fn steps(layout: &Layout, reference: Reference, observed: &Observed) -> Vec<Moment> {
     let Reference { dylib, caller, symbol } = reference;
-    let step = |event: String, why: String| Moment { event, why, ..Moment::default() };
     let compile = |(dylib, function): (DylibId, Toy)| {
         let why = match function.callee {
             Some(_) => format!("Linking it starts the search for `{symbol}`."),
             None => format!("The search ended in `{}`.", layout.name(dylib)),
         };
-        Moment { lights: vec![node(function)], ..step(format!("compile {}", function.name), why) }
+        let event = format!("compile {}", function.name);
+        Moment { lights: vec![node(function)], ..Moment::new(event, why) }
     };
-    let mut steps = vec![step(format!("lookup {caller}"), format!("In `{}`.", layout.name(dylib)))];
+    let lookup = Moment::new(format!("lookup {caller}"), format!("In `{}`.", layout.name(dylib)));
+    let mut steps = vec![lookup];
     steps.extend(observed.compiled.iter().filter_map(|it| contents(layout, it)).map(compile));
-    let (event, why) = match (observed.reached, observed.compiled.len()) {
-        (None, _) => ("error".into(), format!("`Symbols not found: [ {symbol} ]`")),
-        (Some(number), 1) => (
-            format!("{caller}() = {number}"),
-            format!("This `{symbol}` was compiled above, and nothing is compiled twice."),
-        ),
-        (Some(number), _) => (format!("{caller}() = {number}"), String::new()),
+    let event = observed.reached.map_or("error".into(), |number| format!("{caller}() = {number}"));
+    let why = match (observed.reached, observed.compiled.len()) {
+        (None, _) => format!("`Symbols not found: [ {symbol} ]`"),
+        (_, 1) => format!("This `{symbol}` was compiled above, and nothing is compiled twice."),
+        _ => String::new(),
     };
-    steps.push(Moment { along: arrow(layout, reference, observed), ..step(event, why) });
+    steps.push(Moment { along: arrow(layout, reference, observed), ..Moment::new(event, why) });
     steps
 }
 

@@ -35,10 +35,8 @@ impl History {
                 self.why_absent(before, name)
             ),
             (_, Effect::Removed(names)) if !names.is_empty() => {
-                format!(
-                    "The removal takes away {}.",
-                    list(names.iter().map(|it| format!("`{it}`")))
-                )
+                let names = list(names.iter().map(|it| format!("`{it}`")));
+                format!("The removal takes away {names}.")
             }
             _ => "That module was refused, so its tracker has nothing to remove.".into(),
         }
@@ -75,11 +73,8 @@ impl History {
                 (Action::Add(id), Effect::Clashed(_)) if self.defines(id, name) => ("refused", id),
                 _ => return None,
             };
-            Some(format!(
-                "`{name}` was {fate} with `{}` at step {}",
-                module_name(module),
-                index + 1
-            ))
+            let (module, step) = (module_name(module), index + 1);
+            Some(format!("`{name}` was {fate} with `{module}` at step {step}"))
         };
         before.iter().enumerate().rev().find_map(loss)
     }

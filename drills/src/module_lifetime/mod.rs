@@ -24,6 +24,7 @@ pub(crate) static DRILL: Drill = Drill {
         let history = v1::generate(variant);
         observe(&history).map(|observed| exercise(&history, &observed))
     }],
+    foresee,
 };
 
 const SETTING: &str = "A REPL takes these steps on one LLJIT, and carries on after any error. \
@@ -76,8 +77,7 @@ fn steps_that_end_in(wanted: Response, outcomes: &[Response]) -> Answer {
     Answer::set(steps.map(|(step, _): (usize, _)| step.to_string()))
 }
 
-/// The parts by the model alone.
-pub(crate) fn foresee(variant: Variant) -> Vec<Part> {
+fn foresee(variant: Variant) -> Vec<Part> {
     let history = v1::generate(variant);
     let (outcomes, reasons) = (history.outcomes(None), history.reasons());
     ASKS.iter().filter_map(|ask| part(ask, &history, &outcomes, &reasons)).collect()
@@ -97,12 +97,8 @@ fn exercise(history: &History, observed: &[Observed]) -> Exercise {
     for (step, &action) in (1..).zip(&history.actions) {
         match action {
             Action::Add(id) => {
-                let remark = format!("Added at step {step}.");
-                exercise.modules.push(toy::readable(
-                    module_name(id),
-                    &remark,
-                    &history.modules[id],
-                ));
+                let (remark, toys) = (format!("Added at step {step}."), &history.modules[id]);
+                exercise.modules.push(toy::readable(module_name(id), &remark, toys));
             }
             Action::Call(name) => exercise.calls.push(Call::new(name, [])),
             Action::Remove(_) => {}
@@ -123,10 +119,9 @@ fn part(ask: &Ask, history: &History, outcomes: &[Response], reasons: &[String])
         misconceptions: Belief::iter().filter_map(misconception).collect(),
         ..Part::new(ask.id, ask.prompt, (ask.answer)(outcomes)?)
     };
+    let prefixes = ["step ", "steps ", "step", "line ", "lines "];
     let option = |(step, reason): (usize, &String)| Choice {
-        aliases: ["step ", "steps ", "step", "line ", "lines "]
-            .map(|word| format!("{word}{step}"))
-            .into(),
+        aliases: prefixes.map(|word| format!("{word}{step}")).into(),
         ..Choice::new(step.to_string(), reason)
     };
     Some(match part.key {
@@ -151,7 +146,7 @@ fn walkthrough(history: &History, observed: &[Observed], reasons: &[String]) -> 
             let modules = observed.compiled.iter().map(|module| format!("`{module}`"));
             why = format!("The lookup compiles {}. {why}", list(modules));
         }
-        Moment { event: history.spell(action) + &ending, why, ..Moment::default() }
+        Moment::new(history.spell(action) + &ending, why)
     };
     let steps = history.actions.iter().zip(observed).zip(reasons).map(step).collect();
     Trace { title: "LLJIT".into(), manner: "eager", steps, ..Trace::default() }

@@ -137,11 +137,10 @@ impl Jit {
     }
 
     fn remove(&mut self, module: ModuleId) -> Vec<Name> {
+        let has_expression = self.within(module).any(|it| it.function.name == EXPRESSION);
         let goes = |symbol: &Symbol| match self.belief {
             Some(CompiledSurvives) => !self.linked.contains(&module),
-            Some(RemovesTheExpression) => {
-                symbol.function.name == EXPRESSION || self.owner(EXPRESSION) != Some(module)
-            }
+            Some(RemovesTheExpression) => symbol.function.name == EXPRESSION || !has_expression,
             _ => true,
         };
         let gone: Vec<Name> = self.within(module).filter(goes).map(|it| it.function.name).collect();
@@ -186,9 +185,5 @@ impl Jit {
 
     fn within(&self, module: ModuleId) -> impl Iterator<Item = Symbol> {
         self.symbols.values().copied().filter(move |symbol| symbol.module == module)
-    }
-
-    fn owner(&self, name: Name) -> Option<ModuleId> {
-        self.symbols.get(name).map(|symbol| symbol.module)
     }
 }

@@ -5,7 +5,7 @@ use support::{Problem, Result};
 
 use super::card::{Card, STREAK, Standing};
 use super::state::fingerprint;
-use super::{Foresight, Pick, Source, State, Syllabus, Time, Topic};
+use super::{Pick, Source, State, Syllabus, Time, Topic};
 use crate::{Difficulty, Drill, Paper, Part};
 
 /// How many of a drill's variants are compared, and how many more may be tried for one idea.
@@ -128,11 +128,9 @@ impl<'a> Chooser<'a> {
             if promise <= to_beat {
                 break;
             }
-            best = self
-                .candidate(topic, None)
-                .filter(|it| it.gain > to_beat)
-                .map(|it| (topic, it))
-                .or(best);
+            if let Some(better) = self.candidate(topic, None).filter(|it| it.gain > to_beat) {
+                best = Some((topic, better));
+            }
         }
         best
     }
@@ -140,7 +138,7 @@ impl<'a> Chooser<'a> {
     /// A question of `topic` that exposes the idea `target`, if there is one to be had.
     fn candidate(&mut self, topic: &Topic, target: Option<&str>) -> Option<Candidate> {
         match &topic.source {
-            Source::Drill(drill, foresee) => self.variant(topic, drill, *foresee, target),
+            Source::Drill(drill) => self.variant(topic, drill, target),
             Source::Quiz { chapter, part } => self.quiz_question(topic, chapter, part, target),
         }
     }
@@ -149,7 +147,6 @@ impl<'a> Chooser<'a> {
         &mut self,
         topic: &Topic,
         drill: &'static Drill,
-        foresee: Foresight,
         target: Option<&str>,
     ) -> Option<Candidate> {
         let mut best: Option<Candidate> = None;
@@ -164,7 +161,7 @@ impl<'a> Chooser<'a> {
                 self.dice.pick(&Difficulty::ALL)
             };
             let seed = self.seed();
-            let parts = foresee(drill.variant(difficulty, seed));
+            let parts = (drill.foresee)(drill.variant(difficulty, seed));
             let exposed: Vec<_> = parts.iter().flat_map(Part::exposes).collect();
             let gain = self.gain(topic, |id| exposed.contains(&id));
             if target.is_none_or(|id| exposed.contains(&id))
@@ -197,11 +194,8 @@ impl<'a> Chooser<'a> {
                 !self.state.is_spent(&topic.origin, &fingerprint(&paper, Some(part)), self.now);
             if is_new && target.map_or(!exposed.is_empty(), |id| exposed.contains(&id)) {
                 // Its full promise, since trying other questions would keep the student waiting.
-                return Some(Candidate {
-                    pick,
-                    gain: self.gain(topic, |_| true),
-                    paper: Some(paper),
-                });
+                let gain = self.gain(topic, |_| true);
+                return Some(Candidate { pick, gain, paper: Some(paper) });
             }
         }
         // For the same reason, a search that failed is not repeated today.

@@ -15,21 +15,11 @@ use support::{Problem, Result};
 pub use self::state::{State, VERSION};
 pub use self::status::Status;
 use crate::quiz::{self, Quiz};
-use crate::{Block, Cover, Difficulty, Drill, Exercise, Paper, Part, Variant};
-use crate::{compile_set, link_order, module_lifetime};
+use crate::{Block, Cover, DRILLS, Difficulty, Drill, Exercise, Paper, Part};
 
 /// Seconds since 1970.
 pub type Time = u64;
 const DAY: Time = 24 * 60 * 60;
-
-/// A drill's model, which tells what a variant would expose at a fraction of the cost of running it.
-type Foresight = fn(Variant) -> Vec<Part>;
-
-static MODELS: [(&Drill, Foresight); 3] = [
-    (&compile_set::DRILL, compile_set::foresee),
-    (&link_order::DRILL, link_order::foresee),
-    (&module_lifetime::DRILL, module_lifetime::foresee),
-];
 
 /// Names one question, so that it can be posed again.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -58,7 +48,7 @@ struct Topic {
 
 #[derive(Debug)]
 enum Source {
-    Drill(&'static Drill, Foresight),
+    Drill(&'static Drill),
     Quiz { chapter: String, part: String },
 }
 
@@ -102,7 +92,8 @@ impl Part {
 impl Syllabus {
     /// Also returns what is wrong with each quiz that is left out.
     pub fn new(quizzes: Vec<Quiz>, worker: Worker) -> (Self, Vec<Problem>) {
-        let (mut topics, mut problems) = (Vec::from_iter(MODELS.map(Topic::of_drill)), Vec::new());
+        let mut topics = DRILLS.iter().copied().map(Topic::of_drill).collect_vec();
+        let mut problems = Vec::new();
         for quiz in &quizzes {
             match quiz.topics() {
                 Ok(all) => topics.extend(all.into_iter().map(|it| Topic::of_question(quiz, it))),
@@ -127,12 +118,12 @@ impl Syllabus {
 }
 
 impl Topic {
-    fn of_drill((drill, foresee): (&'static Drill, Foresight)) -> Self {
-        let parts = foresee(drill.variant(Difficulty::Easy, 0));
+    fn of_drill(drill: &'static Drill) -> Self {
+        let parts = (drill.foresee)(drill.variant(Difficulty::Easy, 0));
         let all = parts.into_iter().flat_map(|part| part.misconceptions);
         let ideas = all.map(|it| (it.id, it.idea)).unique().collect();
         let origin = Origin { drill: drill.name.into(), question: None };
-        Self { origin, source: Source::Drill(drill, foresee), ideas }
+        Self { origin, source: Source::Drill(drill), ideas }
     }
 
     fn of_question(quiz: &Quiz, quiz::Topic { id, misconceptions }: quiz::Topic) -> Self {

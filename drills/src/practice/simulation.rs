@@ -8,7 +8,7 @@ use support::dice::Dice;
 use super::card::Standing;
 use super::choose::Chooser;
 use super::*;
-use crate::Marks;
+use crate::{Marks, Variant};
 
 const STUDENTS: u64 = 200;
 
@@ -48,11 +48,11 @@ impl Student {
 
 /// The model's paper, which each drill's own tests hold to the real JITs.
 fn foreseen(variant: Variant) -> Paper {
-    let (_, foresee) = MODELS.iter().find(|(drill, _)| drill.name == variant.drill.name).unwrap();
+    let parts = (variant.drill.foresee)(variant);
     let question = vec![Block::prose(variant.arguments())];
     Paper {
-        cover: variant.cover(),
-        exercise: Exercise { question, parts: foresee(variant), ..Exercise::default() },
+        cover: variant.series().cover,
+        exercise: Exercise { question, parts, ..Exercise::default() },
     }
 }
 
@@ -99,7 +99,7 @@ fn practice_exposes_every_idea_in_half_as_many_questions_as_random_drills() {
             practise(&syllabus, &mut state, student, true, dice.below(1 << 30) as u64, 0);
         }));
         random.push(questions_needed(student, |student| {
-            let (drill, level) = (dice.pick(&MODELS).0, dice.pick(&Difficulty::ALL));
+            let (drill, level) = (dice.pick(DRILLS), dice.pick(&Difficulty::ALL));
             student.sit(&foreseen(drill.variant(level, dice.below(100_000) as u64)), true);
         }));
     }
@@ -169,7 +169,7 @@ fn right_answers_raise_the_level_and_each_review_is_followed_by_a_longer_gap() {
 
 #[test]
 fn only_a_first_answer_without_help_is_evidence() {
-    let paper = foreseen(MODELS[0].0.variant(Difficulty::Medium, 2));
+    let paper = foreseen(DRILLS[0].variant(Difficulty::Medium, 2));
     let [eager, lazy] = &paper.exercise.parts[..] else { panic!("it has two parts") };
     let (mut state, right) = (State::default(), |part: &Part| part.mark(Some(part.key.clone())));
     state.witness(&paper, eager, None, 0);

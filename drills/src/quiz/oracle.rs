@@ -1,5 +1,6 @@
 //! Gets a question's answers from the real engines and the installed LLVM.
 
+use std::fmt::Display;
 use std::process::Stdio;
 
 use engines::isolated::{self, Execution, Job, Worker};
@@ -21,12 +22,17 @@ const EXACT: u64 = 1 << 53;
 const MOST_STEPS: u64 = 20_000_000;
 
 /// An answer, spelled as a student would, and how it was found.
-#[derive(Debug, Default)]
 pub(crate) struct Finding {
     pub answer: String,
     pub steps: Vec<Moment>,
     /// The functions to choose among, by module, if it is a choice among functions.
     pub functions: Vec<Group>,
+}
+
+impl Finding {
+    fn new(answer: impl Display, steps: Vec<Moment>) -> Self {
+        Self { answer: answer.to_string(), steps, functions: Vec::new() }
+    }
 }
 
 pub(crate) struct Oracle<'a> {
@@ -46,9 +52,7 @@ impl Oracle<'_> {
             return Err(Problem::input("`ahead` is only for the key `compiled-by: lazy`"));
         }
         match *source {
-            Source::Given(ref answer) => {
-                Ok(Finding { answer: answer.clone(), ..Finding::default() })
-            }
+            Source::Given(ref answer) => Ok(Finding::new(answer, Vec::new())),
             Source::CompiledBy(engine) => self.compiled_by(engine),
             Source::ReturnedBy(engine) => self.returned_by(engine),
             Source::RunsOn(engine) => self.runs_on(engine),
@@ -73,17 +77,13 @@ impl Oracle<'_> {
             sort_compilations(&mut outcome.events);
         }
         let steps = self.compilation_steps(&outcome.events);
-        Ok(match self.question.kind {
-            Kind::Number => Finding {
-                answer: outcome.compiled().len().to_string(),
-                steps,
-                ..Finding::default()
-            },
-            _ => Finding {
-                answer: spell(&outcome.compiled()),
-                steps,
-                functions: self.functions(&outcome)?,
-            },
+        if self.question.kind == Kind::Number {
+            return Ok(Finding::new(outcome.compiled().len(), steps));
+        }
+        Ok(Finding {
+            answer: spell(&outcome.compiled()),
+            steps,
+            functions: self.functions(&outcome)?,
         })
     }
 
@@ -94,10 +94,8 @@ impl Oracle<'_> {
             lookups += usize::from(matches!(event, Event::Lookup { .. }));
             if lookups <= self.calls.len() {
                 steps.extend(step(event));
-            } else if let Event::Compiled(_) = event {
-                steps.extend(
-                    step(event).map(|it| Moment { why: "Ahead of any call.".into(), ..it }),
-                );
+            } else if let (Event::Compiled(_), Some(step)) = (event, step(event)) {
+                steps.push(Moment::new(step.event, "Ahead of any call."));
             }
         }
         steps
@@ -111,10 +109,8 @@ impl Oracle<'_> {
         };
         let group = |(written, left): (isolated::Outline, &isolated::Outline)| {
             let made = left.functions.iter().filter(|name| !written.functions.contains(name));
-            Group {
-                members: written.functions.iter().chain(made).cloned().collect(),
-                name: written.name,
-            }
+            let members = written.functions.iter().chain(made).cloned().collect();
+            Group { name: written.name, members }
         };
         Ok(written.into_iter().zip(&outcome.modules).map(group).collect())
     }
@@ -123,30 +119,23 @@ impl Oracle<'_> {
         self.require_meaning(&self.calls()?, true)?;
         let mut outcome = self.run(engine, self.calls()?)?;
         sort_compilations(&mut outcome.events);
-        let last = outcome
-            .events
-            .iter()
-            .rev()
-            .find(|it| matches!(it, Event::Call(_) | Event::Result { .. }));
-        let answer = match (outcome.failure(), last) {
-            (Some(failure), _) if failure.is_refusal() && self.question.kind == Kind::Choice => {
-                FAILS.into()
+        let mut steps: Vec<Moment> = outcome.events.iter().filter_map(step).collect();
+        if let Some(failure) = outcome.failure() {
+            if !failure.is_refusal() || self.question.kind != Kind::Choice {
+                return Err(Problem::input(format!("{engine}: {failure}")));
             }
-            (Some(failure), _) => return Err(Problem::input(format!("{engine}: {failure}"))),
-            (None, Some(Event::Result { value: Some(value) })) if value.unsigned_abs() < EXACT => {
-                value.to_string()
+            steps.push(Moment::new(format!("{FAILS}: {failure}"), ""));
+            return Ok(Finding::new(FAILS, steps));
+        }
+        match outcome.events.iter().rfind(|it| matches!(it, Event::Call(_) | Event::Result { .. }))
+        {
+            Some(Event::Result { value: Some(value) }) if value.unsigned_abs() < EXACT => {
+                Ok(Finding::new(value, steps))
             }
-            (None, _) => {
-                return Err(Problem::input(format!(
-                    "the last call must return an integer between -{EXACT} and {EXACT}"
-                )));
-            }
-        };
-        let failure = outcome
-            .failure()
-            .map(|it| Moment { event: format!("{FAILS}: {it}"), ..Moment::default() });
-        let steps = outcome.events.iter().filter_map(step).chain(failure).collect();
-        Ok(Finding { answer, steps, ..Finding::default() })
+            _ => Err(Problem::input(format!(
+                "the last call must return an integer between -{EXACT} and {EXACT}"
+            ))),
+        }
     }
 
     /// An engine makes something of poison and undefined behaviour too, and another may not.
@@ -194,14 +183,11 @@ impl Oracle<'_> {
                     return Err(Problem::input(format!("{engine}: `{call}` {failure}")));
                 }
             };
-            steps.push(Moment { event: call.to_string(), why, ..Moment::default() });
+            steps.push(Moment::new(call.to_string(), why));
         }
         let members = calls.iter().map(|call| call.function.clone()).collect();
-        Ok(Finding {
-            answer: spell(&ran),
-            steps,
-            functions: vec![Group { name: String::new(), members }],
-        })
+        let functions = vec![Group { name: String::new(), members }];
+        Ok(Finding { answer: spell(&ran), steps, functions })
     }
 
     fn reported(&self, arguments: &[String]) -> Result<Finding> {
@@ -216,9 +202,8 @@ impl Oracle<'_> {
                 .help("give the right option one of those words as its `when`"));
         }
         let event = format!("llvm-config {}", arguments.join(" "));
-        let step =
-            Moment { event, why: format!("Prints {}.", text::list(words)), ..Moment::default() };
-        Ok(Finding { answer: spell(&names), steps: vec![step], ..Finding::default() })
+        let step = Moment::new(event, format!("Prints {}.", text::list(words)));
+        Ok(Finding::new(spell(&names), vec![step]))
     }
 
     fn calls(&self) -> Result<Vec<Call>> {
@@ -255,8 +240,7 @@ fn crossover(compile_ms: f64, interpreted_ns: f64, native_ns: f64) -> Result<Fin
     let compile_ns = (compile_ms * 1e6).round();
     let instructions = (compile_ns / (interpreted_ns - native_ns)).round();
     let why = format!("{compile_ns} ns / ({interpreted_ns} ns - {native_ns} ns) = {instructions}");
-    let step = Moment { event: "K / (ti - tc)".into(), why, ..Moment::default() };
-    Ok(Finding { answer: instructions.to_string(), steps: vec![step], ..Finding::default() })
+    Ok(Finding::new(instructions, vec![Moment::new("K / (ti - tc)", why)]))
 }
 
 fn spell(names: &[&str]) -> String {
@@ -284,5 +268,5 @@ fn step(event: &Event) -> Option<Moment> {
         Event::Result { value: Some(value) } => format!("result {value}"),
         _ => return None,
     };
-    Some(Moment { event, ..Moment::default() })
+    Some(Moment::new(event, ""))
 }

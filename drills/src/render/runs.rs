@@ -92,7 +92,7 @@ impl<'a> Story<'a> {
             Event::Output { .. } => "output".into(),
             _ => plain(&event.headline()).split_whitespace().join(" "),
         };
-        let mut step = Moment { event: headline, ..Moment::default() };
+        let mut step = Moment::new(headline, "");
         if let Event::Compiled(unit) = event {
             step.lights.extend(unit.functions.iter().filter_map(|it| self.node(&unit.module, it)));
         }
@@ -105,7 +105,7 @@ impl<'a> Story<'a> {
             Ending::Exited(status) => ("exit", format!("The program called `exit({status})`.")),
             Ending::Failed(failure) => ("failure", format!("It failed: {failure}.")),
         };
-        Some(Moment { event: event.into(), why: printable(&why).into(), ..Moment::default() })
+        Some(Moment::new(event, printable(&why)))
     }
 
     fn exhibits(&self, event: &Event) -> Vec<Exhibit> {
@@ -130,10 +130,8 @@ impl<'a> Story<'a> {
                 vec![Exhibit { title: "Its pointer in memory", lines: lines.collect() }]
             }
             Event::Output { text } => {
-                let cut = text
-                    .lines()
-                    .nth(MOST_OUTPUT_LINES)
-                    .map(|_| "... which --format json has whole");
+                let is_cut = text.lines().count() > MOST_OUTPUT_LINES;
+                let cut = is_cut.then_some("... which --format json has whole");
                 vec![listing("Output", text.lines().take(MOST_OUTPUT_LINES).chain(cut))]
             }
             _ => Vec::new(),
@@ -160,31 +158,32 @@ impl<'a> Story<'a> {
         });
         let edges = self.execution.references.iter().filter_map(|it| {
             let kind = if it.is_call { EdgeKind::Call } else { EdgeKind::Address };
-            Some(Edge {
-                from: self.node(&it.module, &it.from)?,
-                to: self.referent(&it.module, &it.to)?,
-                kind,
-            })
+            let (from, to) = (self.node(&it.module, &it.from)?, self.referent(&it.module, &it.to)?);
+            Some(Edge { from, to, kind })
         });
         Picture { boxes: modules.collect(), edges: edges.collect() }
     }
 
     fn remarks(&self) -> Vec<String> {
-        let Execution { modules, stderr, .. } = self.execution;
+        let Execution { modules, stderr, processes, events, .. } = self.execution;
         let functions: usize = modules.iter().map(|module| module.functions.len()).sum();
-        let remarks = [
-            (!stderr.is_empty()).then(|| format!("On stderr: {}", text::clip(stderr))),
-            self.execution.processes.map(|Processes { jit_pid, executor_pid }| {
-                format!("It was compiled in process {jit_pid}, and ran in process {executor_pid}.")
-            }),
-            (functions > MOST_NODES).then(|| {
-                format!("The picture has the first {MOST_NODES} of {functions} functions.")
-            }),
-            (self.execution.events.len() > MOST_STEPS).then(|| {
-                format!("These are the first {MOST_STEPS} steps. `--format text` has all.")
-            }),
-        ];
-        remarks.into_iter().flatten().map(|remark| printable(&remark).into()).collect()
+        let mut remarks = Vec::new();
+        if !stderr.is_empty() {
+            remarks.push(format!("On stderr: {}", printable(&text::clip(stderr))));
+        }
+        if let Some(Processes { jit_pid: jit, executor_pid: executor }) = processes {
+            remarks
+                .push(format!("It was compiled in process {jit}, and ran in process {executor}."));
+        }
+        if functions > MOST_NODES {
+            remarks
+                .push(format!("The picture has the first {MOST_NODES} of {functions} functions."));
+        }
+        if events.len() > MOST_STEPS {
+            remarks
+                .push(format!("These are the first {MOST_STEPS} steps. `--format text` has all."));
+        }
+        remarks
     }
 }
 

@@ -4,8 +4,8 @@ use support::dice::Dice;
 
 use super::Fates;
 use crate::Difficulty;
-use crate::compile_set::model::reachable;
 use crate::compile_set::program::{FunctionId, ModuleId, Program};
+use crate::graph::reachable;
 
 /// More calls than this would not fit on a line beside a branch.
 const MAX_CALLS: usize = 2;
