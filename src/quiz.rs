@@ -38,18 +38,14 @@ impl Args {
     pub(crate) fn run(&self, course: Option<&Path>) -> Result<Exit> {
         let (quiz, worker, seed) = (find(course, &self.chapter)?, worker()?, self.seed.as_deref());
         let Some(format) = self.handout.single() else {
-            self.handout
-                .run(&quiz.series(&worker)?, seed, &self.options, |_, _| Ok(String::new()))?;
+            let series = quiz.series(&worker)?;
+            self.handout.run(&series, seed, &self.options, |_, _| Ok(String::new()))?;
             return Ok(Exit::Success);
         };
-        let pose = |seed| quiz.paper(seed, &worker);
-        let mut seed = paper::seed_or_random(seed, &self.options)?;
-        let first = pose(seed)?;
+        let seed = paper::seed_or_random(seed, &self.options)?;
+        let first = quiz.paper(seed, &worker)?;
         if self.options.is_interactive(format) {
-            return paper::ask(first, || {
-                seed = seed.wrapping_add(1);
-                pose(seed)
-            });
+            return paper::ask(first, seed, |seed| quiz.paper(seed, &worker));
         }
         let folder = course.map(crate::course_flag).unwrap_or_default();
         let arguments = format!("quiz {} --seed {seed}{folder}", self.chapter);

@@ -42,10 +42,10 @@ impl Series<'_> {
                     return deliver(item);
                 }
                 repeats += 1;
-                match repeats < REPEAT_LIMIT.min(self.size.saturating_mul(20)) {
-                    true => Ok(Continue(())),
-                    false => Err(self.exhausted(seen.len())),
+                if repeats >= REPEAT_LIMIT.min(self.size.saturating_mul(20)) {
+                    return Err(self.exhausted(seen.len()));
                 }
+                Ok(Continue(()))
             })?;
             if flow.is_break() {
                 break;

@@ -56,8 +56,9 @@ impl Exercise {
         let code: Vec<_> = listings.flatten().map(|listing| &listing.lines).collect();
         let mut facts = serde_json::json!([self.modules, self.calls, code, parts]).to_string();
         // Such parts are whole questions, as a quiz's are.
-        facts
-            .extend(self.parts.iter().filter(|_| self.question.is_empty()).map(render::text::part));
+        if self.question.is_empty() {
+            facts.extend(self.parts.iter().map(render::text::part));
+        }
         blake3::hash(facts.as_bytes())
     }
 }
@@ -193,6 +194,11 @@ pub struct Choice {
 impl Choice {
     pub fn new(name: impl Into<String>, reason: impl Into<String>) -> Self {
         Self { name: name.into(), reason: reason.into(), ..Self::default() }
+    }
+
+    /// What stands for it in a list to choose from.
+    pub(crate) fn label(&self) -> &str {
+        if self.text.is_empty() { &self.name } else { &self.text }
     }
 }
 

@@ -10,6 +10,14 @@ use crate::{Answer, Misconception, Part};
 pub struct Marks(pub Vec<Mark>);
 
 impl Marks {
+    pub(crate) fn blank(parts: &[Part]) -> Self {
+        Self(parts.iter().map(|part| part.mark(None)).collect())
+    }
+
+    pub fn is_blank(&self) -> bool {
+        self.0.iter().all(|mark| mark.answer.is_none())
+    }
+
     pub fn score(&self) -> u32 {
         self.0.iter().map(|mark| mark.score).sum()
     }
@@ -23,7 +31,7 @@ impl Marks {
     }
 }
 
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, Default, PartialEq)]
 pub struct Mark {
     /// `None` if the part was left blank.
     pub answer: Option<Answer>,
@@ -55,23 +63,18 @@ pub enum MistakeKind {
 impl Part {
     /// Only the exact answer gets full marks.
     pub fn mark(&self, answer: Option<Answer>) -> Mark {
-        let right = answer.as_ref().is_some_and(|answer| self.same(answer, &self.key));
-        let mut mark = Mark {
-            answer: None,
-            right,
-            score: if right { self.points } else { 0 },
-            max_score: self.points,
-            misconceptions: Vec::new(),
-            mistakes: Vec::new(),
-        };
-        if let Some(answer) = answer.as_ref().filter(|_| !right) {
-            let slips = self.slips(answer);
-            let fitting = self.misconceptions.iter().filter(|idea| self.same(answer, &idea.answer));
+        let mut mark = Mark { max_score: self.points, ..Mark::default() };
+        let Some(answer) = answer else { return mark };
+        if self.same(&answer, &self.key) {
+            (mark.right, mark.score) = (true, self.points);
+        } else {
+            let slips = self.slips(&answer);
+            let fitting = self.misconceptions.iter().filter(|it| self.same(&answer, &it.answer));
             mark.score = self.partial_credit(&slips).min(self.points.saturating_sub(1));
             mark.misconceptions = fitting.cloned().collect();
             mark.mistakes = self.explain(slips);
         }
-        Mark { answer, ..mark }
+        Mark { answer: Some(answer), ..mark }
     }
 
     pub(crate) fn same(&self, answer: &Answer, target: &Answer) -> bool {

@@ -36,7 +36,7 @@ pub fn sit(
     terminal.show(&render::question(paper))?;
     let commands = "At a prompt: your answer, or hint, give up, next (question) or quit.";
     terminal.show(&format!("\n{FAINT}{commands}{FAINT:#}\n"))?;
-    let marks = Marks(exercise.parts.iter().map(|part| part.mark(None)).collect());
+    let marks = Marks::blank(&exercise.parts);
     let help = vec![Help::default(); exercise.parts.len()];
     let mut session = Session { exercise, terminal, witness, marks, help, tried: false };
     let mut request = Request::Retry;
@@ -53,7 +53,7 @@ pub fn sit(
 /// Asks each part once, with no hint and no feedback, until the student leaves.
 pub fn examine(paper: &Paper, terminal: &mut dyn Terminal) -> Result<Marks> {
     let parts = &paper.exercise.parts;
-    let mut marks = Marks(parts.iter().map(|part| part.mark(None)).collect());
+    let mut marks = Marks::blank(parts);
     let commands = "Marks come at the end. At a prompt: your answer, or skip or quit.";
     terminal.show(&format!("{}\n{FAINT}{commands}{FAINT:#}\n", render::question(paper)))?;
     for (part, mark) in parts.iter().zip(&mut marks.0) {

@@ -48,11 +48,8 @@ fn write(exercise: &Exercise, folder: &Path) -> Result<()> {
         let path = folder.join(module.file_name());
         let first_line = module.ir.lines().next().unwrap_or_default();
         if fs::read(&path).is_ok_and(|old| !old.starts_with(first_line.as_bytes())) {
-            return Err(Problem::input(format!(
-                "{} exists, and is not from a drill",
-                path.display()
-            ))
-            .help("give `--emit` another folder"));
+            let cause = format!("{} exists, and is not from a drill", path.display());
+            return Err(Problem::input(cause).help("give `--emit` another folder"));
         }
     }
     files(exercise).try_for_each(|module| file::write(&folder.join(module.file_name()), &module.ir))

@@ -43,8 +43,8 @@ impl Args {
         let family = Variant { drill: Drill::find(name)?, generator, difficulty, seed: 0 };
         let seed = self.seed.as_deref();
         if let Some(format) = self.handout.single() {
-            return self
-                .single(family.with_seed(paper::seed_or_random(seed, &self.options)?), format);
+            let seed = paper::seed_or_random(seed, &self.options)?;
+            return self.single(family.with_seed(seed), format);
         }
         let kit = |seed, paper: &drills::Paper| {
             let folder = self.emit.as_ref().map(|all| all.join(format!("seed-{seed}")));
@@ -66,24 +66,18 @@ impl Args {
         }
         let width = DRILLS.iter().map(|drill| drill.name.len()).max().unwrap_or(0);
         for Drill { name, summary, .. } in DRILLS {
-            output::print(text::paragraph(
-                "",
-                &format!("{HEADING}{name:width$}{HEADING:#} "),
-                summary,
-            ))?;
+            let label = format!("{HEADING}{name:width$}{HEADING:#} ");
+            output::print(text::paragraph("", &label, summary))?;
         }
         let start = program::command(format_args!("drill {}", DRILLS[0].name));
         output::print(format!("\nTo start: {CODE}{start}{CODE:#}\n"))
     }
 
-    fn single(&self, mut variant: Variant, format: Format) -> Result<Exit> {
+    fn single(&self, variant: Variant, format: Format) -> Result<Exit> {
         let paper = variant.paper()?;
         let kit = kit::offer(variant, &paper.exercise, self.ir, self.emit.as_deref())?;
         if kit.is_empty() && self.options.is_interactive(format) {
-            return paper::ask(paper, || {
-                variant.seed = variant.seed.wrapping_add(1);
-                variant.paper()
-            });
+            return paper::ask(paper, variant.seed, |seed| variant.with_seed(seed).paper());
         }
         let exit = paper::present(&paper, &variant.arguments(), format, &self.options)?;
         match format {

@@ -19,36 +19,24 @@ use crate::output;
 const LIMIT_MIB: u64 = 16;
 
 pub(super) struct Homework<'a> {
-    series: &'a Series<'a>,
-    secret: &'a str,
-    format: Format,
-    handout: &'a Handout,
-    options: &'a Options,
+    pub series: &'a Series<'a>,
+    pub secret: &'a str,
+    pub format: Format,
+    pub handout: &'a Handout,
+    pub options: &'a Options,
 }
 
-impl<'a> Homework<'a> {
-    pub(super) fn new(
-        series: &'a Series<'a>,
-        secret: Option<&'a str>,
-        format: Format,
-        handout: &'a Handout,
-        options: &'a Options,
-    ) -> Result<Self> {
-        let secret = secret.filter(|secret| !secret.trim().is_empty()).ok_or_else(|| {
-            Problem::input("homework needs a secret, from which each student's question follows")
-                .help("add `--seed 'a phrase that students cannot guess'`, and keep it for marking")
-        })?;
-        Ok(Self { series, secret, format, handout, options })
-    }
-
+impl Homework<'_> {
     pub(super) fn run(&self, roster: &Path) -> Result<()> {
+        if self.secret.trim().is_empty() {
+            let cause = "homework needs a secret, from which each student's question follows";
+            return Err(Problem::input(cause).help(
+                "add `--seed 'a phrase that students cannot guess'`, and keep it for marking",
+            ));
+        }
         let roster = read_table(roster, Roster::read)?;
-        let folder = self
-            .handout
-            .out
-            .as_deref()
-            .map(|it| Folder::open(it, &self.series.name))
-            .transpose()?;
+        let open = |path| Folder::open(path, &self.series.name);
+        let folder = self.handout.out.as_deref().map(open).transpose()?;
         match (&self.options.answers, &folder) {
             (Some(replies), _) => self.mark(&roster, replies, folder.as_ref()),
             (None, Some(folder)) => self.write_papers(&roster, folder),
@@ -58,10 +46,8 @@ impl<'a> Homework<'a> {
 
     fn print_papers(&self, Roster { students }: &Roster) -> Result<()> {
         let mut printer = SetPrinter::new(self.format, &self.series.cover, students.len());
-        let render = |place| {
-            self.format
-                .item(&self.series.homework(self.secret, &students[place])?, self.options.solution)
-        };
+        let pose = |place| self.series.homework(self.secret, &students[place]);
+        let render = |place| self.format.item(&pose(place)?, self.options.solution);
         let _stopped_early = in_parallel(students.len(), render, |item| printer.print(&item))?;
         printer.finish()
     }
@@ -88,23 +74,17 @@ impl<'a> Homework<'a> {
             file::write(&replies, table::write([header].into_iter().chain(rows)))?;
         }
         let count = support::text::count(roster.students.len(), "file");
-        output::print(format!(
-            "Wrote {count} to {}.\nReplies go in {}.\n",
-            folder.path.join(kind).display(),
-            replies.display()
-        ))
+        let written = folder.path.join(kind);
+        let (written, replies) = (written.display(), replies.display());
+        output::print(format!("Wrote {count} to {written}.\nReplies go in {replies}.\n"))
     }
 
     fn mark(&self, roster: &Roster, replies: &Path, folder: Option<&Folder<'_>>) -> Result<()> {
         check_marks_fit(self.format)?;
         let replies = read_table(replies, |text| Replies::read(text, roster))?;
         let (column, drill) = (self.handout.column.as_deref(), &self.series.name);
-        let gradebook = self
-            .handout
-            .gradebook
-            .as_deref()
-            .map(|it| folder::gradebook(it, column, drill, roster));
-        let gradebook = gradebook.transpose()?;
+        let open = |path| folder::gradebook(path, column, drill, roster);
+        let gradebook = self.handout.gradebook.as_deref().map(open).transpose()?;
         let grade = |place, paper| replies.grade(place, &roster.students[place], paper);
         let grades = self.for_each_paper(roster, grade)?;
         let report = MarkSheet { cover: self.series.cover.clone(), grades, strays: replies.strays };

@@ -56,10 +56,13 @@ impl Options {
     }
 }
 
-/// Asks `first` at the prompt, and then whatever `next` gives each time the student goes on.
-pub(crate) fn ask(first: Paper, mut next: impl FnMut() -> Result<Paper>) -> Result<Exit> {
-    let mut prompt = Prompt::new()?;
-    let (mut paper, mut exit) = (first, Exit::Success);
+/// Asks `seed`'s paper at the prompt, and then the next seed's each time the student goes on.
+pub(crate) fn ask(
+    mut paper: Paper,
+    mut seed: u64,
+    pose: impl Fn(u64) -> Result<Paper>,
+) -> Result<Exit> {
+    let (mut prompt, mut exit) = (Prompt::new()?, Exit::Success);
     loop {
         let outcome = session::sit(&paper, &mut prompt, &mut |part, mark| {
             practice::remember(|state, now| state.witness(&paper, part, mark, now));
@@ -72,7 +75,8 @@ pub(crate) fn ask(first: Paper, mut next: impl FnMut() -> Result<Paper>) -> Resu
             ))?;
             return Ok(exit);
         }
-        paper = next()?;
+        seed = seed.wrapping_add(1);
+        paper = pose(seed)?;
         output::print("\n")?;
     }
 }
@@ -122,13 +126,11 @@ pub(crate) fn show_marks(
 }
 
 pub(crate) fn check_marks_fit(format: Format) -> Result<()> {
-    match format {
-        Format::Text | Format::Json => Ok(()),
-        Format::Html | Format::Moodle | Format::Anki => {
-            Err(Problem::input("marks are shown only as text or JSON")
-                .help("leave out `--format`, or use `--format json`"))
-        }
+    if matches!(format, Format::Text | Format::Json) {
+        return Ok(());
     }
+    Err(Problem::input("marks are shown only as text or JSON")
+        .help("leave out `--format`, or use `--format json`"))
 }
 
 /// A paper with no seed of its own would be a different one each time, so its answers mean nothing.
@@ -153,16 +155,13 @@ pub(crate) fn read_input<T>(
     decode: fn(&[u8], &str) -> Result<String>,
     parse: impl FnOnce(&str) -> Result<T>,
 ) -> Result<T> {
-    let (name, source): (_, Box<dyn io::Read>) = match path == "-" {
-        true => ("stdin".into(), Box::new(io::stdin())),
-        false => {
-            let name = path.to_string_lossy();
-            let file = File::open(path).or_input(format_args!("read {name}"))?;
-            (name, Box::new(file))
-        }
+    let name = if path == "-" { "stdin".into() } else { path.to_string_lossy() };
+    let bytes = if path == "-" {
+        read_bytes(io::stdin(), &name, limit_mib)?
+    } else {
+        read_bytes(File::open(path).or_input(format_args!("read {name}"))?, &name, limit_mib)?
     };
-    let text = decode(&read_bytes(source, &name, limit_mib)?, &name)?;
-    parse(&text)
+    parse(&decode(&bytes, &name)?)
         .map_err(|problem| Problem { cause: format!("{name}: {}", problem.cause), ..problem })
 }
 

@@ -83,7 +83,8 @@ impl Handout {
         let count = self.count.unwrap_or(1) as usize;
         match (self.format(), &self.roster, &self.out) {
             (Some(format), Some(roster), _) => {
-                Homework::new(series, seed, format, self, options)?.run(roster)
+                let secret = seed.unwrap_or_default();
+                Homework { series, secret, format, handout: self, options }.run(roster)
             }
             (Some(format), None, None) => {
                 let seed = seed_or_random(seed, options)?;
@@ -120,15 +121,11 @@ fn write_bank(
     zip: &Path,
 ) -> Result<()> {
     let (mut bank, bar) = (qti::Bank::new(&series.cover), progress::bar("Running the JITs", count));
-    series.distinct(
-        seed,
-        count,
-        |_, paper| Ok(paper),
-        |paper| {
-            bar.inc(1);
-            bank.add(&paper, solution).map(ControlFlow::Continue)
-        },
-    )?;
+    let add = |paper| {
+        bar.inc(1);
+        bank.add(&paper, solution).map(ControlFlow::Continue)
+    };
+    series.distinct(seed, count, |_, paper| Ok(paper), add)?;
     bar.finish_and_clear();
     file::write(zip, bank.zip()?)?;
     let (variants, zip) = (text::count(count, "variant"), zip.to_string_lossy());

@@ -45,20 +45,20 @@ impl Args {
         let practice = Practice { syllabus, store: Store::find()?, course };
         let format = if self.format == output::Format::Json { Format::Json } else { Format::Text };
         let options = paper::Options { answer: self.answer, answers: None, solution: false };
-        match (self.status, options.is_interactive(format), self.exam) {
-            (true, ..) => practice.show_status(format),
-            (_, true, true) => practice.examine(),
-            (_, true, false) => practice.ask(),
-            (_, false, is_exam) if options.has_answers() => {
-                practice.mark(is_exam, format, &options)
-            }
-            (_, false, is_exam) => {
-                let (paper, _) = practice.pose(is_exam)?;
-                let flags = course.map(crate::course_flag).unwrap_or_default();
-                let arguments = format!("practice{}{flags}", if is_exam { " --exam" } else { "" });
-                paper::present(&paper, &arguments, format, &options)
-            }
+        if self.status {
+            return practice.show_status(format);
         }
+        if options.has_answers() {
+            return practice.mark(self.exam, format, &options);
+        }
+        if options.is_interactive(format) {
+            return if self.exam { practice.examine() } else { practice.ask() };
+        }
+        let paper =
+            if self.exam { practice::exam(&practice.exam()?) } else { practice.question()? };
+        let flags = course.map(crate::course_flag).unwrap_or_default();
+        let arguments = format!("practice{}{flags}", if self.exam { " --exam" } else { "" });
+        paper::present(&paper, &arguments, format, &options)
     }
 }
 
@@ -76,23 +76,23 @@ impl Practice<'_> {
         Ok(Exit::Success)
     }
 
-    /// The pending paper, and for an exam the questions that it is made of.
-    fn pose(&self, is_exam: bool) -> Result<(Paper, Vec<Paper>)> {
-        self.store.update(|state, now| match is_exam {
-            true => {
-                self.syllabus.exam(state, random_seed()?, now).map(|it| (practice::exam(&it), it))
-            }
-            false => Ok((self.syllabus.question(state, random_seed()?, now)?, Vec::new())),
-        })
+    fn question(&self) -> Result<Paper> {
+        self.store.update(|state, now| self.syllabus.question(state, random_seed()?, now))
+    }
+
+    fn exam(&self) -> Result<Vec<Paper>> {
+        self.store.update(|state, now| self.syllabus.exam(state, random_seed()?, now))
     }
 
     fn ask(&self) -> Result<Exit> {
         let (mut prompt, mut answered, mut right) = (Prompt::new()?, 0, 0);
         loop {
-            let (paper, _) = self.pose(false)?;
+            let paper = self.question()?;
             let sitting = session::sit(&paper, &mut prompt, &mut |part, mark| {
                 let counts = remember(|state, now| {
-                    mark.inspect(|_| state.close(&paper));
+                    if mark.is_some() {
+                        state.close(&paper);
+                    }
                     state.witness(&paper, part, mark, now)
                 });
                 answered += usize::from(counts);
@@ -103,20 +103,20 @@ impl Practice<'_> {
             }
             output::print("\n")?;
             if !sitting.wants_next {
-                output::print(format!(
-                    "Right at the first try, with no help: {right} of {answered}.\n"
-                ))?;
+                let tally = format!("{right} of {answered}");
+                output::print(format!("Right at the first try, with no help: {tally}.\n"))?;
                 return self.sum_up().map(|()| Exit::Success);
             }
         }
     }
 
     fn examine(&self) -> Result<Exit> {
-        let (exam, papers) = self.pose(true)?;
+        let papers = self.exam()?;
+        let exam = practice::exam(&papers);
         let marks = session::examine(&exam, &mut Prompt::new()?)?;
-        if marks.0.iter().all(|mark| mark.answer.is_none()) {
-            return output::print("Nothing was answered, so this paper will wait.\n")
-                .map(|()| Exit::Success);
+        if marks.is_blank() {
+            output::print("Nothing was answered, so this paper will wait.\n")?;
+            return Ok(Exit::Success);
         }
         remember(|state, now| {
             witness_all(state, &papers, &marks, now);
@@ -127,24 +127,23 @@ impl Practice<'_> {
     }
 
     fn mark(&self, is_exam: bool, format: Format, options: &paper::Options) -> Result<Exit> {
+        let unasked = || {
+            Problem::input("no question awaits an answer").help("leave out `--answer` to get one")
+        };
         let (paper, marks) = self.store.update(|state, now| {
-            let pending = match is_exam {
-                true => self.syllabus.pending_exam(state),
-                false => self.syllabus.pending(state).map(|paper| vec![paper]),
-            };
-            let mut papers = pending.ok_or_else(|| {
-                Problem::input("no question awaits an answer")
-                    .help("leave out `--answer` to get one")
-            })?;
-            let exam = is_exam.then(|| practice::exam(&papers));
-            let marks = options.marks(exam.as_ref().unwrap_or(&papers[0]))?;
-            witness_all(state, &papers, &marks, now);
             if is_exam {
+                let papers = self.syllabus.pending_exam(state).ok_or_else(unasked)?;
+                let exam = practice::exam(&papers);
+                let marks = options.marks(&exam)?;
+                witness_all(state, &papers, &marks, now);
                 state.close_exam();
-            } else {
-                state.close(&papers[0]);
+                return Ok((exam, marks));
             }
-            Ok((exam.unwrap_or_else(|| papers.remove(0)), marks))
+            let paper = self.syllabus.pending(state).ok_or_else(unasked)?;
+            let marks = options.marks(&paper)?;
+            witness_all(state, std::slice::from_ref(&paper), &marks, now);
+            state.close(&paper);
+            Ok((paper, marks))
         })?;
         let exit = paper::show_marks(&paper, &marks, format, false)?;
         if format == Format::Text {

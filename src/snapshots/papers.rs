@@ -4,6 +4,7 @@ use std::path::Path;
 
 use drills::render::text;
 use drills::{Answer, DRILLS, Difficulty, Exercise, Paper, Part, Variant};
+use itertools::{Itertools, iproduct};
 use snapshots::{Selection, Snapshot, section};
 use support::Result;
 use support::style::plain;
@@ -18,15 +19,12 @@ const QUIZ_SEED: u64 = 1;
 impl Catalogue {
     pub(super) fn add_drills(&mut self, selection: &Selection) -> Result<()> {
         for drill in DRILLS {
-            let firsts = Difficulty::ALL.map(|level| SEEDS.map(|seed| drill.variant(level, seed)));
-            for generator in 1..=drill.generators.len() {
-                for &first in firsts.as_flattened() {
-                    let variant = Variant { generator, ..first };
-                    let (level, seed) = (variant.difficulty, variant.seed);
-                    let name = format!("drills/{}/v{generator}-{level}-seed-{seed}", drill.name);
-                    if selection.takes(&name) {
-                        self.add_paper(name, &variant.arguments(), &variant.paper()?)?;
-                    }
+            let generators = 1..=drill.generators.len();
+            for (generator, difficulty, seed) in iproduct!(generators, Difficulty::ALL, SEEDS) {
+                let variant = Variant { drill, generator, difficulty, seed };
+                let name = format!("drills/{}/v{generator}-{difficulty}-seed-{seed}", drill.name);
+                if selection.takes(&name) {
+                    self.add_paper(name, &variant.arguments(), &variant.paper()?)?;
                 }
             }
         }
@@ -74,13 +72,8 @@ impl Catalogue {
 fn wrong_answers(part: &Part) -> Vec<Answer> {
     let is_choice = matches!(part.key, Answer::Choice(_));
     let options = part.option_names().filter(|_| is_choice).map(Answer::choice);
-    let mut answers = Vec::new();
-    for answer in part.misconceptions.iter().map(|idea| idea.answer.clone()).chain(options) {
-        if answer != part.key && !answers.contains(&answer) {
-            answers.push(answer);
-        }
-    }
-    answers
+    let answers = part.misconceptions.iter().map(|idea| idea.answer.clone()).chain(options);
+    answers.filter(|it| *it != part.key).unique_by(|it| part.spell(it)).collect()
 }
 
 fn scores(part: &Part) -> String {
@@ -92,10 +85,9 @@ fn scores(part: &Part) -> String {
 }
 
 fn explanation(part: &Part) -> String {
-    if part.explanation.is_empty() {
-        String::new()
-    } else {
-        labelled(part, &part.explanation) + "\n"
+    match part.explanation.as_str() {
+        "" => String::new(),
+        explanation => labelled(part, explanation) + "\n",
     }
 }
 

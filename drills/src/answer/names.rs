@@ -92,10 +92,9 @@ impl<'a> Reader<'a> {
     ) -> Result<&'t str> {
         match meaning {
             Meaning::Option(name) if starts_range(name, after) => {
-                return Err(Problem::input(format!(
-                    "the answer seems to have a range from {name}"
-                ))
-                .help(format!("list each {}, with commas between", self.part.noun)));
+                let cause = format!("the answer seems to have a range from {name}");
+                let help = format!("list each {}, with commas between", self.part.noun);
+                return Err(Problem::input(cause).help(help));
             }
             Meaning::Option(name) => {
                 names.push(name);
@@ -148,14 +147,13 @@ impl<'a> Reader<'a> {
         if let Some(sign) = text.chars().next().filter(|sign| NEGATIONS.contains(sign)) {
             return Err(subtraction(&sign.to_string()));
         }
-        let backward = BACKWARD_ARROWS.iter().find(|arrow| text.starts_with(**arrow));
-        match (backward, &self.part.key) {
-            (Some(arrow), Answer::Order(_)) => {
-                Err(Problem::input(format!("`{arrow}` could mean either order"))
-                    .help("list the first one first, with commas or `->` between"))
-            }
-            _ => Ok(()),
+        if let Answer::Order(_) = self.part.key
+            && let Some(arrow) = BACKWARD_ARROWS.iter().find(|arrow| text.starts_with(**arrow))
+        {
+            return Err(Problem::input(format!("`{arrow}` could mean either order"))
+                .help("list the first one first, with commas or `->` between"));
         }
+        Ok(())
     }
 
     /// Reports every unknown word at once.

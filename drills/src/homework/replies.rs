@@ -38,7 +38,7 @@ impl Grade {
     pub fn status(&self) -> Status {
         if !self.flags.is_empty() {
             Status::Flagged
-        } else if self.marks.0.iter().all(|mark| mark.answer.is_none()) {
+        } else if self.marks.is_blank() {
             Status::Missing
         } else {
             Status::Marked
@@ -60,15 +60,12 @@ impl Replies {
             let cells = || identifying.iter().map(|&column| row.cell(column));
             let owners = cells().filter_map(|cell| roster.find(cell)).dedup().collect_vec();
             let who = cells().find(|cell| !cell.is_empty()).unwrap_or_default();
+            let line = row.line;
+            let named = text::list(owners.iter().map(|&owner| &roster.students[owner]));
             match owners[..] {
                 [owner] => replies.rows[owner].push(row),
-                [] => {
-                    replies.strays.push(format!("line {}: `{who}` is not on the roster", row.line));
-                }
-                _ => {
-                    let both = text::list(owners.iter().map(|&owner| &roster.students[owner]));
-                    replies.strays.push(format!("line {} names {both}", row.line));
-                }
+                [] => replies.strays.push(format!("line {line}: `{who}` is not on the roster")),
+                _ => replies.strays.push(format!("line {line} names {named}")),
             }
         }
         Ok(replies)
@@ -99,14 +96,11 @@ impl Replies {
             heading.split(|c: char| !c.is_alphanumeric() && !"-_".contains(c)).next() == Some(&id)
                 || heading == id
         };
-        match (0..self.header.len()).filter(is_its).collect::<Vec<_>>()[..] {
-            [column] => Ok(column),
-            ref columns => {
-                let found = text::count(columns.len(), "column");
-                Err(Problem::input(format!("the replies have {found} for the part `{id}`"))
-                    .help(format!("head exactly one column `{id}`")))
-            }
-        }
+        (0..self.header.len()).filter(is_its).exactly_one().map_err(|columns| {
+            let found = text::count(columns.count(), "column");
+            Problem::input(format!("the replies have {found} for the part `{id}`"))
+                .help(format!("head exactly one column `{id}`"))
+        })
     }
 
     fn answer(&self, rows: &[Row], column: usize, part: &Part) -> Result<Option<Answer>, String> {

@@ -49,18 +49,15 @@ impl MarkSheet {
     /// lacks. That is the instructor's slip, and must not become the class's grades.
     pub fn check_questions_match(&self) -> Result<()> {
         let replied = self.grades.iter().filter(|grade| grade.status() != Status::Missing).count();
-        let unread = |grade: &&Grade| {
-            !grade.flags.is_empty() && grade.marks.0.iter().all(|mark| mark.answer.is_none())
-        };
+        let unread = |grade: &&Grade| !grade.flags.is_empty() && grade.marks.is_blank();
         let unread: Vec<&Grade> = self.grades.iter().filter(unread).collect();
         if unread.len() < 2 || unread.len() * 10 < replied * 8 {
             return Ok(());
         }
         let (count, example) = (unread.len(), &unread[0].flags[0]);
-        Err(Problem::input(format!(
-            "{count} of {replied} replies do not fit their questions; {example}"
-        ))
-        .help("use the same drill or quiz, `--seed` and `--difficulty` as for the worksheets"))
+        let cause = format!("{count} of {replied} replies do not fit their questions; {example}");
+        Err(Problem::input(cause)
+            .help("use the same drill or quiz, `--seed` and `--difficulty` as for the worksheets"))
     }
 
     pub fn text(&self) -> String {

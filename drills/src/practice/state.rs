@@ -65,10 +65,9 @@ impl State {
         let Some(mark) = mark.filter(|_| is_first && paper.exercise.disagreement.is_none()) else {
             return false;
         };
-        let question = if origin.question.is_some() {
-            format!("{own}@{now}")
-        } else {
-            fingerprint(paper, None)
+        let question = match origin.question {
+            Some(_) => format!("{own}@{now}"),
+            None => fingerprint(paper, None),
         };
         if self.last != question {
             (self.turn, self.last) = (self.turn + 1, question);

@@ -1,5 +1,6 @@
 //! What is mastered, weak and due.
 
+use itertools::Itertools;
 use serde::Serialize;
 use support::style::{BAD, GOOD, HEADING, WARNING};
 use support::text::{count, list};
@@ -75,14 +76,13 @@ impl Status {
             (Standing::Mastered, GOOD, "Mastered"),
         ];
         for (standing, style, heading) in groups {
-            let mut ideas: Vec<_> = self.that_are(standing).collect();
-            ideas.sort_by_key(|idea| &idea.drill);
+            let ideas = self.that_are(standing).sorted_by_key(|idea| &idea.drill).collect_vec();
             if !ideas.is_empty() {
                 shown += &format!("\n{style}{heading}{style:#}\n");
             }
             for alike in ideas.chunk_by(|a, b| a.drill == b.drill) {
-                let ids = Vec::from_iter(alike.iter().map(|idea| idea.id.as_str()));
-                shown += &paragraph("  ", &format!("{}:", alike[0].drill), &ids.join(", "));
+                let ids = alike.iter().map(|idea| &idea.id).join(", ");
+                shown += &paragraph("  ", &format!("{}:", alike[0].drill), &ids);
             }
         }
         shown + "\n" + &self.totals()
@@ -93,13 +93,9 @@ impl Status {
     }
 
     fn weak(&self) -> String {
-        let line = |Idea { drill, part, idea, .. }: &Idea| {
-            let what = if idea.is_empty() {
-                "a wrong answer".into()
-            } else {
-                format!("the idea that {idea}")
-            };
-            paragraph("  ", "-", &format!("{drill}, {part}: {what}"))
+        let line = |Idea { drill, part, idea, .. }: &Idea| match idea.as_str() {
+            "" => paragraph("  ", "-", &format!("{drill}, {part}: a wrong answer")),
+            _ => paragraph("  ", "-", &format!("{drill}, {part}: the idea that {idea}")),
         };
         match self.that_are(Standing::Weak).map(line).collect::<String>() {
             lines if lines.is_empty() => lines,
@@ -108,25 +104,21 @@ impl Status {
     }
 
     fn totals(&self) -> String {
-        let named = [
-            (Standing::Mastered, "mastered"),
-            (Standing::Learning, "under way"),
-            (Standing::Due, "due"),
-            (Standing::Weak, "weak"),
+        let that_are = |standing| self.that_are(standing).count();
+        let counts = [
+            (that_are(Standing::Mastered), "mastered"),
+            (that_are(Standing::Learning), "under way"),
+            (that_are(Standing::Due), "due"),
+            (that_are(Standing::Weak), "weak"),
+            (self.untested, "untested"),
         ];
-        let counts = named.map(|(it, name)| (self.that_are(it).count(), name));
-        let counts = counts
-            .into_iter()
-            .chain([(self.untested, "untested")])
-            .filter(|(number, _)| *number > 0);
-        let mut totals =
-            format!("Ideas: {}.", list(counts.map(|(number, name)| format!("{number} {name}"))));
+        let counts = counts.iter().filter(|(number, _)| *number > 0);
+        let counts = list(counts.map(|(number, name)| format!("{number} {name}")));
+        let mut totals = format!("Ideas: {counts}.");
         let soonest = self.ideas.iter().map(|idea| idea.due_in_days).min_by(f64::total_cmp);
-        if let Some(days) =
-            soonest.filter(|days| *days > 0.0 && self.that_are(Standing::Weak).count() == 0)
-        {
-            totals +=
-                &format!(" The next review is due within {}.", count(days.ceil() as usize, "day"));
+        if let Some(days) = soonest.filter(|days| *days > 0.0 && that_are(Standing::Weak) == 0) {
+            let days = count(days.ceil() as usize, "day");
+            totals += &format!(" The next review is due within {days}.");
         }
         paragraph("", "", &totals)
     }

@@ -63,13 +63,11 @@ impl Quiz {
     }
 
     fn located<T>(&self, read: impl FnOnce() -> Result<T>) -> Result<T> {
-        support::version::check(&self.document, format::VERSION, "it")
-            .and_then(|()| read())
-            .map_err(|problem| {
-                let help =
-                    problem.help.clone().unwrap_or("docs/quiz.md describes the format".into());
-                within(&self.origin, problem).help(help)
-            })
+        let checked = support::version::check(&self.document, format::VERSION, "it");
+        checked.and_then(|()| read()).map_err(|mut problem| {
+            problem.help.get_or_insert("docs/quiz.md describes the format".into());
+            within(&self.origin, problem)
+        })
     }
 
     fn cover(&self, title: String) -> Cover {
@@ -98,14 +96,9 @@ impl Quiz {
             }
             Ok(ControlFlow::Continue(()))
         })?;
-        Ok(Paper {
-            cover: self.cover(title).seeded(seed),
-            exercise: Exercise {
-                parts,
-                solution: Some(Box::new(move || Ok(solution.clone()))),
-                ..Exercise::default()
-            },
-        })
+        let solution = Box::new(move || Ok(solution.clone()));
+        let exercise = Exercise { parts, solution: Some(solution), ..Exercise::default() };
+        Ok(Paper { cover: self.cover(title).seeded(seed), exercise })
     }
 }
 
@@ -166,10 +159,12 @@ fn context(question: &Question) -> Vec<Block> {
         lines: module.ir.lines().map(Into::into).collect(),
         ..Listing::default()
     };
-    let listings: Vec<Listing> = question.modules.iter().map(listing).collect();
-    let prose = question.text.iter().map(|text| Block::prose(text.trim_end()));
-    let code = question.code.as_deref().map(Block::code);
-    prose.chain(code).chain((!listings.is_empty()).then_some(Block::Listings(listings))).collect()
+    let mut blocks = Vec::from_iter(question.text.as_ref().map(|it| Block::prose(it.trim_end())));
+    blocks.extend(question.code.as_deref().map(Block::code));
+    if !question.modules.is_empty() {
+        blocks.push(Block::Listings(question.modules.iter().map(listing).collect()));
+    }
+    blocks
 }
 
 /// The `functions`, with whatever is `offered` about them. With no functions, all that is offered.

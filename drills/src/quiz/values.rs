@@ -59,15 +59,12 @@ pub(crate) fn fill_in(document: &str, seed: u64) -> Result<String> {
         filled = filled.replace(&format!("<<{name}>>"), text);
     }
     let names: Vec<&str> = settled.iter().map(|(name, _)| name.as_str()).collect();
-    match (1..)
-        .zip(filled.lines())
-        .find_map(|(number, line)| Some((number, blank_in(line, &values)?)))
-    {
-        Some((line, blank)) => {
-            Err(super::within(format_args!("line {line}"), unknown("value", blank, &names)))
+    for (number, line) in (1..).zip(filled.lines()) {
+        if let Some(blank) = blank_in(line, &values) {
+            return Err(super::within(format!("line {number}"), unknown("value", blank, &names)));
         }
-        None => Ok(filled),
     }
+    Ok(filled)
 }
 
 /// In how many ways the values can be drawn.
@@ -78,11 +75,8 @@ pub(crate) fn combinations(document: &str) -> Result<usize> {
         Value::Range { between: [low, high] } => low.abs_diff(*high) as usize + 1,
         Value::Reported { .. } => 1,
     };
-    Ok(format::parse::<Declarations>(document)?
-        .values
-        .values()
-        .map(ways)
-        .fold(1, usize::saturating_mul))
+    let Declarations { values } = format::parse(document)?;
+    Ok(values.values().map(ways).fold(1, usize::saturating_mul))
 }
 
 fn blank_in<'a>(line: &'a str, values: &BTreeMap<String, Value>) -> Option<&'a str> {
@@ -106,10 +100,9 @@ impl Value {
             &Self::Range { between: [low, high] } => {
                 (low <= high).then(|| only(dice.between(low.into()..=high.into()).to_string()))
             }
-            Self::Reported { arguments, word } => llvm_config(arguments)?
-                .into_iter()
-                .rfind(|printed| printed.starts_with(word))
-                .map(only),
+            Self::Reported { arguments, word } => {
+                llvm_config(arguments)?.into_iter().rfind(|it| it.starts_with(word)).map(only)
+            }
         };
         settled
             .ok_or_else(|| Problem::input(format!("there is nothing for the value `{name}` to be")))

@@ -3,9 +3,8 @@
 use askama::Template;
 use support::text::printable;
 
-use super::html::Blocks;
-use super::prose::Prose;
-use super::{Frame, fill, text};
+use super::html::{Back, Blocks, Prose};
+use super::{Frame, fill};
 use crate::{Cover, Paper, Part};
 
 pub(crate) fn frame(cover: &Cover) -> Frame {
@@ -19,12 +18,6 @@ pub(crate) fn frame(cover: &Cover) -> Frame {
 #[template(path = "card-front.html")]
 struct Front<'a> {
     paper: &'a Paper,
-    part: &'a Part,
-}
-
-#[derive(Template)]
-#[template(path = "card-back.html")]
-struct Back<'a> {
     part: &'a Part,
 }
 

@@ -3,10 +3,9 @@
 use askama::Template;
 use support::Result;
 
-use super::prose::Prose;
 use super::stepper::{Comparison, Stepper};
 use super::{Frame, fill, text};
-use crate::{Block, Paper, Trace};
+use crate::{Block, Paper, Part, Trace};
 
 #[derive(Template)]
 #[template(path = "page.html")]
@@ -30,6 +29,18 @@ struct Sheets<'a> {
 pub(crate) fn paper(paper: &Paper, solution: bool) -> Result<String> {
     let solution = solution.then(|| paper.exercise.worked_solution()).transpose()?;
     Ok(fill(&Sheets { paper, solution }))
+}
+
+/// Text in which backticks mark code.
+#[derive(Template)]
+#[template(path = "prose.html")]
+pub(crate) struct Prose<'a>(pub &'a str);
+
+/// A part's key, and why it is right.
+#[derive(Template)]
+#[template(path = "card-back.html")]
+pub(crate) struct Back<'a> {
+    pub part: &'a Part,
 }
 
 #[derive(Template)]

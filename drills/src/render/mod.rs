@@ -5,7 +5,6 @@ mod html;
 pub mod json;
 mod moodle;
 mod picture;
-mod prose;
 pub mod qti;
 pub mod runs;
 mod stepper;
@@ -16,16 +15,12 @@ use support::Result;
 
 use crate::{Cover, Paper};
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Format {
-    #[default]
     Text,
     Json,
-    /// One self-contained page, which prints as worksheets
     Html,
-    /// A question bank in Moodle XML
     Moodle,
-    /// Flashcards, for Anki to import
     Anki,
 }
 

@@ -7,8 +7,7 @@ use askama::filters::{Html, escape};
 use itertools::Itertools;
 use support::Result;
 
-use super::html::Blocks;
-use super::prose::Prose;
+use super::html::{Blocks, Prose};
 use super::{Frame, fill, text};
 use crate::{Answer, Block, Choice, Cover, Paper, Part};
 
@@ -91,11 +90,8 @@ fn boxes(part: &Part, key: &BTreeSet<String>) -> Vec<String> {
     let cost = format!("%-{}%", 100_usize.div_ceil(sharers.max(1)));
     let worth = |option: &Choice| if key.contains(&option.name) { "=" } else { &cost };
     let none = format!("{}(none)", if key.is_empty() { "=" } else { "%-100%" });
-    part.options
-        .iter()
-        .map(|option| alternative(worth(option), option, true))
-        .chain([none])
-        .collect()
+    let options = part.options.iter().map(|option| alternative(worth(option), option, true));
+    options.chain([none]).collect()
 }
 
 /// There is a place for every option, which hides the length of the key. Of the spare ones only the
@@ -123,12 +119,11 @@ fn blank(weight: usize, kind: &str, alternatives: impl IntoIterator<Item = Strin
 }
 
 fn alternative(worth: &str, option: &Choice, with_reason: bool) -> String {
-    let label = if option.text.is_empty() { &option.name } else { &option.text };
-    let Ok(label) = escape(label.replace('`', ""), Html);
+    let Ok(label) = escape(option.label().replace('`', ""), Html);
     let label = in_blank(&label.to_string());
     match option.reason.as_str() {
         reason if reason.is_empty() || !with_reason => format!("{worth}{label}"),
-        reason => format!("{worth}{label}#{}", in_blank(&Prose::of(reason).to_string())),
+        reason => format!("{worth}{label}#{}", in_blank(&Prose(reason).to_string())),
     }
 }
 

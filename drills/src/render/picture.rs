@@ -7,7 +7,7 @@ use std::ops::RangeInclusive;
 
 use askama::Template;
 
-use crate::{Edge, EdgeKind, Picture, Trace};
+use crate::{Edge, EdgeKind, Trace};
 
 const ROW: i32 = 25;
 const GAP: i32 = 9;
@@ -54,10 +54,7 @@ struct Arrow {
 
 impl<'a> Drawing<'a> {
     pub(crate) fn of(trace: &'a Trace, id: &'a str) -> Option<Self> {
-        trace.picture.as_ref().map(|picture| Self::new(id, picture, trace))
-    }
-
-    fn new(id: &'a str, picture: &'a Picture, trace: &Trace) -> Self {
+        let picture = trace.picture.as_ref()?;
         let (mut boxes, mut nodes, mut top) = (Vec::new(), Vec::new(), 1);
         for group in &picture.boxes {
             let height = ROW * (group.members.len() as i32 + 1);
@@ -77,7 +74,7 @@ impl<'a> Drawing<'a> {
         let mut drawing = Self { id, width, height: top, left, column, boxes, nodes, arrows };
         drawing.arrows =
             picture.edges.iter().filter_map(|edge| drawing.arrow(edge, trace)).collect();
-        drawing
+        Some(drawing)
     }
 
     fn arrow(&self, Edge { from, to, kind }: &Edge, trace: &Trace) -> Option<Arrow> {

@@ -9,8 +9,7 @@ use support::Result;
 use support::cache::Key;
 use support::text::printable;
 
-use super::html::Blocks;
-use super::prose::Prose;
+use super::html::{Back, Blocks, Prose};
 use super::{fill, text};
 use crate::{Answer, Block, Cover, Paper, Part};
 
@@ -56,12 +55,6 @@ struct Text<'a> {
     part: &'a Part,
 }
 
-#[derive(Template)]
-#[template(path = "card-back.html")]
-struct Feedback<'a> {
-    part: &'a Part,
-}
-
 impl Bank {
     pub fn new(cover: &Cover) -> Self {
         Self { title: printable(&cover.topic).into(), ..Self::default() }
@@ -77,7 +70,7 @@ impl Bank {
             let worked =
                 if is_quiz { worked.extract_if(.., own).collect() } else { worked.clone() };
             let text = inert(&fill(&Text { question: &exercise.question, part }));
-            let feedback = inert(&(fill(&Feedback { part }) + &fill(&Blocks::plain(&worked))));
+            let feedback = inert(&(fill(&Back { part }) + &fill(&Blocks::plain(&worked))));
             let id = identifier(&Key::default().with(&part.id).with(&text).with(text::part(part)));
             // Students may see it, so it has no seed.
             let title = printable(&format!("{}, {}, {:.6}", cover.topic, part.id, &id[1..])).into();
@@ -86,23 +79,21 @@ impl Bank {
             match self.groups.iter_mut().find(|group| group.part == part.id) {
                 Some(group) if group.items.iter().any(|(known, _)| *known == id) => {}
                 Some(group) => group.items.push((id, xml)),
-                None => self.groups.push(Group {
-                    part: part.id.clone(),
-                    points: part.points,
-                    items: vec![(id, xml)],
-                }),
+                None => {
+                    let items = vec![(id, xml)];
+                    self.groups.push(Group { part: part.id.clone(), points: part.points, items });
+                }
             }
         }
         Ok(())
     }
 
     pub fn zip(&self) -> Result<Vec<u8>> {
-        let files = [
+        support::file::zip([
             ("imsmanifest.xml".into(), fill(&Manifest(self))),
             (format!("{0}/{0}.xml", self.id), fill(self)),
             (format!("{}/assessment_meta.xml", self.id), fill(&Settings(self))),
-        ];
-        support::file::zip(files)
+        ])
     }
 
     fn points(&self) -> u32 {
@@ -120,17 +111,16 @@ fn inert(html: &str) -> String {
 }
 
 fn option_html(option: &crate::Choice) -> String {
-    inert(&Prose::of(if option.text.is_empty() { &option.name } else { &option.text }).to_string())
+    inert(&Prose(option.label()).to_string())
 }
 
 /// What is typed for each option: its name if all are short, and otherwise A to Z, AA and so on.
 fn labels(part: &Part) -> Vec<String> {
-    let is_short = part.option_names().all(|name| name.len() <= 2);
+    if part.option_names().all(|name| name.len() <= 2) {
+        return part.option_names().map(Into::into).collect();
+    }
     let letters = |at: usize| char::from(b'A' + (at % 26) as u8).to_string().repeat(at / 26 + 1);
-    part.option_names()
-        .enumerate()
-        .map(|(at, name)| if is_short { name.into() } else { letters(at) })
-        .collect()
+    (0..part.options.len()).map(letters).collect()
 }
 
 /// The key as the question says to type it, and then in the other ways that Canvas is to take.

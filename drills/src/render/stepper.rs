@@ -3,8 +3,8 @@
 use askama::Template;
 use support::cache::Key;
 
+use super::html::Prose;
 use super::picture::Drawing;
-use super::prose::Prose;
 use crate::{Group, Trace};
 
 #[derive(Clone, Template)]

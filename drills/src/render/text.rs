@@ -82,14 +82,15 @@ pub fn feedback(part: &Part, mark: &Mark) -> Vec<String> {
 
 fn mistake(part: &Part, Mistake { kind, names, reason }: &Mistake) -> Option<String> {
     let listed = text::list(names.iter().map(|name| format!("`{name}`")));
+    let is_choice = matches!(part.key, Answer::Choice(_));
     let what = match kind {
-        MistakeKind::Extra if matches!(part.key, Answer::Choice(_)) && reason.is_empty() => None,
-        MistakeKind::Extra if matches!(part.key, Answer::Choice(_)) => Some("Not"),
-        MistakeKind::Extra => Some("Leave out"),
-        MistakeKind::Missing => Some("You missed"),
-        MistakeKind::Repeated => Some("You repeated"),
-        MistakeKind::Misplaced => Some("You misplaced"),
-    }?;
+        MistakeKind::Extra if is_choice && reason.is_empty() => return None,
+        MistakeKind::Extra if is_choice => "Not",
+        MistakeKind::Extra => "Leave out",
+        MistakeKind::Missing => "You missed",
+        MistakeKind::Repeated => "You repeated",
+        MistakeKind::Misplaced => "You misplaced",
+    };
     Some(format!("{what} {listed}. {reason}").trim_end().into())
 }
 
@@ -140,9 +141,8 @@ fn listing(Listing { title, note, lines }: &Listing) -> String {
         (_, true) => format!("{HEADING}{title}{HEADING:#}\n"),
         _ => format!("{HEADING}{title}{HEADING:#}  {FAINT}({note}){FAINT:#}\n"),
     };
-    lines
-        .iter()
-        .fold(heading, |shown, line| shown + format!("  {}", printable(line)).trim_end() + "\n")
+    let indented = |line: &String| format!("  {}", printable(line)).trim_end().to_owned() + "\n";
+    heading + &lines.iter().map(indented).collect::<String>()
 }
 
 fn trace(Trace { title, steps, remarks, .. }: &Trace) -> String {
