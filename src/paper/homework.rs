@@ -44,7 +44,7 @@ impl Homework<'_> {
         }
     }
 
-    fn print_papers(&self, Roster { students }: &Roster) -> Result<()> {
+    fn print_papers(&self, Roster { students, .. }: &Roster) -> Result<()> {
         let mut printer = SetPrinter::new(self.format, &self.series.cover, students.len());
         let pose = |place| self.series.homework(self.secret, &students[place]);
         let render = |place| self.format.item(&pose(place)?, self.options.solution);
@@ -113,7 +113,7 @@ impl Homework<'_> {
 
     fn for_each_paper<T: Send>(
         &self,
-        Roster { students }: &Roster,
+        Roster { students, .. }: &Roster,
         work: impl Fn(usize, Paper) -> Result<T> + Sync,
     ) -> Result<Vec<T>> {
         let bar = progress::bar("Running the JITs", students.len());

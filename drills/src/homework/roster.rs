@@ -38,7 +38,7 @@ pub struct Student {
     pub id: String,
     /// May be empty.
     pub name: String,
-    /// The [`key`] of everything else that a reply may identify them by.
+    /// The [`id_key`] of everything that a reply may identify them by, the id first.
     aliases: Vec<String>,
 }
 
@@ -67,6 +67,8 @@ impl Student {
 #[derive(Debug)]
 pub struct Roster {
     pub students: Vec<Student>,
+    /// The places of those who go by each alias.
+    places: BTreeMap<String, Vec<usize>>,
 }
 
 impl Roster {
@@ -84,38 +86,39 @@ impl Roster {
         names.truncate(1);
         let names = if names.is_empty() { columns(&header, &NAME_HALVES) } else { names };
 
-        let mut students = Vec::new();
-        let mut first_lines = BTreeMap::new();
+        let (mut students, mut places) = (Vec::new(), BTreeMap::<_, Vec<_>>::new());
+        let mut lines_and_places = BTreeMap::new();
         for row in &rows {
             let Some(student) = student(row, &identifying, &names)? else { continue };
-            match first_lines.insert(id_key(&student.id), row.line) {
-                None => students.push(student),
+            let (id, line) = (&student.id, row.line);
+            if let Some(&(first, place)) = lines_and_places.get(&id_key(id)) {
                 // An export has a row for each section that a student is in.
-                Some(_) if students.contains(&student) => {}
-                Some(first) => {
-                    let (id, line) = (&student.id, row.line);
-                    return Err(Problem::input(format!(
-                        "lines {first} and {line} share the id `{id}`"
-                    ))
-                    .help("give each student a different value in a column called `id`"));
+                if students[place] == student {
+                    continue;
                 }
+                return Err(Problem::input(format!(
+                    "lines {first} and {line} share the id `{id}`"
+                ))
+                .help("give each student a different value in a column called `id`"));
             }
+            lines_and_places.insert(id_key(id), (line, students.len()));
+            for alias in student.aliases.iter().filter(|alias| !alias.is_empty()).unique() {
+                places.entry(alias.clone()).or_default().push(students.len());
+            }
+            students.push(student);
         }
         if students.is_empty() {
             return Err(Problem::input("there are no students").help(LAYOUT));
         }
-        Ok(Self { students })
+        Ok(Self { students, places })
     }
 
-    /// The place of the one student whom `cell` identifies.
+    /// The place of the one student whom `cell` identifies. An id outranks any other alias.
     pub(super) fn find(&self, cell: &str) -> Option<usize> {
-        let wanted = Some(id_key(cell)).filter(|wanted| !wanted.is_empty())?;
-        let by_alias = || {
-            let places = 0..self.students.len();
-            let mut known = places.filter(|&place| self.students[place].aliases.contains(&wanted));
-            known.next().filter(|_| known.next().is_none())
-        };
-        self.students.iter().position(|student| student.aliases[0] == wanted).or_else(by_alias)
+        let wanted = id_key(cell);
+        let places = self.places.get(&wanted)?.iter().copied();
+        let by_id = places.clone().find(|&place| self.students[place].aliases[0] == wanted);
+        by_id.or(places.exactly_one().ok())
     }
 }
 

@@ -30,6 +30,14 @@ fn a_roster_that_could_mix_students_up_is_refused() {
     assert!(complaint("7,A\n8,B\n").contains("no column is headed `id`"));
 }
 
+#[test]
+fn a_cell_finds_its_one_student_and_an_id_outranks_a_name() {
+    let text = "id,name,email\n7,Al,al@x\n8,Al,\n9,7,\n7,Al,al@x\nbo,Bo,\n10,Cy,cy\n";
+    let roster = Roster::read(text).unwrap();
+    let found = ["07", "AL@x", "Al", "", "9", "bo", "cy", "Di"].map(|cell| roster.find(cell));
+    assert_eq!(found, [Some(0), Some(0), None, None, Some(2), Some(3), Some(4), None]);
+}
+
 /// If this fails, homework that is already out would be marked against other questions.
 #[test]
 fn a_seed_follows_from_the_secret_and_the_id_alone() {
