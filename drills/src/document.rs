@@ -2,6 +2,7 @@
 //!
 //! In any prose, text between backticks is code.
 
+/// Stored practice knows a question by this type's `Debug`, and [`Listing`]'s, so keep their names.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Block {
     Prose(String),
@@ -71,6 +72,12 @@ pub struct Moment {
     pub along: Option<(String, String)>,
 }
 
+impl Moment {
+    pub(crate) fn new(event: impl Into<String>, why: impl Into<String>) -> Self {
+        Self { event: event.into(), why: why.into(), ..Self::default() }
+    }
+}
+
 /// Boxes of named nodes, with arrows between the nodes. Node names are unique in a picture.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Picture {
@@ -78,7 +85,7 @@ pub struct Picture {
     pub edges: Vec<Edge>,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub struct Edge {
     /// A node, or a box.
     pub from: String,
@@ -86,7 +93,8 @@ pub struct Edge {
     pub kind: EdgeKind,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, strum::Display)]
+#[strum(serialize_all = "lowercase")]
 pub enum EdgeKind {
     Call,
     Address,

@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 
+use itertools::Itertools;
 use support::{Problem, Result, text};
 
 use super::{fold, unknown};
@@ -91,10 +92,9 @@ impl<'a> Reader<'a> {
     ) -> Result<&'t str> {
         match meaning {
             Meaning::Option(name) if starts_range(name, after) => {
-                return Err(Problem::input(format!(
-                    "the answer seems to have a range from {name}"
-                ))
-                .help(format!("list each {}, with commas between", self.part.noun)));
+                let cause = format!("the answer seems to have a range from {name}");
+                let help = format!("list each {}, with commas between", self.part.noun);
+                return Err(Problem::input(cause).help(help));
             }
             Meaning::Option(name) => {
                 names.push(name);
@@ -147,29 +147,26 @@ impl<'a> Reader<'a> {
         if let Some(sign) = text.chars().next().filter(|sign| NEGATIONS.contains(sign)) {
             return Err(subtraction(&sign.to_string()));
         }
-        let backward = BACKWARD_ARROWS.iter().find(|arrow| text.starts_with(**arrow));
-        match (backward, &self.part.key) {
-            (Some(arrow), Answer::Order(_)) => {
-                Err(Problem::input(format!("`{arrow}` could mean either order"))
-                    .help("list the first one first, with commas or `->` between"))
-            }
-            _ => Ok(()),
+        if let Answer::Order(_) = self.part.key
+            && let Some(arrow) = BACKWARD_ARROWS.iter().find(|arrow| text.starts_with(**arrow))
+        {
+            return Err(Problem::input(format!("`{arrow}` could mean either order"))
+                .help("list the first one first, with commas or `->` between"));
         }
+        Ok(())
     }
 
     /// Reports every unknown word at once.
     fn refuse(&self, strangers: &[&str]) -> Result<()> {
         let groups = self.part.groups.iter().map(|group| group.name.as_str());
         let known: Vec<&str> = self.part.option_names().chain(groups).collect();
-        let mut problems: Vec<Problem> =
-            strangers.iter().take(4).map(|word| unknown(self.part.noun, word, &known)).collect();
-        problems.dedup();
+        let problem = |word: &&str| unknown(self.part.noun, word, &known);
+        let problems: Vec<Problem> = strangers.iter().take(4).map(problem).dedup().collect();
         if problems.is_empty() {
             return Ok(());
         }
-        let mut helps: Vec<_> = problems.iter().filter_map(|p| p.help.as_deref()).collect();
-        helps.dedup();
-        Err(Problem::input(text::list(problems.iter().map(|p| &p.cause))).help(helps.join(" ")))
+        let help = problems.iter().filter_map(|p| p.help.as_deref()).dedup().join(" ");
+        Err(Problem::input(text::list(problems.iter().map(|p| &p.cause))).help(help))
     }
 }
 

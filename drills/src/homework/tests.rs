@@ -30,6 +30,14 @@ fn a_roster_that_could_mix_students_up_is_refused() {
     assert!(complaint("7,A\n8,B\n").contains("no column is headed `id`"));
 }
 
+#[test]
+fn a_cell_finds_its_one_student_and_an_id_outranks_a_name() {
+    let text = "id,name,email\n7,Al,al@x\n8,Al,\n9,7,\n7,Al,al@x\nbo,Bo,\n10,Cy,cy\n";
+    let roster = Roster::read(text).unwrap();
+    let found = ["07", "AL@x", "Al", "", "9", "bo", "cy", "Di"].map(|cell| roster.find(cell));
+    assert_eq!(found, [Some(0), Some(0), None, None, Some(2), Some(3), Some(4), None]);
+}
+
 /// If this fails, homework that is already out would be marked against other questions.
 #[test]
 fn a_seed_follows_from_the_secret_and_the_id_alone() {
@@ -72,7 +80,7 @@ fn every_student_gets_a_row_and_doubtful_replies_are_flagged() {
     let replies = "Timestamp,Student ID,eager: Which functions?,Lazy\n\
                    ,AL@example.edu,{1}\n,2,{2-}\n,03,{3-}\n,4,{4}\n,4,{4-}\n,5,m1,zzz\n,9,m1,\n";
     let report = mark("plover", replies).unwrap();
-    let statuses: Vec<&str> = report.grades.iter().map(|grade| grade.status().name()).collect();
+    let statuses: Vec<_> = report.grades.iter().map(|grade| grade.status().to_string()).collect();
     assert_eq!(statuses, ["marked", "marked", "marked", "flagged", "flagged", "missing"]);
     assert_eq!(report.grades[3].flags, ["`lazy` is not marked: lines 5 and 6 differ; keep one"]);
     assert_eq!(report.grades[3].marks.score(), 10);

@@ -10,6 +10,7 @@ mod v1;
 mod walkthrough;
 
 use engines::Call;
+use strum::IntoEnumIterator;
 
 use self::layout::{Definition, Layout, Reached, Reference};
 use self::observe::{Observed, observe};
@@ -23,6 +24,7 @@ pub(crate) static DRILL: Drill = Drill {
         let layout = v1::generate(variant);
         observe(&layout).map(|observed| exercise(layout, observed))
     }],
+    foresee,
 };
 
 const FAILS: &str = "fails";
@@ -43,8 +45,7 @@ const WAYS_TO_FAIL: [&str; 14] = [
     "unresolved",
 ];
 
-/// The parts by the model alone.
-pub(crate) fn foresee(variant: Variant) -> Vec<Part> {
+fn foresee(variant: Variant) -> Vec<Part> {
     let layout = v1::generate(variant);
     let foreseen = |&it| part(&layout, it, layout.resolve(it).map(Definition::number));
     layout.references.iter().map(foreseen).collect()
@@ -101,7 +102,7 @@ fn part(layout: &Layout, reference: Reference, reached: Reached) -> Part {
         noun: "outcome",
         options: layout.definitions_of(symbol).map(option).chain([fails]).collect(),
         hints: layout.hints(reference),
-        misconceptions: Belief::ALL.map(misconception).into(),
+        misconceptions: Belief::iter().map(misconception).collect(),
         explanation: layout.narrate(reference),
         ..Part::new(caller, prompt, answer(reached))
     }

@@ -1,11 +1,20 @@
 //! How ORC resolves a reference, and how students think that it does.
 
+use itertools::Itertools;
+use strum::EnumIter;
+
 use super::layout::{Definition, DylibId, Layout, MAIN, Reached, Reference};
+use crate::graph::reachable;
 use crate::toy::{Binding, Name};
 
-/// A wrong idea. Each changes one rule.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+/// A wrong idea, the plainest first. Each changes one rule.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, EnumIter)]
 pub(crate) enum Belief {
+    HiddenExported,
+    HiddenInModule,
+    HiddenBlocks,
+    StrongAnywhere,
+    FirstAdded,
     CreationOrder,
     LastWins,
     OwnLast,
@@ -13,31 +22,9 @@ pub(crate) enum Belief {
     Transitive,
     MainVisible,
     MainsOrder,
-    HiddenExported,
-    HiddenInModule,
-    HiddenBlocks,
-    StrongAnywhere,
-    FirstAdded,
 }
 
 use Belief::*;
-
-impl Belief {
-    pub(crate) const ALL: [Self; 12] = [
-        HiddenExported,
-        HiddenInModule,
-        HiddenBlocks,
-        StrongAnywhere,
-        FirstAdded,
-        CreationOrder,
-        LastWins,
-        OwnLast,
-        Ambiguous,
-        Transitive,
-        MainVisible,
-        MainsOrder,
-    ];
-}
 
 impl Layout {
     pub(crate) fn resolve(&self, reference: Reference) -> Option<Definition> {
@@ -72,7 +59,7 @@ impl Layout {
         let mut found = entries.filter(visible);
         match belief {
             Some(LastWins) => found.next_back(),
-            Some(Ambiguous) => found.next().filter(|_| found.next().is_none()),
+            Some(Ambiguous) => found.exactly_one().ok(),
             Some(StrongAnywhere) => found.min_by_key(|it| it.function.binding == Binding::Weak),
             _ => found.next(),
         }
@@ -85,17 +72,9 @@ impl Layout {
             Some(MainsOrder) => order = self.link_order(MAIN).to_vec(),
             Some(OwnLast) => order.rotate_left(1),
             Some(MainVisible) => order.push(MAIN),
-            Some(Transitive) => order = self.depth_first(home, Vec::new()),
+            Some(Transitive) => order = reachable([home], |it| self.link_order(it).to_vec()),
             _ => {}
         }
         order
-    }
-
-    fn depth_first(&self, dylib: DylibId, mut seen: Vec<DylibId>) -> Vec<DylibId> {
-        if seen.contains(&dylib) {
-            return seen;
-        }
-        seen.push(dylib);
-        self.link_order(dylib).iter().fold(seen, |seen, &next| self.depth_first(next, seen))
     }
 }

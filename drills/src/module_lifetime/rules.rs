@@ -2,11 +2,13 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use strum::EnumIter;
+
 use super::history::{Action, EXPRESSION, History, ModuleId, Response};
 use crate::toy::{Name, Toy};
 
-/// A wrong idea. Each changes one rule.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+/// A wrong idea, the plainest first. Each changes one rule.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, EnumIter)]
 pub(crate) enum Belief {
     Redefines,
     ClashesOnceCompiled,
@@ -21,20 +23,6 @@ pub(crate) enum Belief {
 
 use Belief::*;
 
-impl Belief {
-    pub(crate) const ALL: [Self; 9] = [
-        Redefines,
-        ClashesOnceCompiled,
-        AddsTheRest,
-        NamesStayTaken,
-        CompiledSurvives,
-        RemovesTheExpression,
-        RemovesDependents,
-        LinksAtAdd,
-        LinksOneFunction,
-    ];
-}
-
 /// A function, and the module that it came in.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) struct Symbol {
@@ -42,7 +30,7 @@ pub(crate) struct Symbol {
     pub function: Toy,
 }
 
-/// An [`Response`] with its grounds.
+/// A [`Response`] with its grounds.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) enum Effect {
     Added,
@@ -149,11 +137,10 @@ impl Jit {
     }
 
     fn remove(&mut self, module: ModuleId) -> Vec<Name> {
+        let has_expression = self.within(module).any(|it| it.function.name == EXPRESSION);
         let goes = |symbol: &Symbol| match self.belief {
             Some(CompiledSurvives) => !self.linked.contains(&module),
-            Some(RemovesTheExpression) => {
-                symbol.function.name == EXPRESSION || self.owner(EXPRESSION) != Some(module)
-            }
+            Some(RemovesTheExpression) => symbol.function.name == EXPRESSION || !has_expression,
             _ => true,
         };
         let gone: Vec<Name> = self.within(module).filter(goes).map(|it| it.function.name).collect();
@@ -198,9 +185,5 @@ impl Jit {
 
     fn within(&self, module: ModuleId) -> impl Iterator<Item = Symbol> {
         self.symbols.values().copied().filter(move |symbol| symbol.module == module)
-    }
-
-    fn owner(&self, name: Name) -> Option<ModuleId> {
-        self.symbols.get(name).map(|symbol| symbol.module)
     }
 }
