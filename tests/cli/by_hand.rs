@@ -26,7 +26,7 @@ fn a_grade_waits_for_its_mark_and_is_scaled_with_it() {
     assert_eq!(class.grades(&["max_score", "final"]), ["15|", "15|"]);
 
     let as_excel_saves_it =
-        b"ID;Name;Report;Comment\r\n01001;An\xe1;4,5;Clear; short\r\n1002;Bo;;\r\n";
+        b"ID;Name;Report;Comment\r\n01001;An\xe1;4,5;Clear, short\r\n1002;Bo;;\r\n";
     fs::write(class.path(MARKS), as_excel_saves_it).unwrap();
     class.grade(&[]).exits(0).prints("0 graded").prints("1 still to be marked");
     assert_eq!(fs::read(class.path(MARKS)).unwrap(), as_excel_saves_it);
@@ -64,6 +64,48 @@ fn each_bad_mark_is_named_by_its_line_before_anything_is_written() {
         refused = refused.tells(mistake);
     }
     assert_eq!(fs::read_dir(class.path("out")).unwrap().count(), 1);
+}
+
+#[test]
+fn a_note_beside_a_comment_never_reaches_the_student_and_no_comment_is_cut_short() {
+    let class = class(&[("ana/a.cpp", RIGHT)]);
+    for marks in [
+        "id,report,comment\nana,4,Clear,copied\n",
+        "id,report,comment\nana,4,Clear, copied\n",
+        "id;report;comment\nana;4;;;copied\n",
+        "id,report\nana,4,copied\n",
+        "id,comment,report\nana,Clear,copied,4\n",
+        "id,report,comment,\rana,4,Clear, copied\r",
+        "id,report,comment,notes\nana,4,Clear,copied,ask Bo\n",
+        "id,report,notes,comment\nana,4,ask Bo,copied,\n",
+        "id,report,notes,comment\nana,4,ask Bo, copied\n",
+    ] {
+        class.write(MARKS, marks);
+        class.grade(&[]).exits(2).tells("line 2: `copied` may be part of").tells("double quotes");
+    }
+    for marks in [
+        "id,report,comment,\nana,4,\"Clear, short\",copied\n",
+        "id,report,comment,notes\nana,4,\"Clear, short\", copied\n",
+        "id,report,notes,comment\nana,4,copied,\"Clear, short\"\n",
+        "id,report,comment\nana,4,\"Clear, short\",,\n",
+    ] {
+        class.write(MARKS, marks);
+        class.grade(&[]).exits(0);
+        let feedback = class.read("out/feedback/ana.txt");
+        assert!(feedback.contains("marker: Clear, short\n") && !feedback.contains("copied"));
+    }
+}
+
+#[test]
+fn a_reason_goes_on_only_after_a_comma_and_a_space() {
+    let class = Class::of(&[("ana/a.cpp", RIGHT)]);
+    for row in ["ana,add,1,Neat,copied", "ana,add,1,,copied", "ana,excuse,,,, copied"] {
+        class.decide(row);
+        class.grade(&[]).exits(2).tells("line 2: `copied` may be part of the reason");
+    }
+    class.decide("ana,add,1,Neat, short, and right,\n");
+    class.grade(&[]).exits(0);
+    assert!(class.read("out/feedback/ana.txt").contains("staff: Neat, short, and right\n"));
 }
 
 #[test]

@@ -19,20 +19,65 @@ pub(crate) fn points(cell: &str) -> Option<f64> {
     number(&whole).filter(|it| is_plain && it.is_finite())
 }
 
-/// The text in `column`. Typed with a comma and no quotes, it runs past the header.
-pub(crate) fn prose(table: &Table, row: &Row, column: Option<usize>) -> String {
-    let overflow = row.cells.iter().skip(table.header.len()).map(String::as_str);
-    let pieces = column.map(|it| row.cell(it)).into_iter().chain(overflow);
-    Vec::from_iter(pieces.filter(|it| !it.is_empty())).join(", ")
+/// One of those files.
+pub(crate) struct StaffFile<'a> {
+    pub table: Table,
+    /// Of the columns that are read. The staff may add others for themselves.
+    titles: &'a [&'a str],
+    /// As they were typed, with the spaces that cells have lost.
+    lines: Vec<&'a str>,
 }
 
-/// Refuses `prose` that may be the end of a number such as `4,5`, typed with no quotes.
-pub(crate) fn check_for_split_number(table: &Table, prose: &str) -> Result<(), String> {
-    let start = prose.split(',').next().unwrap_or(prose);
-    if table.separator == b',' && start.len() <= 2 && start.parse::<u8>().is_ok() {
-        return Err(format!("`{start}` may be the end of a number; write a decimal point"));
+impl<'a> StaffFile<'a> {
+    /// The header must have the first `needed` of `titles`. An empty file has no mistakes.
+    pub(crate) fn read(text: &'a str, titles: &'a [&str], needed: usize) -> Result<Self, Mistakes> {
+        let is_header =
+            |row: &[String]| titles[..needed].iter().all(|it| column(row, it).is_some());
+        match Table::read(text, is_header) {
+            Some(table) => Ok(Self { table, titles, lines: text.split(['\n', '\r']).collect() }),
+            None if text.trim().is_empty() => Err(Mistakes::new()),
+            None => Err([(1, format!("the first row must be `{}`", titles.join(",")))].into()),
+        }
     }
-    Ok(())
+
+    pub(crate) fn cell<'r>(&self, row: &'r Row, title: &str) -> &'r str {
+        column(&self.table.header, title).map_or("", |at| row.cell(at))
+    }
+
+    /// The cell under `title`, which the student reads. A comma with no quotes around it may have
+    /// cut that short or pushed a note into it, and then only its writer knows what was meant.
+    pub(crate) fn prose<'r>(&self, row: &'r Row, title: &str) -> Result<&'r str, String> {
+        let (header, prose) = (&self.table.header, self.cell(row, title));
+        let at = column(header, title).unwrap_or(header.len() - 1);
+        let may_be_cut = |at| row.cells.len() > header.len() || self.runs_on(row, at);
+        let is_read = |at| self.titles.iter().any(|title| column(header, title) == Some(at));
+        let is_note = |at| !is_read(at) && !row.cell(at).is_empty();
+        let stray = match row.cells.iter().skip(at + 1).find(|it| !it.is_empty()) {
+            Some(next) if may_be_cut(at) => next,
+            _ if !prose.is_empty() && at > 0 && is_note(at - 1) && may_be_cut(at - 1) => prose,
+            _ => return Ok(prose),
+        };
+        Err(format!(
+            "`{stray:.40}` may be part of the {title}, which the student reads, or a note beside it; \
+             put the whole {title} in double quotes, and notes in a later column that has a heading"
+        ))
+    }
+
+    /// Whether the cell `at` and the next are parted as prose is, by a comma and a space.
+    pub(crate) fn runs_on(&self, row: &Row, at: usize) -> bool {
+        let (first, comma) = (row.cell(at), char::from(self.table.separator));
+        let as_prose = format!("{first}{comma} {}", row.cell(at + 1));
+        !first.is_empty() && self.lines[row.line as usize - 1].contains(&as_prose)
+    }
+
+    /// Refuses a `cell` that may be the end of a number such as `4,5`, typed with no quotes.
+    pub(crate) fn check_for_split_number(&self, cell: &str) -> Result<(), String> {
+        let start = cell.split(',').next().unwrap_or(cell);
+        if self.table.separator == b',' && start.len() <= 2 && start.parse::<u8>().is_ok() {
+            return Err(format!("`{start}` may be the end of a number; write a decimal point"));
+        }
+        Ok(())
+    }
 }
 
 /// Finds the students' rows that reading passes over, above the header or inside a stray quote.

@@ -5,10 +5,10 @@ use std::fmt::{self, Display};
 
 use jiff::ZonedDateTime;
 use jiff::tz::TimeZone;
-use support::table::{self, Row, Table};
+use support::table::{self, Row};
 use support::text;
 
-use crate::cells::{self, Mistakes, column};
+use crate::cells::{self, Mistakes, StaffFile, column};
 use crate::time;
 
 /// The columns of version 1. The folder's `.state` has the version.
@@ -46,16 +46,13 @@ pub(crate) struct Class<'a> {
 }
 
 pub(crate) fn parse(text: &str, zone: &TimeZone) -> (Vec<Decision>, Mistakes) {
-    let is_header = |row: &[String]| COLUMNS[..3].iter().all(|it| column(row, it).is_some());
     let (mut decisions, mut mistakes) = (Vec::new(), Mistakes::new());
-    let Some(table) = Table::read(text, is_header) else {
-        if !text.trim().is_empty() {
-            mistakes.insert(1, format!("the first row must be `{}`", COLUMNS.join(",")));
-        }
-        return (decisions, mistakes);
+    let file = match StaffFile::read(text, &COLUMNS, 3) {
+        Ok(file) => file,
+        Err(mistakes) => return (decisions, mistakes),
     };
-    for row in &table.rows {
-        match Decision::parse(&table, row, zone) {
+    for row in &file.table.rows {
+        match Decision::parse(&file, row, zone) {
             Ok(decision) => decisions.push(decision),
             Err(mistake) => drop(mistakes.insert(row.line, mistake)),
         }
@@ -67,24 +64,32 @@ pub(crate) fn empty() -> String {
     table::write([COLUMNS])
 }
 
+/// In the last column, a reason goes on after each comma that has a space behind it.
+fn reason(file: &StaffFile<'_>, row: &Row) -> Result<String, String> {
+    let last = file.table.header.len() - 1;
+    let end = row.cells.iter().rposition(|it| !it.is_empty()).unwrap_or(0);
+    let is_last = column(&file.table.header, "reason") == Some(last);
+    if is_last && end > last && (last..end).all(|at| file.runs_on(row, at)) {
+        return Ok(row.cells[last..=end].join(", "));
+    }
+    file.prose(row, "reason").map(str::to_owned)
+}
+
 impl Decision {
-    fn parse(table: &Table, row: &Row, zone: &TimeZone) -> Result<Self, String> {
-        let [id, action, value, _] =
-            COLUMNS.map(|title| column(&table.header, title).map_or("", |it| row.cell(it)));
+    fn parse(file: &StaffFile<'_>, row: &Row, zone: &TimeZone) -> Result<Self, String> {
+        let [id, action, value, start_of_reason] = COLUMNS.map(|title| file.cell(row, title));
         let (action, value) = match action.split_once(' ') {
             Some((action, value_beside)) if value.is_empty() => (action, value_beside.trim()),
             _ => (action, value),
         };
         let action = Action::parse(&action.to_lowercase(), value.trim_start_matches('\''), zone)?;
-        let mut reason = cells::prose(table, row, column(&table.header, "reason"));
-        match action {
-            Action::Score(_) | Action::Add(_) => cells::check_for_split_number(table, &reason)?,
-            // These take no value, so people start the reason there.
-            Action::Excuse | Action::Hold | Action::Comment if !value.is_empty() => {
-                reason =
-                    if reason.is_empty() { value.into() } else { format!("{value}, {reason}") };
-            }
-            _ => {}
+        if matches!(action, Action::Score(_) | Action::Add(_)) {
+            file.check_for_split_number(start_of_reason)?;
+        }
+        let mut reason = reason(file, row)?;
+        // These take no value, so people start the reason there.
+        if matches!(action, Action::Excuse | Action::Hold | Action::Comment) && !value.is_empty() {
+            reason = if reason.is_empty() { value.into() } else { format!("{value}, {reason}") };
         }
         Ok(Self { line: row.line, id: id.to_owned(), action, reason })
     }

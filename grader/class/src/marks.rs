@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 
 use grader::manifest::Item;
-use support::table::{self, Row, Table};
+use support::table::{self, Row};
 
 use crate::Student;
-use crate::cells::{self, Mistakes, column};
+use crate::cells::{self, Mistakes, StaffFile, column};
 
 /// By the students' ids.
 pub(crate) type Marks = BTreeMap<String, Entry>;
@@ -42,27 +42,26 @@ pub(crate) fn parse(
     items: &[Item],
     spell: impl Fn(&str) -> Result<String, String>,
 ) -> (Marks, Mistakes) {
-    let (mut marks, mut mistakes) = (Marks::new(), Mistakes::new());
-    let Some(table) = Table::read(text, |row| column(row, "id").is_some()) else {
-        if !text.trim().is_empty() {
-            mistakes.insert(1, format!("the first row must be `{}`", header(items).join(",")));
-        }
-        return (marks, mistakes);
+    let (mut marks, mut mistakes, titles) = (Marks::new(), Mistakes::new(), header(items));
+    let file = match StaffFile::read(text, &titles, 1) {
+        Ok(file) => file,
+        Err(mistakes) => return (marks, mistakes),
     };
+    let table = &file.table;
     for Item { id, .. } in items {
         let count = table.header.iter().filter(|it| it.to_lowercase() == id.to_lowercase()).count();
         if count != 1 {
             mistakes.insert(1, format!("the header must have one column `{id}`, and has {count}"));
         }
     }
-    let (ids, mut lines) = (column(&table.header, "id").unwrap_or(0), BTreeMap::new());
+    let mut lines = BTreeMap::new();
     for row in &table.rows {
-        let read = entry(&table, row, items).and_then(|entry| {
+        let read = entry(&file, row, items).and_then(|entry| {
             // The row of somebody who has left the class does no harm while it is empty.
             if entry == Entry::default() {
                 return Ok(());
             }
-            let id = spell(row.cell(ids))?;
+            let id = spell(file.cell(row, "id"))?;
             let first = *lines.entry(id.clone()).or_insert(row.line);
             match marks.insert(id, entry.clone()) {
                 Some(other) if other != entry => {
@@ -78,24 +77,27 @@ pub(crate) fn parse(
     (marks, mistakes)
 }
 
-fn entry(table: &Table, row: &Row, items: &[Item]) -> Result<Entry, String> {
-    let comments = column(&table.header, "comment").or(column(&table.header, "comments"));
-    let comment = cells::prose(table, row, comments);
-    cells::check_for_split_number(table, &comment)?;
+fn entry(file: &StaffFile<'_>, row: &Row, items: &[Item]) -> Result<Entry, String> {
+    let header = &file.table.header;
+    let is_plural = column(header, "comment").is_none() && column(header, "comments").is_some();
+    let title = if is_plural { "comments" } else { "comment" };
+    file.check_for_split_number(file.cell(row, title))?;
+    let comment = file.prose(row, title)?.to_owned();
     if comment.contains(char::REPLACEMENT_CHARACTER) {
         return Err("its comment is not in UTF-8; Excel calls that \"CSV UTF-8\"".into());
     }
     let mut points = BTreeMap::new();
     for Item { id, points: most, .. } in items {
-        let cell = column(&table.header, id).map_or("", |it| row.cell(it));
+        let cell = file.cell(row, id);
         if cell.is_empty() {
             continue;
         }
         // In a row with a cell too many, the next item's mark may be the end of this one.
-        if let Some(at) = column(&table.header, id).filter(|_| row.cells.len() > table.header.len())
-            && comments.is_none_or(|it| row.cell(it).is_empty())
+        if let Some(at) = column(header, id)
+            && row.cells.len() > header.len()
+            && comment.is_empty()
         {
-            cells::check_for_split_number(table, row.cell(at + 1))?;
+            file.check_for_split_number(row.cell(at + 1))?;
         }
         let mark = cells::points(cell).filter(|it| (0.0..=f64::from(*most)).contains(it));
         let mark =
