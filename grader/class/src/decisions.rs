@@ -146,6 +146,10 @@ impl Action {
         }
     }
 
+    pub(crate) fn score(&self) -> Option<f64> {
+        if let Self::Score(points) = self { Some(*points) } else { None }
+    }
+
     pub(crate) fn credited(&self) -> Option<&str> {
         if let Self::Credit(id) = self { Some(id) } else { None }
     }

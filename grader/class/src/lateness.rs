@@ -34,9 +34,10 @@ pub(crate) enum Arrival {
     Unremarked,
 }
 
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Default, PartialEq)]
 pub(crate) enum Lateness {
     /// There is no deadline, or no time to hold against it.
+    #[default]
     Untimed,
     OnTime,
     Late {

@@ -19,13 +19,6 @@ pub(crate) struct Entry {
     pub comment: String,
 }
 
-/// The marks that count for one student.
-#[derive(Debug)]
-pub(crate) struct Marked<'a> {
-    pub items: Vec<(&'a Item, Option<f64>)>,
-    pub comment: Option<&'a str>,
-}
-
 /// The columns of version 1. The folder's `.state` has the version.
 fn header(items: &[Item]) -> Vec<&str> {
     ["id", "name"].into_iter().chain(items.iter().map(|it| &*it.id)).chain(["comment"]).collect()

@@ -131,10 +131,6 @@ impl Record {
         }
     }
 
-    pub(crate) fn bonus(&self) -> u32 {
-        self.goals.iter().map(|goal| goal.bonus).sum()
-    }
-
     /// Differs for another upload.
     pub(crate) fn upload_digest(&self) -> String {
         let code = match (&self.basis, &self.outcome) {

@@ -1,22 +1,21 @@
 //! All that the staff say about a class: its deadline, its gradebook, their decisions and marks.
 
 mod read;
+mod reckon;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use grader::{Lab, Part};
+use grader::Lab;
+use jiff::ZonedDateTime;
 use jiff::tz::TimeZone;
-use jiff::{Timestamp, ZonedDateTime};
 use support::text::count;
 
 pub use self::read::Terms;
 use crate::arrival::Witnesses;
 use crate::decisions::{Action, Decision};
-use crate::doubt::Doubt;
-use crate::lateness::{Arrival, Deadline, Extension};
-use crate::marks::{Marked, Marks};
-use crate::reckoning::{Case, Reckoning};
-use crate::record::{Dated, Grading, Record};
+use crate::lateness::{Deadline, Extension};
+use crate::marks::Marks;
+use crate::record::{Dated, Record};
 use crate::state::Kept;
 use crate::student::Person;
 use crate::{Standing, time};
@@ -34,88 +33,7 @@ pub struct Rules<'a> {
     now: ZonedDateTime,
 }
 
-impl<'a> Rules<'a> {
-    fn new(lab: &'a Lab, kept: Kept) -> Self {
-        let (decisions, marks, people) = Default::default();
-        let now = Timestamp::now().to_zoned_datetime(TimeZone::UTC);
-        Self { lab, kept, regrade: None, decisions, marks, people, now }
-    }
-
-    /// `stored` is the result of the upload that counts for `id`.
-    pub(crate) fn reckon(&self, id: &str, stored: Option<&Record>) -> Reckoning {
-        let (deadline, decisions) = (self.deadline_for(id), self.decisions_for(id));
-        let witnesses = Witnesses { person: self.people.get(self.source(id)), decisions };
-        let arrival = stored.map_or(Arrival::Unremarked, |it| witnesses.arrival(it, &self.zone()));
-        let upload = stored.map(Record::upload_digest).unwrap_or_default();
-        let mut doubts = stored.map(|it| self.doubts_of_tests(it)).unwrap_or_default();
-        let mut scores =
-            witnesses.decisions.iter().filter(|it| matches!(it.action, Action::Score(_)));
-        let is_score_outdated = scores.any(|it| self.is_outdated(&it.id, &upload));
-        let mut decisions: Vec<_> = witnesses.decisions.into_iter().cloned().collect();
-        for shared in decisions.iter_mut().filter(|it| it.id != id && !self.is_given_away(&it.id)) {
-            // Why a partner's work came in when it did is that partner's affair.
-            shared.reason.clear();
-        }
-        let seen = stored.and_then(|it| it.dated.seen.as_ref());
-        let seen = seen.map_or(self.now.clone(), |(time, _)| time.to_zoned_datetime(TimeZone::UTC));
-        let case = Case {
-            standing: stored.map(|it| self.standing(it)),
-            max_score: self.lab.points(Part::Score),
-            bonus: stored.map_or(0, Record::bonus),
-            by_hand: self.marked(id, &upload, &mut doubts),
-            lateness: deadline.judge(&arrival, &self.extensions(id), &seen),
-            rate: deadline.rate(),
-            decisions,
-            doubts,
-            is_score_outdated,
-        };
-        case.reckon()
-    }
-
-    fn doubts_of_tests(&self, stored: &Record) -> Vec<Doubt> {
-        let mut doubts = Vec::from_iter(stored.failed_regrade.clone().map(Doubt::Regrade));
-        if stored.basis.as_ref().is_some_and(|it| self.kept.unproven.contains(&it.grader)) {
-            doubts.push(Doubt::Reference);
-        }
-        let Grading::Graded { report, .. } = &stored.outcome else { return doubts };
-        if report.uncounted().next().is_some() {
-            doubts.push(Doubt::Uncounted(report.uncounted().map(str::to_owned).collect()));
-        }
-        doubts.extend(report.doubts().next().map(|(_, why)| Doubt::Unjudged(why.into())));
-        doubts
-    }
-
-    /// A partner with no mark of their own has the uploader's.
-    fn marked(&self, id: &str, upload: &str, doubts: &mut Vec<Doubt>) -> Marked<'_> {
-        let (source, mut items) = (self.source(id), Vec::new());
-        let (mut unmarked, mut outdated) = (Vec::new(), Vec::new());
-        for item in &self.lab.manifest.by_hand {
-            let mark = |id| Some((id, *self.marks.get(id)?.points.get(&item.id)?));
-            let found = mark(id).or_else(|| mark(source));
-            match found {
-                None => unmarked.push(item.id.clone()),
-                Some((id, _)) if self.is_outdated(&mark_pin(id, &item.id), upload) => {
-                    outdated.push(item.id.clone());
-                }
-                Some(_) => {}
-            }
-            items.push((item, found.map(|(_, points)| points)));
-        }
-        if !unmarked.is_empty() {
-            doubts.push(Doubt::Unmarked(unmarked));
-        }
-        if !outdated.is_empty() {
-            doubts.push(Doubt::EarlierMarks(outdated));
-        }
-        let comment = |id| Some(&*self.marks.get(id)?.comment).filter(|it| !it.is_empty());
-        let has_own = self.marks.get(id).is_some_and(|it| !it.points.is_empty());
-        Marked { items, comment: comment(id).or(comment(source).filter(|_| !has_own)) }
-    }
-
-    fn is_outdated(&self, pin: &str, upload: &str) -> bool {
-        self.kept.pins.get(pin).is_some_and(|it| !it.is_for(upload))
-    }
-
+impl Rules<'_> {
     /// An upload whose owner is in doubt has no score until it is credited.
     pub(crate) fn standing(&self, stored: &Record) -> Standing {
         let is_unowned = stored.origin.doubt.is_some() && !self.is_shared(&stored.student.id);

@@ -3,12 +3,13 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use grader::{Lab, Part};
+use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use support::{Problem, Result, text};
 
 use super::{Rules, mark_pin};
 use crate::cells::{Mistakes, lost_rows};
-use crate::decisions::{self, Action, Class};
+use crate::decisions::{self, Class};
 use crate::lateness::Deadline;
 use crate::paths::{DECISIONS, MARKS};
 use crate::record::Pin;
@@ -37,13 +38,14 @@ impl<'a> Rules<'a> {
         terms: Terms<'_>,
     ) -> Result<Self> {
         let given = terms.deadline(&store.kept().deadline)?;
-        let mut rules = Self::new(lab, store.kept().clone());
+        let mut kept = store.kept().clone();
         if terms.only.is_empty() || store.is_new() {
-            rules.kept.deadline = given.clone();
+            kept.deadline = given.clone();
         }
-        if !terms.only.is_empty() {
-            rules.regrade = Some((terms.only, given));
-        }
+        let regrade = if terms.only.is_empty() { None } else { Some((terms.only, given)) };
+        let (decisions, marks, people) = Default::default();
+        let now = Timestamp::now().to_zoned_datetime(TimeZone::UTC);
+        let mut rules = Self { lab, kept, regrade, decisions, marks, people, now };
 
         let decided = store.decisions()?;
         let (mut decisions, mut in_decisions) = decisions::parse(&decided, &rules.zone());
@@ -96,7 +98,7 @@ impl<'a> Rules<'a> {
     /// A pin outlasts its row, which may come back.
     fn pins(&self, store: &Store) -> Result<BTreeMap<String, Pin>> {
         let mut facts = Vec::new();
-        for decision in self.decisions.iter().filter(|it| matches!(it.action, Action::Score(_))) {
+        for decision in self.decisions.iter().filter(|it| it.action.score().is_some()) {
             facts.push((&decision.id, decision.id.clone(), decision.to_string()));
         }
         for (id, entry) in &self.marks {
