@@ -2,14 +2,15 @@
 
 use std::path::{Path, PathBuf};
 
-use class::{
-    Download, Gradebook, Outgoing, Round, Rules, Shard, Store, Summary, Terms, Upload, Work,
-};
+use class::{Download, Gradebook, Round, Rules, Shard, Store, Summary, Terms, Upload, Work};
 use grader::{Grader, Lab, Settings};
 use support::{Problem, Result, progress};
 
 use crate::exit::Exit;
 use crate::{control, grading, output};
+
+const PENALTY_WARNING: &str = "the late penalty is in the final scores. Your LMS may deduct for \
+                               lateness again, so turn its late policy off for this assignment";
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Args {
@@ -96,7 +97,7 @@ impl Args {
         let objection = self.shard.map_or_else(|| control::objection(&lab, &grader), |_| None);
         rules.prove(grader.fingerprint(), self.shard.is_none() && objection.is_none());
         if !self.dry_run {
-            if !self.is_regrade() || store.is_new() {
+            if !rules.is_regrade() || store.is_new() {
                 store.define(grader.settings().seed, git_ref.as_deref());
             }
             if let Some(gradebook) = &gradebook {
@@ -105,15 +106,23 @@ impl Args {
             rules.keep(&mut store)?;
         }
 
-        let outgoing = match &gradebook {
-            _ if objection.is_some() => Outgoing::Nothing,
-            Some(it) if self.is_regrade() && self.gradebook.is_some() => Outgoing::Regrades(it),
-            Some(it) => Outgoing::Grades(it),
-            None => Outgoing::Feedback,
-        };
-        let regrade = self.is_regrade();
-        let round = Round { lab: &lab, grader: &grader, store: &store, rules: &rules, regrade };
-        let works = self.grade(&round, &download, &uploads, outgoing)?;
+        let round = Round { lab: &lab, grader: &grader, store: &store, rules: &rules };
+        let works = self.grade(&round, &uploads)?;
+        if !self.dry_run && self.shard.is_none() {
+            let summary = Summary::new(&round, &download)?;
+            summary.publish()?;
+            let mut filled = None;
+            if objection.is_none() {
+                summary.return_feedback()?;
+                // With --only, a gradebook that is given anew is for those students alone.
+                let is_for_all = self.gradebook.is_none();
+                filled = gradebook.map(|it| summary.fill(&it, is_for_all)).transpose()?;
+            }
+            output::print(summary.styled(&works, filled.as_ref()))?;
+            if summary.penalizes() {
+                output::warn(PENALTY_WARNING);
+            }
+        }
         if let Some((problem, _)) = &objection {
             output::tell(problem.styled());
         }
@@ -124,47 +133,24 @@ impl Args {
         })
     }
 
-    fn grade(
-        &self,
-        round: &Round<'_>,
-        download: &Download,
-        uploads: &[&Upload],
-        outgoing: Outgoing<'_>,
-    ) -> Result<Vec<Work>> {
+    fn grade(&self, round: &Round<'_>, uploads: &[&Upload]) -> Result<Vec<Work>> {
         let bar = progress::bar("Grading", uploads.len());
         bar.tick();
         if self.dry_run {
-            let preview = round.preview(uploads, || bar.inc(1))?;
+            let (works, told) = round.preview(uploads, || bar.inc(1))?;
             drop(bar);
-            return output::print(preview.styled()).map(|()| preview.works());
+            return output::print(told).map(|()| works);
         }
         let works = round.all(uploads, || bar.inc(1))?;
         drop(bar);
         if let Some(shard) = self.shard {
             output::print(format_args!("Shard {shard}: {}\n", Work::tally(&works)))?;
-            return Ok(works);
-        }
-        let summary = Summary::new(round, download)?;
-        let filled = class::publish(&summary, round.store, outgoing)?;
-        output::print(summary.styled(&works, filled.as_ref(), round.store))?;
-        if self.is_regrade() {
-            output::print(summary.regraded(uploads))?;
-        }
-        if summary.penalizes() {
-            output::warn(
-                "the late penalty is in the final scores. Your LMS may deduct for lateness again, \
-                 so turn its late policy off for this assignment",
-            );
         }
         Ok(works)
     }
 
-    fn is_regrade(&self) -> bool {
-        !self.only.is_empty()
-    }
-
     fn terms(&self, uploads: &[&Upload]) -> Terms<'_> {
-        let only = uploads.iter().filter(|_| self.is_regrade()).map(|it| it.student.id.clone());
+        let only = uploads.iter().filter(|_| !self.only.is_empty()).map(|it| it.student.id.clone());
         let (due, late_penalty, grace) = (self.due.as_deref(), self.late_penalty, self.grace);
         Terms { due, late_penalty, grace, only: only.collect() }
     }

@@ -78,11 +78,7 @@ impl<'a> Folder<'a> {
             }
             _ => Standing::Flagged,
         };
-        let student = |it: &Student| class::Student {
-            id: lms_id(it).into(),
-            name: it.name.clone(),
-            late: false,
-        };
+        let student = |it: &Student| class::Student::new(lms_id(it), &it.name);
         let standings: Vec<_> = replied.map(|it| (student(&it.student), standing(it))).collect();
         let (content, filled) = gradebook
             .filled(&Vec::from_iter(standings.iter().map(|(a, b)| (a, Some((*b).into())))))?;

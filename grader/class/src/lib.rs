@@ -19,7 +19,6 @@ mod origin;
 mod page;
 mod paths;
 mod preview;
-mod publish;
 mod reckoning;
 mod record;
 mod returns;
@@ -37,8 +36,6 @@ mod tree;
 
 pub use download::{Download, Upload};
 pub use gradebook::{Filled, Gradebook};
-pub use preview::Preview;
-pub use publish::{Outgoing, publish};
 pub use reckoning::Mark;
 pub use record::{Grading, Record, Standing};
 pub use returns::Address;

@@ -1,5 +1,7 @@
 //! `index.html`. Links and CSS do its filtering, and the shared script its sorting and its panels.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use askama::Template;
 use grader::report::Status;
 use support::Result;
@@ -8,7 +10,7 @@ use support::text::{self, one_line, spans};
 use crate::paths::{PAGE, sources_path};
 use crate::reckoning::Mark;
 use crate::summary::{Cause, Row, Summary};
-use crate::{Standing, Store, Student};
+use crate::{Standing, Student};
 
 /// Tenths of the points, and full marks.
 const BINS: usize = 11;
@@ -19,14 +21,12 @@ const MOST_SOURCE: usize = 100_000;
 #[template(path = "index.html")]
 struct Page<'a> {
     summary: &'a Summary<'a>,
-    store: &'a Store,
     bins: Vec<Group>,
     causes: Vec<(&'a Cause, Group)>,
     /// Those who fail each test.
     tests: Vec<Group>,
     /// Late uploads, moved scores and the like.
     others: Vec<Group>,
-    graded: usize,
     /// Where each row comes when the lowest final score is first.
     places_by_score: Vec<usize>,
 }
@@ -41,7 +41,7 @@ struct Group {
     members: Vec<usize>,
 }
 
-pub(crate) fn write(summary: &Summary<'_>, store: &Store) -> Result<()> {
+pub(crate) fn write(summary: &Summary<'_>) -> Result<()> {
     let group = |id: String, label: &str, test: &dyn Fn(&Row) -> bool| {
         let members = (0..summary.rows.len()).filter(|index| test(&summary.rows[*index])).collect();
         Group { id, label: label.to_owned(), help: String::new(), members }
@@ -53,17 +53,12 @@ pub(crate) fn write(summary: &Summary<'_>, store: &Store) -> Result<()> {
         };
         group(format!("scores-{}", index * 10), &label, &|row| bin(row) == Some(index))
     });
-    let causes =
-        summary.causes.iter().zip(1..).filter(|(cause, _)| cause.first > 0).map(|(cause, rank)| {
-            let is_root = |row: &Row| row.causes.first() == Some(&cause.label);
-            (
-                cause,
-                Group {
-                    help: cause.help.clone(),
-                    ..group(format!("cause-{rank}"), &cause.label, &is_root)
-                },
-            )
-        });
+    let roots = summary.causes.iter().filter(|cause| cause.first > 0);
+    let causes = roots.zip(1..).map(|(cause, rank)| {
+        let is_root = |row: &Row| row.root_cause() == Some(&cause.label);
+        let group = group(format!("cause-{rank}"), &cause.label, &is_root);
+        (cause, Group { help: cause.help.clone(), ..group })
+    });
     let tests = summary.manifest.tests.iter().enumerate().map(|(index, test)| {
         let fails = |row: &Row| row.tests.get(index) == Some(&Status::Failed);
         let label = format!("fails {}", test.name);
@@ -81,11 +76,10 @@ pub(crate) fn write(summary: &Summary<'_>, store: &Store) -> Result<()> {
         group("noted".into(), "with notes", &|row| !row.notes.is_empty()),
     ];
     others.retain(|group| !group.members.is_empty());
-    let graded = summary.rows.iter().filter(|row| row.score().is_some()).count();
     let (bins, causes, tests) = (bins.collect(), causes.collect(), tests.collect());
     let places_by_score = places_by_score(&summary.rows);
-    let page = Page { summary, store, bins, causes, tests, others, graded, places_by_score };
-    store.stream(PAGE, |file| Template::write_into(&page, file))
+    let page = Page { summary, bins, causes, tests, others, places_by_score };
+    summary.store.stream(PAGE, |file| Template::write_into(&page, file))
 }
 
 fn places_by_score(rows: &[Row]) -> Vec<usize> {
@@ -150,12 +144,21 @@ impl Page<'_> {
 
     fn mean_points(&self, requirement: usize) -> f64 {
         let points = self.summary.rows.iter().filter_map(|row| row.points[requirement]);
-        points.map(f64::from).fold(0.0, |sum, points| sum + points) / self.graded.max(1) as f64
+        let graded = self.summary.rows.iter().filter_map(Row::score).count();
+        f64::from(points.sum::<u32>()) / graded.max(1) as f64
     }
 
     /// Those with an upload, by what became of it.
     fn statuses(&self) -> impl Iterator<Item = (&'static str, usize)> {
-        self.summary.statuses().into_iter().rev().filter(|(status, _)| *status != "missing")
+        let mut counts = BTreeMap::new();
+        for standing in self.summary.rows.iter().filter_map(|row| row.standing) {
+            *counts.entry(standing.status()).or_default() += 1;
+        }
+        counts.into_iter().rev()
+    }
+
+    fn protections(&self) -> BTreeSet<&String> {
+        self.summary.rows.iter().flat_map(|row| &row.protections).collect()
     }
 
     /// A decision gives a row to somebody with no upload.
@@ -169,22 +172,19 @@ impl Page<'_> {
 
     /// The name and the text of each file.
     fn sources(&self, row: &Row) -> Result<Vec<(String, String)>> {
-        let mut room = MOST_SOURCE;
-        let shown = |(name, content): (&String, &Vec<u8>)| {
-            let whole = text::decode(content);
+        let (mut shown, mut room) = (Vec::new(), MOST_SOURCE);
+        let files = self.summary.store.sources(&row.source)?.into_iter();
+        let is_shown = |name: &String| row.standing.is_some() && !row.papers.contains(name);
+        for (name, content) in files.filter(|(name, _)| is_shown(name)) {
+            let whole = text::decode(&content);
             let mut start: String = whole.chars().take(room).collect();
             room -= start.chars().count();
-            start +=
-                if start.len() < whole.len() { "\n[cut here; sources/ has the rest]" } else { "" };
-            (one_line(name), text::printable(&start).into_owned())
-        };
-        Ok(self
-            .store
-            .sources(&row.source)?
-            .iter()
-            .filter(|(name, _)| row.standing.is_some() && !row.papers.contains(name))
-            .map(shown)
-            .collect())
+            if start.len() < whole.len() {
+                start += "\n[cut here; sources/ has the rest]";
+            }
+            shown.push((one_line(&name), text::printable(&start).into_owned()));
+        }
+        Ok(shown)
     }
 }
 

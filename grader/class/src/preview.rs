@@ -4,23 +4,14 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use grader::Report;
 use grader::report::{Status, TestResult};
-use support::style::HEADING;
-use support::text::{self, count, one_line};
+use support::text::{self, count};
 use support::{Result, parallel};
 
 use crate::reckoning::{Mark, Reckoning};
-use crate::terminal::{entry, section};
+use crate::terminal::{entry, heading, section};
 use crate::{Grading, Record, Round, Standing, Upload, Work};
 
 const MOST_TESTS: usize = 4;
-
-#[derive(Debug)]
-pub struct Preview {
-    heading: String,
-    forecasts: Vec<Forecast>,
-    /// A line for each final score that lateness or a decision would move.
-    finals: Vec<String>,
-}
 
 #[derive(Debug)]
 struct Forecast {
@@ -32,38 +23,42 @@ struct Forecast {
 }
 
 impl Round<'_> {
-    /// Grades as [`Self::all`] does.
-    pub fn preview(&self, uploads: &[&Upload], done: impl Fn() + Sync) -> Result<Preview> {
+    /// Grades as [`Self::all`] does, and also gives what there is to tell of that.
+    pub fn preview(
+        &self,
+        uploads: &[&Upload],
+        done: impl Fn() + Sync,
+    ) -> Result<(Vec<Work>, String)> {
         let (rules, fingerprint) = (self.rules, self.grader.fingerprint());
+        let named: BTreeSet<_> = rules.named().collect();
         let forecasts = parallel::map(self.threads(), uploads, |upload| {
-            let earlier = self.store.load(&upload.student.id)?;
+            let id = &*upload.student.id;
+            let earlier = self.store.load(id)?;
             let (later, work) =
                 self.decide(upload, upload.read(self.lab), earlier.clone(), &fingerprint)?;
             done();
-            let id = &*upload.student.id;
-            let owners = rules.named().filter(|it| rules.source(it) == id).chain([id]);
-            let finals = BTreeSet::from_iter(owners).into_iter();
-            let finals: Vec<_> =
-                finals.filter_map(|it| self.final_move(it, Some(&later))).collect();
+            let owners = named.iter().copied().filter(|it| rules.source(it) == id).chain([id]);
+            let owners = BTreeSet::from_iter(owners).into_iter();
+            let finals = Vec::from_iter(owners.filter_map(|it| self.final_move(it, Some(&later))));
             Ok((Forecast::new(earlier.as_ref(), &later, work), finals))
         });
-        let (forecasts, finals): (_, Vec<_>) = forecasts.into_iter().collect::<Result<_>>()?;
-        let absent = rules.named().filter(|id| {
+        let (forecasts, finals): (Vec<_>, Vec<_>) = forecasts.into_iter().collect::<Result<_>>()?;
+        let mut finals = finals.concat();
+        for id in named {
             let source = rules.source(id);
-            !self.store.has(source) && uploads.iter().all(|it| it.student.id != source)
-        });
-        let absent =
-            BTreeSet::from_iter(absent).into_iter().filter_map(|id| self.final_move(id, None));
-        let finals = finals.into_iter().flatten().chain(absent).collect();
-        let title = one_line(&self.lab.manifest.title);
-        let heading = format!("{HEADING}{title}{HEADING:#} (seed {})", self.grader.settings().seed);
-        Ok(Preview { heading, forecasts, finals })
+            if !self.store.has(source) && uploads.iter().all(|it| it.student.id != source) {
+                finals.extend(self.final_move(id, None));
+            }
+        }
+        let told = heading(&self.lab.manifest.title, self.grader.settings().seed)
+            + &styled(&forecasts, finals);
+        Ok((forecasts.iter().map(|it| it.work).collect(), told))
     }
 
     /// Nothing where the final score only follows that of the tests.
     fn final_move(&self, id: &str, later: Option<&Record>) -> Option<String> {
         let Reckoning { mark: would_be, doubts, .. } = self.rules.reckon(id, later);
-        let (was, tested) = (self.store.reported_mark(id), self.store.reported().get(id));
+        let (was, tested) = (self.store.reported_mark(id), self.store.state.reported.get(id));
         let is_own = later.filter(|it| it.student.id == id);
         let follows = was == tested.map(|it| (*it).into())
             && is_own.is_some_and(|it| Mark::from(it.outcome.standing()) == would_be);
@@ -73,36 +68,33 @@ impl Round<'_> {
     }
 }
 
-impl Preview {
-    pub fn works(&self) -> Vec<Work> {
-        self.forecasts.iter().map(|forecast| forecast.work).collect()
-    }
+/// `finals` has a line for each final score that lateness or a decision would move.
+fn styled(forecasts: &[Forecast], finals: Vec<String>) -> String {
+    let (failed, tried): (Vec<_>, Vec<_>) =
+        forecasts.iter().partition(|it| it.work == Work::Failed);
+    let mut moved: Vec<_> = tried
+        .iter()
+        .filter_map(|it| Some((it.was.filter(|was| *was != it.would_be)?, *it)))
+        .collect();
+    let gain = |(was, it): &(Standing, &Forecast)| fraction(it.would_be) - fraction(*was);
+    moved.sort_by(|a, b| gain(a).total_cmp(&gain(b)));
+    let moves = moved.iter().map(|(was, it)| it.line(&format!("{was} → {}", it.would_be)));
+    let first =
+        tried.iter().filter(|it| it.was.is_none()).map(|it| it.line(&it.would_be.to_string()));
+    format!(
+        "{}{}{}{}\nOf {}, {} would move. This was a dry run, so nothing was written.\n",
+        section("Scores that would move, the greatest loss first", moves),
+        section("Final scores that would move", finals),
+        section("With no earlier result", first),
+        section("Stopped by an error", failed.iter().map(|it| it.line("not graded"))),
+        count(forecasts.len(), "score"),
+        moved.len(),
+    )
+}
 
-    pub fn styled(&self) -> String {
-        let all = || self.forecasts.iter();
-        let tried = || all().filter(|it| it.work != Work::Failed);
-        let mut moved: Vec<_> = tried()
-            .filter_map(|it| Some((it.was.filter(|was| *was != it.would_be)?, it)))
-            .collect();
-        let gain = |(was, it): &(Standing, &Forecast)| {
-            it.would_be.fraction().unwrap_or(0.0) - was.fraction().unwrap_or(0.0)
-        };
-        moved.sort_by(|a, b| gain(a).total_cmp(&gain(b)));
-        let moves = moved.iter().map(|(was, it)| it.line(&format!("{was} → {}", it.would_be)));
-        let first =
-            tried().filter(|it| it.was.is_none()).map(|it| it.line(&it.would_be.to_string()));
-        let failed = all().filter(|it| it.work == Work::Failed).map(|it| it.line("not graded"));
-        format!(
-            "{}\n{}{}{}{}\nOf {}, {} would move. This was a dry run, so nothing was written.\n",
-            self.heading,
-            section("Scores that would move, the greatest loss first", moves),
-            section("Final scores that would move", self.finals.iter().cloned()),
-            section("With no earlier result", first),
-            section("Stopped by an error", failed),
-            count(self.forecasts.len(), "score"),
-            moved.len(),
-        )
-    }
+fn fraction(standing: Standing) -> f64 {
+    let Standing::Graded { score, max_score } = standing else { return 0.0 };
+    f64::from(score) / f64::from(max_score.max(1))
 }
 
 impl Forecast {
@@ -113,11 +105,11 @@ impl Forecast {
         match (earlier.map(|it| &it.outcome), &later.outcome) {
             (_, Grading::Flagged { flag, .. }) => reasons.push(format!("the upload is {flag}")),
             (_, Grading::Error { reason }) => reasons.push(reason.clone()),
-            (earlier, Grading::Graded { report, .. }) => match earlier {
-                Some(Grading::Graded { report: old, .. }) => reasons.extend(why(old, report)),
-                Some(_) => reasons.push("it can now be graded".into()),
-                None => {}
-            },
+            (Some(Grading::Graded { report: old, .. }), Grading::Graded { report, .. }) => {
+                reasons.extend(why(old, report));
+            }
+            (Some(_), _) => reasons.push("it can now be graded".into()),
+            (None, _) => {}
         }
         reasons.extend(later.failed_regrade.clone().filter(|_| work == Work::Failed));
         let (was, would_be) = (earlier.map(|it| it.outcome.standing()), later.outcome.standing());

@@ -208,12 +208,6 @@ impl Standing {
     pub fn score(self) -> Option<u32> {
         if let Self::Graded { score, .. } = self { Some(score) } else { None }
     }
-
-    /// From 0 to 1.
-    pub fn fraction(self) -> Option<f64> {
-        let Self::Graded { score, max_score } = self else { return None };
-        Some(f64::from(score) / f64::from(max_score.max(1)))
-    }
 }
 
 impl Display for Standing {

@@ -13,9 +13,6 @@ pub struct Round<'a> {
     pub grader: &'a Grader<'a>,
     pub store: &'a Store,
     pub rules: &'a Rules<'a>,
-    /// Serves regrade requests: grades even what has not changed, and drops nobody from the class,
-    /// since the download may hold one student only.
-    pub regrade: bool,
 }
 
 /// What a run did with one upload.
@@ -98,7 +95,7 @@ impl Round<'_> {
         let basis =
             Some(Basis { submission: intake.submission.digest(), grader: fingerprint.into() });
         let (Record { outcome, code_notes, goals, .. }, work) = match earlier {
-            Some(earlier) if earlier.basis == basis && !self.regrade => {
+            Some(earlier) if earlier.basis == basis && !self.rules.is_regrade() => {
                 (earlier.clone(), Work::Unchanged)
             }
             _ => (self.grade(upload, &intake)?, Work::Graded),

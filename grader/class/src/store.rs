@@ -26,8 +26,8 @@ const LARGEST_SOURCE: u64 = 8 << 20;
 
 #[derive(Debug)]
 pub struct Store {
-    folder: PathBuf,
-    state: State,
+    pub(crate) folder: PathBuf,
+    pub(crate) state: State,
 }
 
 impl Store {
@@ -106,10 +106,6 @@ impl Store {
         self.write(STATE, &json(&State { reported, finals, ..self.state.clone() })?)
     }
 
-    pub fn folder(&self) -> &Path {
-        &self.folder
-    }
-
     /// Whether no run has summed up the class yet.
     pub fn is_new(&self) -> bool {
         self.state.reported.is_empty()
@@ -123,17 +119,9 @@ impl Store {
         self.state.git_ref.as_deref()
     }
 
-    pub(crate) fn kept(&self) -> &Kept {
-        &self.state.kept
-    }
-
-    pub(crate) fn reported(&self) -> &BTreeMap<String, Standing> {
-        &self.state.reported
-    }
-
     /// The final score that the last summary gave.
     pub(crate) fn reported_mark(&self, id: &str) -> Option<Mark> {
-        self.state.finals.get(id).copied().or(self.reported().get(id).map(|it| (*it).into()))
+        self.state.finals.get(id).copied().or(self.state.reported.get(id).map(|it| (*it).into()))
     }
 
     pub fn gradebook(&self, lab: &Lab) -> Result<Option<Gradebook>> {

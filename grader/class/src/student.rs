@@ -16,6 +16,10 @@ pub struct Student {
 }
 
 impl Student {
+    pub fn new(id: &str, name: &str) -> Self {
+        Self { id: id.to_owned(), name: name.to_owned(), late: false }
+    }
+
     /// "4021 (doejane)", safe for a terminal.
     pub fn title(&self) -> String {
         let Self { id, name, .. } = self;

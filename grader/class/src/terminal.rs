@@ -10,7 +10,7 @@ use crate::doubt::Doubt;
 use crate::paths::{DECISIONS, FEEDBACK, FEEDBACK_ZIP, GRADEBOOK, GRADES, MARKS, PAGE, SOURCES};
 use crate::reckoning::Mark;
 use crate::summary::Row;
-use crate::{Filled, Store, Summary, Upload, Work};
+use crate::{Filled, Summary, Work};
 
 const CAUSES_SHOWN: usize = 8;
 const MOST_NAMED: usize = 12;
@@ -18,24 +18,24 @@ const MOST_NAMED: usize = 12;
 impl Work {
     /// "12 graded, 280 unchanged and 1 flagged".
     pub fn tally(works: &[Self]) -> String {
-        let kinds = [
-            (Self::Graded, "graded"),
+        let count = |kind| works.iter().filter(|work| **work == kind).count();
+        let mut counts = vec![format!("{} graded", count(Self::Graded))];
+        for (kind, words) in [
             (Self::Unchanged, "unchanged"),
             (Self::Flagged, "flagged"),
             (Self::Failed, "stopped by an error"),
-        ];
-        let counts =
-            kinds.map(|(kind, words)| (works.iter().filter(|work| **work == kind).count(), words));
-        let shown =
-            counts.iter().enumerate().filter(|(index, (count, _))| *index == 0 || *count > 0);
-        list(shown.map(|(_, (count, words))| format!("{count} {words}")))
+        ] {
+            if count(kind) > 0 {
+                counts.push(format!("{} {words}", count(kind)));
+            }
+        }
+        list(counts)
     }
 }
 
 impl Summary<'_> {
-    pub fn styled(&self, works: &[Work], filled: Option<&Filled>, store: &Store) -> String {
-        let title = one_line(&self.manifest.title);
-        let mut text = format!("{HEADING}{title}{HEADING:#} (seed {})\n", self.seed);
+    pub fn styled(&self, works: &[Work], filled: Option<&Filled>) -> String {
+        let mut text = heading(&self.manifest.title, self.seed);
         text += &format!("{}: {}\n", count(works.len(), "upload"), Work::tally(works));
         if let Some(all) = self.statistics() {
             text += &format!(
@@ -44,7 +44,7 @@ impl Summary<'_> {
             );
         }
         text.extend(self.waiting_line());
-        text.extend(self.timing.iter().map(|timing| text::wrap("", timing) + "\n"));
+        text.extend(self.rules.timing().map(|timing| text::wrap("", &timing) + "\n"));
         let moved = |row: &Row| {
             let tested = row.was.zip(row.standing).map(|(was, now)| format!("{was} → {now}"));
             let follows = row.is_as_tested() && row.final_was == row.was.map(Mark::from);
@@ -58,22 +58,18 @@ impl Summary<'_> {
         text += &section("Scores that moved", self.rows.iter().filter_map(moved));
         text += &section("Final scores", self.final_lines());
         text += &section("The same code, apart from comments and spacing", copies);
-        text += &section(
-            "Needs your attention",
-            self.concerns().iter().map(|(subject, matter)| entry(subject, matter)),
-        );
+        let concerns = self.concerns().into_iter().map(|(subject, it)| entry(&subject, &it));
+        text += &section("Needs your attention", concerns);
         text.extend(filled.map(Filled::styled));
-        text + &self.places(store)
+        text + &self.places() + &section("Regraded", self.regraded_lines())
     }
 
-    fn places(&self, store: &Store) -> String {
-        let path = |name| one_line(&store.folder().join(name).to_string_lossy());
-        let exists = |name| store.folder().join(name).exists();
+    fn places(&self) -> String {
+        let path = |name| one_line(&self.store.folder.join(name).to_string_lossy());
+        let exists = |name| self.store.folder.join(name).exists();
         let written = [PAGE, GRADES, FEEDBACK, FEEDBACK_ZIP, SOURCES, GRADEBOOK].into_iter();
-        let mut text = section(
-            "Written",
-            written.filter(|it| exists(*it)).map(|it| format!("  {}", path(it))),
-        );
+        let written = written.filter(|it| exists(*it)).map(|it| format!("  {}", path(it)));
+        let mut text = section("Written", written);
         text += &format!("\nYour own decisions go in {}\n", path(DECISIONS));
         if !self.manifest.by_hand.is_empty() {
             text += &format!("Marks by hand go in {}\n", path(MARKS));
@@ -90,22 +86,19 @@ impl Summary<'_> {
             self.rows.iter().filter(|it| !it.is_given_away && !it.reckoning.doubts.is_empty());
         let is_mark = |it: &Doubt| matches!(it, Doubt::Unmarked(_) | Doubt::EarlierMarks(_));
         let unmarked = waiting.clone().filter(|it| it.reckoning.doubts.iter().any(is_mark)).count();
-        match (waiting.count(), unmarked) {
-            (0, _) => None,
-            (all, 0) => Some(format!("Waiting: {}\n", count(all, "grade"))),
-            (all, _) => {
-                Some(format!("Waiting: {}; {unmarked} still to be marked\n", count(all, "grade")))
-            }
+        let grades = count(waiting.clone().count(), "grade");
+        match unmarked {
+            _ if waiting.count() == 0 => None,
+            0 => Some(format!("Waiting: {grades}\n")),
+            _ => Some(format!("Waiting: {grades}; {unmarked} still to be marked\n")),
         }
     }
 
     /// The scores of those who were graded again on request, whether or not they moved.
-    pub fn regraded(&self, uploads: &[&Upload]) -> String {
-        let asked = |row: &&Row| uploads.iter().any(|upload| upload.student.id == row.student.id);
-        let score = |row: &Row| {
-            entry(&row.student.title(), &row.standing.map_or(String::new(), |it| it.to_string()))
-        };
-        section("Regraded", self.rows.iter().filter(asked).map(score))
+    fn regraded_lines(&self) -> impl Iterator<Item = String> {
+        let uploaders = self.rows.iter().filter(|row| self.rules.is_regrade() && row.is_uploader());
+        let asked = uploaders.filter(|row| self.rules.covers(&row.source));
+        asked.filter_map(|row| Some(entry(&row.student.title(), &row.standing?.to_string())))
     }
 
     fn final_lines(&self) -> Vec<String> {
@@ -151,28 +144,30 @@ impl Filled {
             None => "as they are".to_owned(),
         };
         let summary = format!("{} in \"{}\", {scale}", count(*filled, "grade"), one_line(column));
-        let lists = [
-            names("In the gradebook, with no upload", &self.without_upload),
-            names("Uploaded, but not in the gradebook", &self.without_row),
-            names("With no final score, so not imported", &self.without_grade),
-            names("Excused, so not imported", &self.excused),
-            names("Above Moodle's maximum, so given just that", &self.capped),
-            names("Had another grade, now replaced", &self.replaced),
-        ];
-        section(
-            "Gradebook",
-            [text::wrap("  ", &summary)].into_iter().chain(lists.into_iter().flatten()),
-        )
+        let mut lines = vec![text::wrap("  ", &summary)];
+        for (label, names) in [
+            ("In the gradebook, with no upload", &self.without_upload),
+            ("Uploaded, but not in the gradebook", &self.without_row),
+            ("With no final score, so not imported", &self.without_grade),
+            ("Excused, so not imported", &self.excused),
+            ("Above Moodle's maximum, so given just that", &self.capped),
+            ("Had another grade, now replaced", &self.replaced),
+        ] {
+            if !names.is_empty() {
+                lines.push(entry(label, &names.join(", ")));
+            }
+        }
+        section("Gradebook", lines)
     }
+}
+
+pub(crate) fn heading(title: &str, seed: u64) -> String {
+    format!("{HEADING}{}{HEADING:#} (seed {seed})\n", one_line(title))
 }
 
 pub(crate) fn section(heading: &str, lines: impl IntoIterator<Item = String>) -> String {
     let body: String = lines.into_iter().map(|line| line + "\n").collect();
     if body.is_empty() { body } else { format!("\n{HEADING}{heading}{HEADING:#}\n{body}") }
-}
-
-fn names(label: &str, names: &[String]) -> Option<String> {
-    (!names.is_empty()).then(|| entry(label, &names.join(", ")))
 }
 
 /// Later lines hang below the label, however long that is.

@@ -14,7 +14,7 @@ pub(super) struct Label {
 
 impl Label {
     pub(super) fn new(id: &str, name: &str, file: &str) -> Self {
-        let student = Student { id: id.to_owned(), name: name.to_owned(), late: false };
+        let student = Student::new(id, name);
         Self { student, file: file.to_owned(), origin: Origin::default(), note: None }
     }
 

@@ -145,6 +145,12 @@ impl Rules<'_> {
         self.decisions.iter().any(|it| it.id == id && it.action.credited().is_some())
     }
 
+    /// Such a run grades even what has not changed, and drops nobody from the class, since the
+    /// download may hold one student only.
+    pub fn is_regrade(&self) -> bool {
+        self.regrade.is_some()
+    }
+
     /// Whether this run was asked to grade the upload that counts for `id`.
     pub(crate) fn covers(&self, id: &str) -> bool {
         self.regrade.as_ref().is_none_or(|(ids, _)| ids.contains(self.source(id)))

@@ -37,8 +37,8 @@ impl<'a> Rules<'a> {
         store: &Store,
         terms: Terms<'_>,
     ) -> Result<Self> {
-        let given = terms.deadline(&store.kept().deadline)?;
-        let mut kept = store.kept().clone();
+        let given = terms.deadline(&store.state.kept.deadline)?;
+        let mut kept = store.state.kept.clone();
         if terms.only.is_empty() || store.is_new() {
             kept.deadline = given.clone();
         }
@@ -53,8 +53,8 @@ impl<'a> Rules<'a> {
         let credited = Vec::from_iter(credited.map(str::to_owned));
         let owned = download.uploads.iter().filter(|it| it.origin.names_its_owner());
         let mut uploads: BTreeSet<_> = owned.map(|it| &*it.student.id).collect();
-        if rules.regrade.is_some() {
-            uploads.extend(store.reported().keys().map(String::as_str));
+        if rules.is_regrade() {
+            uploads.extend(store.state.reported.keys().map(String::as_str));
         }
         if let Some(gradebook) = gradebook {
             let all = Vec::from_iter(download.uploads.iter().map(|it| (&it.student, &it.origin)));
@@ -164,7 +164,7 @@ fn refuse(file: &str, mistakes: &Mistakes, store: &Store) -> Result<()> {
     }
     let line = |(line, mistake): (_, &String)| format!("\n  line {line}: {}", text::clip(mistake));
     let lines: String = mistakes.iter().take(MOST_MISTAKES).map(line).collect();
-    let (path, count) = (store.folder().join(file), text::count(mistakes.len(), "mistake"));
+    let (path, count) = (store.folder.join(file), text::count(mistakes.len(), "mistake"));
     Err(Problem::input(format!("{} has {count}:{lines}", path.display()))
         .help("correct the file and run again; nothing was written"))
 }

@@ -13,24 +13,30 @@ const MOST_NAMED: usize = 10;
 impl Summary<'_> {
     /// Each is a subject and what is the matter.
     pub(crate) fn concerns(&self) -> Vec<(String, String)> {
-        let remark = |subject: &str, names: Vec<&String>| {
-            (!names.is_empty()).then(|| (subject.to_owned(), text::list(names)))
-        };
-        let waiting =
-            format!("{}; a plain run grades the rest", text::count(self.waiting, "upload"));
-        let untimed =
-            format!("{}; decisions.csv can record when", text::count(self.untimed, "upload"));
+        let mut concerns = Vec::new();
+        let mut tell = |subject: &str, matter| concerns.push((subject.to_owned(), matter));
+        if self.waiting > 0 {
+            let uploads = text::count(self.waiting, "upload");
+            tell("Not graded yet", format!("{uploads}; a plain run grades the rest"));
+        }
+        if !self.gone.is_empty() {
+            tell("No longer in the download, so left out", text::list(&self.gone));
+        }
+        if !self.ignored.is_empty() {
+            tell("Nobody's upload, so ignored", text::list(self.ignored));
+        }
+        let untimed = self.rows.iter().filter(|row| row.is_untimed).count();
+        if untimed > 0 {
+            let matter = text::count(untimed, "upload") + "; decisions.csv can record when";
+            tell("With no time, so taken as on time", matter);
+        }
         let unreached = text::some_of(self.unreached().map(|row| row.student.title()), MOST_NAMED);
-        let by_hand =
-            format!("With no safe place in {FEEDBACK_ZIP}, so send theirs from {FEEDBACK}");
-        let general = [
-            (self.waiting > 0).then(|| ("Not graded yet".to_owned(), waiting)),
-            remark("No longer in the download, so left out", self.gone.iter().collect()),
-            remark("Nobody's upload, so ignored", self.ignored.iter().collect()),
-            (self.untimed > 0).then(|| ("With no time, so taken as on time".to_owned(), untimed)),
-            (!unreached.is_empty()).then_some((by_hand, unreached)),
-        ];
-        let mut concerns: Vec<_> = general.into_iter().flatten().collect();
+        if !unreached.is_empty() {
+            let subject =
+                format!("With no safe place in {FEEDBACK_ZIP}, so send theirs from {FEEDBACK}");
+            tell(&subject, unreached);
+        }
+
         let mut students_by_trouble = BTreeMap::<_, Vec<_>>::new();
         for row in &self.rows {
             for trouble in &row.troubles {

@@ -23,7 +23,7 @@ pub(super) fn find(
     let mut given = essences(starter);
     given.insert(String::new());
     let mut by_code = BTreeMap::<_, Vec<_>>::new();
-    for (index, row) in rows.iter().enumerate().filter(|(_, row)| row.source == row.student.id) {
+    for (index, row) in rows.iter().enumerate().filter(|(_, row)| row.is_uploader()) {
         let own = &essences(&store.sources(&row.source)?) - &given;
         if !own.is_empty() && row.standing.is_some() {
             by_code.entry(Key::default().all(own).to_string()).or_default().push(index);

@@ -1,6 +1,10 @@
 //! One student: the little of their result that is kept in memory, and their final score.
 
-use grader::report::Status;
+use std::collections::BTreeMap;
+
+use grader::manifest::Manifest;
+use grader::render::Audience;
+use grader::report::{Report, Status};
 use grader::{Goal, Layout};
 
 use crate::download::{is_within, letters, may_be_one_person};
@@ -11,7 +15,7 @@ use crate::record::{Grading, Record};
 use crate::student::Person;
 use crate::{Address, Round, Rules, Standing, Student};
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub(crate) struct Row {
     /// With the gradebook's name for them, or else the download's.
     pub student: Student,
@@ -29,18 +33,21 @@ pub(crate) struct Row {
     pub decisions: Vec<String>,
     /// Whether this is only a name for an upload that a student is credited with.
     pub is_given_away: bool,
-    /// Whether this run was asked to grade them.
-    pub is_covered: bool,
+    /// Whether their upload counts as on time for want of any time.
+    pub is_untimed: bool,
     /// Whether a run for others has left their result as another lab, seed or tool gave it.
     pub is_stale: bool,
     pub address: Option<Address>,
-    /// Whether others may read what is sent there.
-    pub is_read_by_a_group: bool,
+    pub feedback: String,
+    /// What is sent to `address` in its place, where others may read that.
+    pub group_feedback: Option<String>,
     /// What the instructor must look into.
     pub troubles: Vec<String>,
     pub notes: Vec<String>,
-    /// The labels of its causes, the root first.
-    pub causes: Vec<String>,
+    /// The label and the help of each cause, the root first.
+    pub causes: Vec<(String, String)>,
+    /// What their code ran under, in words.
+    pub protections: Option<String>,
     /// In the order of the lab's tests, and of its requirements.
     pub tests: Vec<Status>,
     pub points: Vec<Option<u32>>,
@@ -51,12 +58,46 @@ pub(crate) struct Row {
 }
 
 impl Row {
-    /// All but the details of `stored`, which is the result of the upload that counts for `id`.
-    pub(crate) fn new(
+    /// `stored` is the result of the upload that counts for `id`, and `fingerprint` is the grader's.
+    pub(super) fn new(
         id: &str,
-        stored: Option<&Record>,
-        Round { lab, store, rules, .. }: &Round<'_>,
+        stored: Option<Record>,
+        round: &Round<'_>,
+        fingerprint: &str,
+        audience: &Audience,
     ) -> Self {
+        let (rules, mut row) = (round.rules, Self::outline(id, stored.as_ref(), round));
+        let (title, sum) = (row.student.title(), row.reckoning.feedback());
+        let Some(stored) = stored else {
+            row.feedback = format!("Feedback for {title}\n\nThere is no upload.\n{sum}");
+            return row;
+        };
+        row.feedback = stored.feedback(&title, &sum, audience);
+        let is_settled_by_hand = row.score().is_none() && row.reckoning.mark != Mark::Ungraded;
+        if !is_settled_by_hand {
+            row.is_stale = stored.basis.as_ref().is_some_and(|basis| basis.grader != fingerprint);
+            row.troubles.extend(trouble(&stored, row.is_stale));
+        }
+        if row.is_uploader() {
+            row.is_untimed = rules.deadline_for(id).due.is_some()
+                && row.reckoning.lateness == Lateness::Untimed
+                && stored.origin.platform == Platform::Folder;
+            row.troubles.extend(doubts(&stored, rules));
+            if is_read_by_a_group(&stored, rules) {
+                row.group_feedback = Some(stored.feedback("this upload", "", audience));
+            }
+        }
+        row.notes.extend(stored.notes);
+        (row.goals, row.papers) = (stored.goals, stored.papers.into_keys().collect());
+        if let (Grading::Graded { report, .. }, Some(_)) = (stored.outcome, row.score()) {
+            row.add_report(*report, &round.lab.manifest);
+        }
+        row
+    }
+
+    /// All but the details of `stored`.
+    fn outline(id: &str, stored: Option<&Record>, round: &Round<'_>) -> Self {
+        let Round { lab, store, rules, .. } = round;
         let (source, person) = (rules.source(id), rules.people.get(id));
         let (reckoning, standing) = (rules.reckon(id, stored), stored.map(|it| rules.standing(it)));
         let own_name = stored.filter(|_| source == id).map(|it| &it.student.name);
@@ -77,23 +118,14 @@ impl Row {
             source: source.to_owned(),
             origin: stored.map(|it| it.origin.clone()).unwrap_or_default(),
             standing,
-            was: store.reported().get(id).copied().filter(|was| Some(*was) != standing),
+            was: store.state.reported.get(id).copied().filter(|was| Some(*was) != standing),
             final_was: store.reported_mark(id).filter(|was| *was != reckoning.mark),
             decisions: rules.decisions_for(id).iter().map(ToString::to_string).collect(),
             is_given_away: rules.is_given_away(id),
-            is_covered: rules.covers(id),
-            is_stale: false,
-            address: None,
-            is_read_by_a_group: false,
             troubles: reckoning.doubts.iter().map(ToString::to_string).collect(),
             reckoning,
-            notes: Vec::new(),
-            causes: Vec::new(),
-            tests: Vec::new(),
             points: vec![None; lab.manifest.requirements.len()],
-            goals: Vec::new(),
-            cost: None,
-            papers: Vec::new(),
+            ..Self::default()
         };
         if source != id {
             row.notes.push(format!("credited with the upload of {source}"));
@@ -106,6 +138,26 @@ impl Row {
             person.filter(|it| !it.is_in_a_team).and_then(|it| it.participant.as_deref());
         row.address = row.address(participant, lab.layout());
         row
+    }
+
+    fn add_report(&mut self, report: Report, Manifest { tests, requirements, .. }: &Manifest) {
+        let statuses = BTreeMap::from_iter(report.tests.iter().map(|it| (&it.name, it.status)));
+        let points = BTreeMap::from_iter(report.requirements.iter().map(|it| (&it.id, it.score)));
+        self.tests =
+            tests.iter().map(|it| *statuses.get(&it.name).unwrap_or(&Status::Skipped)).collect();
+        self.points = requirements.iter().map(|it| points.get(&it.id).copied()).collect();
+        self.cost = report.cost;
+        self.protections = Some(report.protections.to_string());
+        self.causes = report.causes.into_iter().map(|it| (it.label, it.help)).collect();
+    }
+
+    /// Otherwise they are credited with the upload of another.
+    pub(crate) fn is_uploader(&self) -> bool {
+        self.source == self.student.id
+    }
+
+    pub(crate) fn root_cause(&self) -> Option<&str> {
+        self.causes.first().map(|(label, _)| label.as_str())
     }
 
     pub(crate) fn score(&self) -> Option<u32> {
@@ -132,7 +184,7 @@ impl Row {
 
     /// `None` where the LMS has no safe place. Moodle's releases disagree about whether a team's
     /// number is a group's or a participant's, so either could reach a stranger.
-    pub(crate) fn address(&self, participant: Option<&str>, layout: &Layout) -> Option<Address> {
+    fn address(&self, participant: Option<&str>, layout: &Layout) -> Option<Address> {
         let (id, name) = (&self.student.id, &self.download_name);
         let in_moodle = |it: &str| Address::Moodle { name: name.into(), participant: it.into() };
         match &self.origin.platform {
@@ -149,7 +201,7 @@ impl Row {
     }
 }
 
-pub(super) fn trouble(record: &Record, is_stale: bool) -> Option<String> {
+fn trouble(record: &Record, is_stale: bool) -> Option<String> {
     match (&record.outcome, &record.failed_regrade) {
         (Grading::Graded { .. }, Some(_)) => None,
         (_, Some(reason)) => Some(format!("the earlier result stands, after an error: {reason}")),
@@ -165,14 +217,10 @@ pub(super) fn trouble(record: &Record, is_stale: bool) -> Option<String> {
 }
 
 /// What only the platform's names and the gradebook show.
-pub(super) fn doubts(
-    stored: &Record,
-    person: Option<&Person>,
-    rules: &Rules<'_>,
-) -> Option<String> {
+fn doubts(stored: &Record, rules: &Rules<'_>) -> Option<String> {
     let (student, origin) = (&stored.student, &stored.origin);
     let is_canvas = matches!(origin.platform, Platform::Canvas { .. });
-    match (&origin.doubt, person) {
+    match (&origin.doubt, rules.people.get(&student.id)) {
         (_, Some(it)) if it.status.starts_with("Draft") => Some(
             "Moodle has it as a draft that was not submitted, and it is graded all the same".into(),
         ),
@@ -188,7 +236,7 @@ pub(super) fn doubts(
 
 /// Canvas posts a returned file to every member of the uploader's group. Where no gradebook says
 /// whether there is a group, the staff's reasons are kept back all the same.
-pub(super) fn is_read_by_a_group(stored: &Record, rules: &Rules<'_>) -> bool {
+fn is_read_by_a_group(stored: &Record, rules: &Rules<'_>) -> bool {
     let Student { id, name, .. } = &stored.student;
     let may_be_a_group = || match rules.people.get(id) {
         Some(person) => !is_named_for(person, name, rules),
