@@ -87,7 +87,14 @@ impl Args {
         };
         let git_ref = self.git_ref.as_deref().or(store.git_ref()).filter(|it| !it.is_empty());
         let git_ref = git_ref.map(str::to_owned);
-        let download = self.download(&lab, gradebook.as_ref(), git_ref.as_deref(), course)?;
+        let mut download =
+            Download::read(&self.submissions, &self.out, lab.layout(), gradebook.as_ref())?;
+        let mut others = labs::readable(course);
+        others.retain(|other| other.folder_name() != lab.folder_name());
+        download.know_of(&others);
+        if let Some(name) = &git_ref {
+            download.take_ref(name)?;
+        }
         let uploads = self.chosen(&download)?;
         let mut rules =
             Rules::read(&lab, &download, gradebook.as_mut(), &store, self.terms(&uploads))?;
@@ -111,13 +118,11 @@ impl Args {
         if !self.dry_run && self.shard.is_none() {
             let summary = Summary::new(&round, &download)?;
             summary.publish()?;
-            let mut filled = None;
-            if objection.is_none() {
-                summary.return_feedback()?;
+            let filled = match objection {
+                Some(_) => None,
                 // With --only, a gradebook that is given anew is for those students alone.
-                let is_for_all = self.gradebook.is_none();
-                filled = gradebook.map(|it| summary.fill(&it, is_for_all)).transpose()?;
-            }
+                None => summary.send(gradebook.as_ref(), self.gradebook.is_none())?,
+            };
             output::print(summary.styled(&works, filled.as_ref()))?;
             if summary.penalizes() {
                 output::warn(PENALTY_WARNING);
@@ -182,30 +187,6 @@ impl Args {
             )?,
         };
         self.require_isolation(&grader).map(|()| grader)
-    }
-
-    fn download(
-        &self,
-        lab: &Lab,
-        gradebook: Option<&Gradebook>,
-        git_ref: Option<&str>,
-        course: Option<&Path>,
-    ) -> Result<Download> {
-        let mut download = Download::read(&self.submissions, &self.out, lab.layout(), gradebook)?;
-        let mut others = labs::readable(course);
-        others.retain(|other| other.folder_name() != lab.folder_name());
-        download.know_of(&others);
-        let Some(name) = git_ref else { return Ok(download) };
-        if !download.has_clones() {
-            return Err(Problem::input(format!(
-                "no upload is a git clone, to be graded at {name}"
-            ))
-            .help(
-                "name an unzipped folder that holds a clone for each student, or pass --ref ''",
-            ));
-        }
-        download.take_ref(name);
-        Ok(download)
     }
 
     fn chosen<'a>(&self, download: &'a Download) -> Result<Vec<&'a Upload>> {

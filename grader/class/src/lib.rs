@@ -34,8 +34,9 @@ mod terminal;
 mod time;
 mod tree;
 
-pub use download::{Download, Upload};
+pub use download::Download;
 pub use gradebook::{Filled, Gradebook};
+pub use intake::Upload;
 pub use reckoning::Mark;
 pub use record::{Grading, Record, Standing};
 pub use returns::Address;

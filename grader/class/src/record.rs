@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use support::{style, text};
 
 use crate::Student;
-use crate::intake::Flag;
+use crate::intake::{Flag, Upload};
 use crate::origin::Origin;
 
 pub(crate) const VERSION: u32 = 1;
@@ -104,7 +104,7 @@ pub enum Grading {
 }
 
 /// An outcome at a glance.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Standing {
     Error,
@@ -113,18 +113,17 @@ pub enum Standing {
 }
 
 impl Record {
-    pub fn new(student: &Student, origin: &Origin, outcome: Grading) -> Self {
-        let student = student.clone();
+    pub(crate) fn new(upload: &Upload, outcome: Grading) -> Self {
         Self {
             version: VERSION,
-            student,
+            student: upload.student.clone(),
             outcome,
             notes: Vec::new(),
             failed_regrade: None,
             basis: None,
             code_notes: Vec::new(),
             goals: Vec::new(),
-            origin: origin.clone(),
+            origin: upload.origin.clone(),
             papers: BTreeMap::new(),
             contents: None,
             dated: Dated::default(),
@@ -169,10 +168,6 @@ impl Record {
 }
 
 impl Grading {
-    pub fn graded(report: Report) -> Self {
-        Self::Graded { score: report.score, max_score: report.max_score, report: report.into() }
-    }
-
     pub fn standing(&self) -> Standing {
         match *self {
             Self::Graded { score, max_score, .. } => Standing::Graded { score, max_score },

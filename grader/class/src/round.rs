@@ -90,7 +90,9 @@ impl Round<'_> {
         let intake = match intake {
             Ok(intake) => intake,
             Err(Refusal::Failed(problem)) => return Err(problem),
-            Err(Refusal::Flagged(flag)) => return Ok((record(upload, flag.into()), Work::Flagged)),
+            Err(Refusal::Flagged(flag)) => {
+                return Ok((Record::new(upload, flag.into()), Work::Flagged));
+            }
         };
         let basis =
             Some(Basis { submission: intake.submission.digest(), grader: fingerprint.into() });
@@ -101,7 +103,7 @@ impl Round<'_> {
             _ => (self.grade(upload, &intake)?, Work::Graded),
         };
         let notes = intake.notes;
-        Ok((Record { notes, basis, code_notes, goals, ..record(upload, outcome) }, work))
+        Ok((Record { notes, basis, code_notes, goals, ..Record::new(upload, outcome) }, work))
     }
 
     fn grade(&self, upload: &Upload, intake: &Intake) -> Result<Record> {
@@ -112,23 +114,20 @@ impl Round<'_> {
         if intake.submission.sources().chain(headers).all(|name| is_given(&files[name])) {
             let flag =
                 intake.doubt.clone().unwrap_or(Fault::Empty.because("it is the untouched starter"));
-            return Ok(record(upload, flag.into()));
+            return Ok(Record::new(upload, flag.into()));
         }
         let built = self.grader.build(&intake.submission, &drop)?;
         let mut report = self.grader.examine(&built, &Selection::default(), &drop)?;
         let (code_notes, goals) = (std::mem::take(&mut report.notes), self.grader.goals(&built)?);
         let misplaced = Likeness::of(self.lab).doubt(files, &upload.other_labs);
+        let (score, max_score) = (report.score, report.max_score);
         let outcome = match (misplaced, intake.doubt.clone()) {
-            (Some(flag), _) if report.score == 0 => flag.into(),
+            (Some(flag), _) if score == 0 => flag.into(),
             (_, Some(flag)) if !report.built => flag.into(),
-            _ => Grading::graded(report),
+            _ => Grading::Graded { score, max_score, report: report.into() },
         };
-        Ok(Record { code_notes, goals, ..record(upload, outcome) })
+        Ok(Record { code_notes, goals, ..Record::new(upload, outcome) })
     }
-}
-
-fn record(upload: &Upload, outcome: Grading) -> Record {
-    Record::new(&upload.student, &upload.origin, outcome)
 }
 
 /// Our own failure never replaces a result.
@@ -138,6 +137,6 @@ fn failure(upload: &Upload, earlier: Option<Record>, problem: &Problem) -> Recor
         Some(earlier) if earlier.outcome.last_score().is_some() => {
             Record { failed_regrade: Some(reason), ..earlier }
         }
-        _ => record(upload, Grading::Error { reason }),
+        _ => Record::new(upload, Grading::Error { reason }),
     }
 }

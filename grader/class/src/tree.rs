@@ -163,3 +163,8 @@ pub(crate) fn archive_stem(name: &str) -> Option<&str> {
 pub(crate) fn file_name(path: &str) -> &str {
     path.rsplit('/').next().unwrap_or(path)
 }
+
+/// It is empty or ends in `/`.
+pub(crate) fn folder_of(path: &str) -> &str {
+    &path[..path.len() - file_name(path).len()]
+}

@@ -18,24 +18,11 @@ use self::gradescope::Submitters;
 use self::label::Label;
 pub(crate) use self::label::{is_within, letters, may_be_one_person};
 use self::moodle::Worksheet;
-use crate::intake::{self, Likeness, Reading, Received, git};
-use crate::origin::{Origin, Platform};
+use crate::Gradebook;
+use crate::intake::{Likeness, Upload, git};
 use crate::tree::{Entry, archive_stem};
-use crate::{Gradebook, Student};
 
 const MOST_WRAPPERS: usize = 3;
-
-/// What one student handed in, not yet read.
-#[derive(Debug, Clone, Default)]
-pub struct Upload {
-    pub student: Student,
-    pub(crate) entries: Vec<Entry>,
-    pub(crate) origin: Origin,
-    pub(crate) notes: Vec<String>,
-    /// What to take of a git clone, in place of its working tree.
-    pub(crate) git_ref: Option<String>,
-    pub(crate) other_labs: Arc<[Likeness]>,
-}
 
 #[derive(Debug)]
 pub struct Download {
@@ -126,15 +113,18 @@ impl Download {
         }
     }
 
-    pub fn has_clones(&self) -> bool {
-        self.uploads.iter().flat_map(|upload| &upload.entries).any(git::holds_a_clone)
-    }
-
     /// Has each git clone give this tag or branch.
-    pub fn take_ref(&mut self, name: &str) {
+    pub fn take_ref(&mut self, name: &str) -> Result<()> {
+        if !self.uploads.iter().flat_map(|upload| &upload.entries).any(git::holds_a_clone) {
+            let cause = format!("no upload is a git clone, to be graded at {name}");
+            return Err(Problem::input(cause).help(
+                "name an unzipped folder that holds a clone for each student, or pass --ref ''",
+            ));
+        }
         for upload in &mut self.uploads {
             upload.git_ref = Some(name.to_owned());
         }
+        Ok(())
     }
 
     /// The upload of the student with this id, or else with this name.
@@ -146,40 +136,25 @@ impl Download {
             !wanted.is_empty() && upload.student.name.to_lowercase() == wanted.to_lowercase()
         };
         let namesakes: Vec<_> = self.uploads.iter().filter(named).collect();
-        let help = match namesakes[..] {
-            [upload] => return Ok(upload),
-            [] => {
-                let known = self.uploads.iter().flat_map(|it| [&*it.student.id, &*it.student.name]);
-                let closest =
-                    text::closest(wanted, known).map(|it| format!("the closest is `{it}`"));
-                closest
-                    .unwrap_or_else(|| "the ids are in the first column of grades.csv".to_owned())
-            }
-            _ => {
-                format!("{} have that name", text::list(namesakes.iter().map(|it| &it.student.id)))
-            }
+        let known = self.uploads.iter().flat_map(|it| [&*it.student.id, &*it.student.name]);
+        let ids = text::list(namesakes.iter().map(|it| &it.student.id));
+        let help = match (&namesakes[..], text::closest(wanted, known)) {
+            ([upload], _) => return Ok(upload),
+            ([], Some(closest)) => format!("the closest is `{closest}`"),
+            ([], None) => "the ids are in the first column of grades.csv".to_owned(),
+            _ => format!("{ids} have that name"),
         };
         Err(Problem::input(format_args!("no upload has the id `{wanted}`")).help(help))
     }
 }
 
 impl Upload {
-    pub fn read(&self, lab: &Lab) -> Received {
-        let reading = Reading {
-            git_ref: self.git_ref.as_deref(),
-            is_from_canvas: matches!(self.origin.platform, Platform::Canvas { .. }),
-            others: &self.other_labs,
-        };
-        let mut received = intake::receive(&self.entries, lab, reading);
-        if let Ok(intake) = &mut received.intake {
-            intake.notes.extend(self.notes.iter().cloned());
-        }
-        received
-    }
-
     fn add(&mut self, entry: Entry, Label { student, file, origin, note }: Label) {
-        let name = if student.name.is_empty() { self.student.name.clone() } else { student.name };
-        self.student = Student { id: student.id, name, late: self.student.late || student.late };
+        self.student.id = student.id;
+        self.student.late |= student.late;
+        if !student.name.is_empty() {
+            self.student.name = student.name;
+        }
         self.origin.merge(origin);
         self.notes.extend(note.filter(|note| !self.notes.contains(note)));
         self.entries.push(if file.is_empty() { entry } else { entry.named(&file) });

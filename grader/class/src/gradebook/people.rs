@@ -7,8 +7,9 @@ use support::{Problem, Result};
 
 use super::Gradebook;
 use super::sheet::Lms;
-use crate::origin::{ANONYMOUS, Origin, Platform};
-use crate::student::{Person, Student};
+use crate::Upload;
+use crate::origin::{ANONYMOUS, Platform};
+use crate::student::Person;
 
 impl Gradebook {
     /// Under the LMS's own ids: those of Canvas's gradebook, and those of Moodle's worksheet.
@@ -40,22 +41,14 @@ impl Gradebook {
 
     /// The same for a download and those who are `credited` with its uploads. An LMS's ids are
     /// looked for only among its own.
-    pub(crate) fn match_uploads(
-        &mut self,
-        uploads: &[(&Student, &Origin)],
-        credited: &[&str],
-    ) -> Result<()> {
-        let uploads = uploads.iter().filter(|(_, origin)| origin.names_its_owner());
-        let ids = Vec::from_iter(
-            uploads.clone().map(|(student, _)| &*student.id).chain(credited.to_vec()),
-        );
-        let is_from =
-            |test: fn(&Platform) -> bool| uploads.clone().any(|(_, origin)| test(&origin.platform));
-        let in_canvas = is_from(|it| matches!(it, Platform::Canvas { .. }));
-        let in_moodle = is_from(|it| *it == Platform::Moodle);
-        if in_canvas
-            && credited.is_empty()
-            && uploads.clone().all(|(student, _)| student.name == ANONYMOUS)
+    pub(crate) fn match_uploads(&mut self, uploads: &[Upload], credited: &[String]) -> Result<()> {
+        let uploads = Vec::from_iter(uploads.iter().filter(|it| it.origin.names_its_owner()));
+        let mut ids = Vec::from_iter(uploads.iter().map(|it| &*it.student.id));
+        ids.extend(credited.iter().map(String::as_str));
+        let in_canvas =
+            uploads.iter().any(|it| matches!(it.origin.platform, Platform::Canvas { .. }));
+        let in_moodle = uploads.iter().any(|it| it.origin.platform == Platform::Moodle);
+        if in_canvas && credited.is_empty() && uploads.iter().all(|it| it.student.name == ANONYMOUS)
         {
             return Err(Problem::input("the download is anonymous, so no gradebook has its ids")
                 .help("grade without --gradebook, or download again once Canvas shows the names"));

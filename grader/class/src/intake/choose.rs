@@ -4,46 +4,37 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use grader::{Files, Lab, Layout, Submission};
 
-use super::flag::{Fault, Flag, Intake, Refusal, some_of, versions};
+use super::flag::{Fault, Flag, some_of, versions};
 use super::gather::{Gathered, in_lfs, is_lfs_pointer};
-use crate::tree::{archive_stem, file_name};
+use crate::tree::{archive_stem, file_name, folder_of};
 
-pub(super) fn submission(mut gathered: Gathered, lab: &Lab) -> Result<Intake, Refusal> {
-    drop_build_trees(&mut gathered);
-    let (mut notes, mut doubt) = (gathered.notes.clone(), gathered.doubt.clone());
-    let (files, roots) = (&gathered.files, gathered.roots());
+pub(super) fn submission(gathered: &mut Gathered, lab: &Lab) -> Result<Submission, Flag> {
+    drop_build_trees(gathered);
     if gathered.sources().next().is_none() {
-        return Err(empty(&gathered).into());
+        return Err(empty(gathered));
     }
-    let chosen = match roots.first() {
-        Some(root) => {
-            check_for_rivals(files, &roots, lab)?;
-            let unbuilt = |path: &&str| {
-                path.starts_with(root) && !roots.iter().any(|root| in_src(path, root))
-            };
-            let unbuilt: Vec<_> = gathered.sources().filter(unbuilt).collect();
-            if !unbuilt.is_empty() {
-                notes.push(format!("only src/ is built, which leaves out {}", some_of(unbuilt)));
-            }
-            below(files, root)
-        }
-        None => {
-            doubt = doubt.or_else(|| possible_versions(&gathered));
-            loose(files, lab.layout())
-        }
+    let roots = gathered.roots();
+    let Some(root) = roots.first() else {
+        gathered.doubt = gathered.doubt.take().or_else(|| possible_versions(gathered));
+        return buildable(loose(&gathered.files, lab.layout()), lab);
     };
-    Ok(Intake { submission: buildable(chosen, lab)?, notes, doubt })
+    check_are_alike(&gathered.files, &roots, lab, |root| format!("{root}src"))?;
+    check_for_far_code(&gathered.files, &roots, lab)?;
+    let is_built = |path: &str| roots.iter().any(|root| in_src(path, root));
+    let unbuilt = some_of(gathered.sources().filter(|it| it.starts_with(root) && !is_built(it)));
+    if !unbuilt.is_empty() {
+        gathered.notes.push(format!("only src/ is built, which leaves out {unbuilt}"));
+    }
+    buildable(below(&gathered.files, root), lab)
 }
 
 fn in_src(path: &str, root: &str) -> bool {
     path.strip_prefix(root).is_some_and(|rest| rest.starts_with("src/"))
 }
 
-pub(super) fn below(files: &Files, folder: &str) -> Files {
-    let inside = |(path, content): (&String, &Vec<u8>)| {
-        Some((path.strip_prefix(folder)?.to_owned(), content.clone()))
-    };
-    files.iter().filter_map(inside).collect()
+/// `root` is empty or ends in `/`.
+pub(super) fn below(files: &Files, root: &str) -> Files {
+    root.strip_suffix('/').map_or_else(|| files.clone(), |folder| files.below(folder))
 }
 
 /// Build folders hold generated and fetched sources. One that is also the project's folder stays.
@@ -66,21 +57,28 @@ pub(super) fn empty(Gathered { seen, layout, doubt, .. }: &Gathered) -> Flag {
         let inside = format!("{path}/");
         !seen.range(inside.clone()..).next().is_some_and(|next| next.starts_with(&inside))
     });
-    Fault::Empty.because(format_args!(
-        "it holds no {}, only {}",
-        layout.source_noun(),
-        some_of(leaves)
-    ))
+    let (noun, leaves) = (layout.source_noun(), some_of(leaves));
+    Fault::Empty.because(format_args!("it holds no {noun}, only {leaves}"))
 }
 
-/// Refuses to choose between two `src/` folders, or between one and sources far from it.
-fn check_for_rivals(files: &Files, roots: &BTreeSet<String>, lab: &Lab) -> Result<(), Flag> {
+/// Refuses to choose between `roots` that differ. `name` gives what the student knows one as.
+pub(super) fn check_are_alike(
+    files: &Files,
+    roots: &BTreeSet<String>,
+    lab: &Lab,
+    name: fn(&String) -> String,
+) -> Result<(), Flag> {
     let mut candidates = roots.iter().map(|root| buildable(below(files, root), lab));
     let first = candidates.next();
     if candidates.any(|other| Some(other) != first) {
-        let names = some_of(roots.iter().map(|root| format!("{root}src")));
+        let names = some_of(roots.iter().map(name));
         return Err(Fault::Ambiguous.because(format_args!("{names} hold different code")));
     }
+    Ok(())
+}
+
+/// Refuses to choose between a `src/` and sources far from it.
+fn check_for_far_code(files: &Files, roots: &BTreeSet<String>, lab: &Lab) -> Result<(), Flag> {
     let (near, far): (Vec<_>, Vec<_>) = files
         .iter()
         .filter(|(path, _)| lab.layout().is_code(path))
@@ -106,23 +104,17 @@ fn loose(files: &Files, layout: &Layout) -> Files {
     files.below("include").inside("include").and(files.inside("src"))
 }
 
-fn folder_of(path: &str) -> &str {
-    &path[..path.len() - file_name(path).len()]
-}
-
 /// Loose sources may be rivals if they have one name, or came in different archives.
 fn possible_versions(gathered: &Gathered) -> Option<Flag> {
     let mut by_name = BTreeMap::new();
-    let same_name =
-        gathered.sources().find_map(|path| Some((by_name.insert(file_name(path), path)?, path)));
-    let packed_apart = || {
-        let first = gathered.sources().next()?;
-        Some((
-            first,
-            gathered.sources().find(|path| archives_around(path) != archives_around(first))?,
-        ))
-    };
-    same_name.or_else(packed_apart).map(|(one, other)| versions(one, other))
+    for path in gathered.sources() {
+        if let Some(namesake) = by_name.insert(file_name(path), path) {
+            return Some(versions(namesake, path));
+        }
+    }
+    let first = gathered.sources().next()?;
+    let apart = gathered.sources().find(|it| archives_around(it) != archives_around(first))?;
+    Some(versions(first, apart))
 }
 
 fn archives_around(path: &str) -> Vec<&str> {
@@ -137,11 +129,8 @@ pub(super) fn buildable(files: Files, lab: &Lab) -> Result<Submission, Flag> {
     }
     let submission = Submission::new(files, lab.layout())
         .map_err(|problem| Fault::Refused.because(problem.cause))?;
-    if let Some((path, _)) = submission
-        .files()
-        .iter()
-        .find(|(path, it)| lab.layout().is_code(path) && is_lfs_pointer(it))
-    {
+    let mut code = submission.files().iter().filter(|(path, _)| lab.layout().is_code(path));
+    if let Some((path, _)) = code.find(|(_, content)| is_lfs_pointer(content)) {
         return Err(in_lfs(path));
     }
     if submission.sources().all(|path| submission.files()[path].trim_ascii().is_empty()) {

@@ -6,7 +6,7 @@ use grader::{Files, Lab};
 
 use super::flag::{Fault, Flag};
 use super::gather::Gathered;
-use crate::tree::file_name;
+use crate::tree::folder_of;
 
 /// What a folder's name starts with when a number follows, as in `lab-24`.
 const KINDS: [&str; 7] = ["lab", "chapter", "ch", "homework", "hw", "assignment", "project"];
@@ -25,12 +25,8 @@ impl Likeness {
         let id = lab.manifest.id.clone();
         let names = lab.manifest.aliases.iter().map(String::as_str).chain([&id, lab.folder_name()]);
         let names = names.map(|name| number_in(name).unwrap_or(name.to_lowercase())).collect();
-        Self {
-            id,
-            names,
-            headers: lab.headers().keys().cloned().collect(),
-            layout: lab.layout().clone(),
-        }
+        let headers = lab.headers().keys().cloned().collect();
+        Self { id, names, headers, layout: lab.layout().clone() }
     }
 
     fn is_named_in(&self, path: &str) -> bool {
@@ -69,7 +65,7 @@ impl Likeness {
         }
         let is_foreign = |source: &&str| {
             let root = roots.iter().rfind(|root| source.starts_with(*root));
-            let folder = root.map_or(&source[..source.len() - file_name(source).len()], |it| it);
+            let folder = root.map_or(folder_of(source), |it| it);
             let files = gathered.files.iter().filter(|(path, _)| path.starts_with(folder));
             let files: Files = files.map(|(path, it)| (path.clone(), it.clone())).collect();
             let is_named = folders(folder).any(|it| number_in(it).is_some())

@@ -14,6 +14,7 @@ mod renames;
 mod walk;
 
 use std::path::Path;
+use std::sync::Arc;
 
 use grader::Lab;
 use support::Context;
@@ -22,7 +23,22 @@ pub use self::flag::{Fault, Flag, Intake, Refusal};
 use self::gather::Gathered;
 pub(crate) use self::likeness::Likeness;
 pub use self::papers::{Papers, Wanted};
+use crate::Student;
+use crate::origin::{Origin, Platform};
 use crate::tree::Entry;
+
+/// What one student handed in, not yet read.
+#[derive(Debug, Default)]
+pub struct Upload {
+    pub student: Student,
+    pub(crate) entries: Vec<Entry>,
+    pub(crate) origin: Origin,
+    pub(crate) notes: Vec<String>,
+    /// What to take of a git clone, in place of its working tree.
+    pub(crate) git_ref: Option<String>,
+    /// Work for any of these is left out.
+    pub(crate) other_labs: Arc<[Likeness]>,
+}
 
 /// All that is taken from one upload. One with no usable code may still have its report.
 #[derive(Debug)]
@@ -33,45 +49,34 @@ pub struct Received {
     pub contents: String,
 }
 
-/// How an upload is to be read.
-#[derive(Debug, Clone, Copy, Default)]
-pub(crate) struct Reading<'a> {
-    pub git_ref: Option<&'a str>,
-    pub is_from_canvas: bool,
-    /// Work for any of these labs is left out.
-    pub others: &'a [Likeness],
-}
-
 /// Reads the upload at `path`: a folder, an archive or one source file.
 pub fn read(path: &Path, lab: &Lab) -> Result<Intake, Refusal> {
     let entry = Entry::at(path).or_input(format_args!("read {}", path.display()))?;
     let entry = if entry.is_folder() { entry.named("") } else { entry };
-    receive(&[entry], lab, Reading::default()).intake
+    Upload { entries: vec![entry], ..Upload::default() }.read(lab).intake
 }
 
-pub(crate) fn receive(entries: &[Entry], lab: &Lab, reading: Reading<'_>) -> Received {
-    let mut gathered = Gathered::new(lab);
-    let walked = walk::gather(entries, reading.git_ref, &mut gathered);
-    let (papers, contents) =
-        (gathered.wanted.pick(&gathered.papers), gathered.contents.to_string());
-    Received {
-        intake: walked.and_then(|()| find_submission(gathered, lab, reading)),
-        papers,
-        contents,
+impl Upload {
+    pub fn read(&self, lab: &Lab) -> Received {
+        let mut gathered = Gathered::new(lab);
+        let walked = walk::gather(&self.entries, self.git_ref.as_deref(), &mut gathered);
+        let (papers, contents) =
+            (gathered.wanted.pick(&gathered.papers), gathered.contents.to_string());
+        let intake = walked.and_then(|()| Ok(self.submission(gathered, lab)?));
+        Received { intake, papers, contents }
     }
-}
 
-fn find_submission(
-    mut gathered: Gathered,
-    lab: &Lab,
-    reading: Reading<'_>,
-) -> Result<Intake, Refusal> {
-    if reading.is_from_canvas {
-        renames::undo(&mut gathered)?;
+    fn submission(&self, mut gathered: Gathered, lab: &Lab) -> Result<Intake, Flag> {
+        if matches!(self.origin.platform, Platform::Canvas { .. }) {
+            renames::undo(&mut gathered)?;
+        }
+        let submission = if lab.layout().is_part_of_a_project() {
+            project::submission(&mut gathered, lab)?
+        } else {
+            Likeness::of(lab).narrow(&mut gathered, &self.other_labs);
+            choose::submission(&mut gathered, lab)?
+        };
+        gathered.notes.extend(self.notes.iter().cloned());
+        Ok(Intake { submission, notes: gathered.notes, doubt: gathered.doubt })
     }
-    if lab.layout().is_part_of_a_project() {
-        return Ok(project::submission(gathered, lab)?);
-    }
-    Likeness::of(lab).narrow(&mut gathered, reading.others);
-    choose::submission(gathered, lab)
 }

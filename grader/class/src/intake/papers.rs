@@ -6,7 +6,7 @@ use grader::{Files, Lab};
 use support::text::list;
 
 use super::renames;
-use crate::tree::file_name;
+use crate::tree::{file_name, folder_of};
 
 /// What one upload may hold of them, and of files that could be them.
 pub(super) const MOST_MIB: u64 = 64;
@@ -48,7 +48,7 @@ impl Wanted {
         name: &str,
         paths: impl Iterator<Item = &'a String>,
     ) -> Vec<&'a String> {
-        let folder = |path: &str| path[..path.len() - file_name(path).len()].to_lowercase();
+        let folder = |path: &str| folder_of(path).to_lowercase();
         let has_namesake = self.0.iter().any(|other| other != name && is_renamed(name, other));
         let is_in_place = |path: &str| !has_namesake || folder(path).ends_with(&folder(name));
         let mut found: Vec<_> =

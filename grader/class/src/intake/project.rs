@@ -2,38 +2,31 @@
 
 use std::collections::BTreeSet;
 
-use grader::{Files, Lab};
+use grader::{Files, Lab, Submission};
 
-use super::choose::{below, buildable, empty};
-use super::flag::{Fault, Flag, Intake, some_of, versions};
+use super::choose::{below, buildable, check_are_alike, empty};
+use super::flag::{Fault, Flag, some_of, versions};
 use super::gather::Gathered;
 use crate::tree::file_name;
 
-pub(super) fn submission(mut gathered: Gathered, lab: &Lab) -> Result<Intake, Flag> {
+pub(super) fn submission(gathered: &mut Gathered, lab: &Lab) -> Result<Submission, Flag> {
     let builds = gathered.build_trees();
     gathered.files.retain(|path, _| !builds.iter().any(|build| path.starts_with(build)));
     let root_of = |path: &str| {
-        let starts = [0].into_iter().chain(path.match_indices('/').map(|(at, _)| at + 1));
-        starts
-            .into_iter()
-            .find(|at| lab.layout().is_students(&path[*at..]))
-            .map(|at| path[..at].to_owned())
+        let mut starts = [0].into_iter().chain(path.match_indices('/').map(|(at, _)| at + 1));
+        let start = starts.find(|at| lab.layout().is_students(&path[*at..]))?;
+        Some(path[..start].to_owned())
     };
     let mut roots: BTreeSet<_> = gathered.sources().filter_map(root_of).collect();
     // A student edition holds the starter beside its `work/`.
     let in_work =
         roots.iter().find(|it| it.ends_with(&format!("work/{}/", lab.folder_name()))).cloned();
     roots.retain(|root| in_work.as_ref().is_none_or(|it| it == root));
-    let mut candidates = roots.iter().map(|root| buildable(below(&gathered.files, root), lab));
-    let submission = match candidates.next() {
-        Some(first) if candidates.all(|other| other == first) => first?,
-        Some(_) => {
-            let names = some_of(roots.iter().map(|root| format!("./{root}")));
-            return Err(Fault::Ambiguous.because(format_args!("{names} hold different code")));
-        }
-        None => buildable(loose(&gathered, lab)?, lab)?,
-    };
-    Ok(Intake { submission, notes: gathered.notes, doubt: gathered.doubt })
+    check_are_alike(&gathered.files, &roots, lab, |root| format!("./{root}"))?;
+    match roots.first() {
+        Some(root) => buildable(below(&gathered.files, root), lab),
+        None => buildable(loose(gathered, lab)?, lab),
+    }
 }
 
 /// Files that were handed in without their folders go where the starter has their names.

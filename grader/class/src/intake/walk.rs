@@ -86,12 +86,12 @@ impl Walk<'_> {
 
 fn open_archives(into: &mut Gathered) -> Result<(), Flag> {
     let mut working_copies = into.roots();
-    let projects = into
-        .files
-        .keys()
-        .filter_map(|path| path.strip_suffix("CMakeLists.txt").or(path.strip_suffix("Makefile")));
-    working_copies
-        .extend(projects.filter(|_| into.layout.is_part_of_a_project()).map(str::to_owned));
+    if into.layout.is_part_of_a_project() {
+        for path in into.files.keys() {
+            let project = path.strip_suffix("CMakeLists.txt").or(path.strip_suffix("Makefile"));
+            working_copies.extend(project.map(str::to_owned));
+        }
+    }
     for (path, content) in std::mem::take(&mut into.unopened) {
         // `course pack` leaves its zip in the working copy, where it grows old.
         if working_copies.iter().any(|root| path.starts_with(root)) {
@@ -112,9 +112,9 @@ fn take_papers(path: &str, content: &[u8], into: &mut Gathered) {
     if missing.is_empty() || archive::unpack(path, content, &mut inside).is_err() {
         return;
     }
-    for found in
-        missing.into_iter().flat_map(|name| into.wanted.matches(name, inside.papers.keys()))
-    {
-        into.papers.insert(found.clone(), inside.papers[found].clone());
+    for name in missing {
+        for found in into.wanted.matches(name, inside.papers.keys()) {
+            into.papers.insert(found.clone(), inside.papers[found].clone());
+        }
     }
 }

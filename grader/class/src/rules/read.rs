@@ -57,8 +57,7 @@ impl<'a> Rules<'a> {
             uploads.extend(store.state.reported.keys().map(String::as_str));
         }
         if let Some(gradebook) = gradebook {
-            let all = Vec::from_iter(download.uploads.iter().map(|it| (&it.student, &it.origin)));
-            gradebook.match_uploads(&all, &Vec::from_iter(credited.iter().map(String::as_str)))?;
+            gradebook.match_uploads(&download.uploads, &credited)?;
             rules.people = gradebook.people(&Vec::from_iter(uploads.iter().copied()));
         }
         uploads.extend(download.uploads.iter().map(|it| &*it.student.id));

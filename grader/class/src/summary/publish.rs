@@ -34,14 +34,16 @@ impl Summary<'_> {
         store.report(standings, finals)
     }
 
-    /// Writes `feedback.zip`.
-    pub fn return_feedback(&self) -> Result<()> {
+    /// Writes what is for the LMS: everyone's feedback, and the grades of the whole class or only of
+    /// those whom this run was asked to grade.
+    pub fn send(&self, gradebook: Option<&Gradebook>, is_for_all: bool) -> Result<Option<Filled>> {
         let file = |row: &Row| {
             let feedback = row.group_feedback.as_ref().unwrap_or(&row.feedback);
             Some((row.address.clone()?, feedback.clone().into()))
         };
         let files = self.rows.iter().filter(|row| self.is_returned(row)).filter_map(file);
-        self.store.write(FEEDBACK_ZIP, &Address::zip("feedback.txt", files)?)
+        self.store.write(FEEDBACK_ZIP, &Address::zip("feedback.txt", files)?)?;
+        gradebook.map(|it| self.fill(it, is_for_all)).transpose()
     }
 
     /// Those whose feedback is ready, and does not reach them whole through `feedback.zip`.
@@ -60,8 +62,7 @@ impl Summary<'_> {
             && (row.group_feedback.is_none() || members.all(Row::is_ready))
     }
 
-    /// Writes `gradebook.csv`, for the whole class or for those whom this run was asked to grade.
-    pub fn fill(&self, gradebook: &Gradebook, is_for_all: bool) -> Result<Filled> {
+    fn fill(&self, gradebook: &Gradebook, is_for_all: bool) -> Result<Filled> {
         let (rows, strangers): (Vec<_>, Vec<_>) =
             self.rows.iter().partition(|row| row.origin.names_its_owner());
         let is_sent =
