@@ -9,9 +9,6 @@ use support::{Problem, Result, progress};
 use crate::exit::Exit;
 use crate::{control, grading, output};
 
-const PENALTY_WARNING: &str = "the late penalty is in the final scores. Your LMS may deduct for \
-                               lateness again, so turn its late policy off for this assignment";
-
 #[derive(Debug, clap::Args)]
 pub(crate) struct Args {
     /// The lab, such as 24
@@ -117,16 +114,7 @@ impl Args {
         let works = self.grade(&round, &uploads)?;
         if !self.dry_run && self.shard.is_none() {
             let summary = Summary::new(&round, &download)?;
-            summary.publish()?;
-            let filled = match objection {
-                Some(_) => None,
-                // With --only, a gradebook that is given anew is for those students alone.
-                None => summary.send(gradebook.as_ref(), self.gradebook.is_none())?,
-            };
-            output::print(summary.styled(&works, filled.as_ref()))?;
-            if summary.penalizes() {
-                output::warn(PENALTY_WARNING);
-            }
+            self.publish(&summary, &works, gradebook.as_ref(), objection.is_none())?;
         }
         if let Some((problem, _)) = &objection {
             output::tell(problem.styled());
@@ -152,6 +140,27 @@ impl Args {
             output::print(format_args!("Shard {shard}: {}\n", Work::tally(&works)))?;
         }
         Ok(works)
+    }
+
+    fn publish(
+        &self,
+        summary: &Summary<'_>,
+        works: &[Work],
+        gradebook: Option<&Gradebook>,
+        may_send: bool,
+    ) -> Result<()> {
+        summary.publish()?;
+        // With --only, a gradebook that is given anew is for those students alone.
+        let is_for_all = self.gradebook.is_none();
+        let filled = if may_send { summary.send(gradebook, is_for_all)? } else { None };
+        output::print(summary.styled(works, filled.as_ref()))?;
+        if summary.penalizes() {
+            output::warn(
+                "the late penalty is in the final scores. Your LMS may deduct for lateness again, \
+                 so turn its late policy off for this assignment",
+            );
+        }
+        Ok(())
     }
 
     fn terms(&self, uploads: &[&Upload]) -> Terms<'_> {

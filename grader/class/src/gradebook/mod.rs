@@ -86,15 +86,18 @@ impl Gradebook {
         let mut grades = BTreeMap::new();
         for (row, owner) in sheet.people.iter().zip(&owners) {
             let (Person { id, name, .. }, old) = (sheet.person(row, *ids), row.cell(sheet.grades));
-            let who = Student { id, name, late: false }.title();
-            match owner.map(|id| by_id[id].map(|mark| (mark, self.cell(mark)))) {
-                None => filled.without_upload.push(who),
-                Some(None) => {}
+            let who = Student::new(&id, &name).title();
+            let Some(owner) = owner else {
+                filled.without_upload.push(who);
+                continue;
+            };
+            let Some(mark) = by_id[owner] else { continue };
+            match (mark, self.cell(mark)) {
                 _ if old.eq_ignore_ascii_case(EXCUSED) => filled.excused.push(who),
-                Some(Some((Mark::Excused, None))) => filled.excused.push(who),
-                Some(Some((Mark::Points { .. }, None))) => {}
-                Some(Some((_, None))) => filled.without_grade.push(who),
-                Some(Some((mark, Some(grade)))) => {
+                (Mark::Excused, None) => filled.excused.push(who),
+                (Mark::Points { .. }, None) => {}
+                (_, None) => filled.without_grade.push(who),
+                (_, Some(grade)) => {
                     if self.is_capped(mark) {
                         filled.capped.push(who.clone());
                     }

@@ -106,14 +106,14 @@ impl Sheet {
         columns.filter(|it| [ids, self.grades].contains(it) || is_harmless(*it)).collect()
     }
 
-    pub(super) fn id<'a>(&self, row: &'a Row, column: usize) -> &'a str {
+    fn id<'a>(&self, row: &'a Row, column: usize) -> &'a str {
         let cell = row.cell(column);
         let is_participant = self.lms == Lms::Moodle { identifiers: column };
         participant(cell).filter(|_| is_participant).unwrap_or(cell)
     }
 
     /// The same for two rows only if they are one person's.
-    pub(super) fn identity<'a>(&self, row: &'a Row) -> &'a [String] {
+    fn identity<'a>(&self, row: &'a Row) -> &'a [String] {
         let own = self.id_columns[0];
         row.cells.get(own..=own).filter(|_| self.lms != Lms::Other).unwrap_or(&row.cells)
     }
