@@ -29,7 +29,10 @@ pub(super) fn owner_part(entry: &str) -> &str {
 
 #[derive(Debug)]
 pub(super) struct Worksheet<'a> {
-    people: &'a [Person],
+    by_id: BTreeMap<&'a str, &'a Person>,
+    has_teams: bool,
+    /// For each `group_key`, the members under each of its spellings.
+    groups: BTreeMap<String, BTreeMap<&'a String, Vec<&'a Person>>>,
     /// The numbers that stand beside each name of the download.
     numbers: BTreeMap<String, BTreeSet<String>>,
 }
@@ -40,20 +43,21 @@ impl<'a> Worksheet<'a> {
         for Label { student, .. } in entries.filter_map(label) {
             numbers.entry(group_key(&student.name)).or_default().insert(student.id);
         }
-        Self { people, numbers }
+        let (mut by_id, mut groups) = (BTreeMap::new(), BTreeMap::<_, BTreeMap<_, Vec<_>>>::new());
+        for person in people {
+            by_id.entry(&*person.id).or_insert(person);
+            for group in BTreeSet::from_iter(&person.groups) {
+                groups.entry(group_key(group)).or_default().entry(group).or_default().push(person);
+            }
+        }
+        Self { by_id, has_teams: people.iter().any(|it| it.is_in_a_team), groups, numbers }
     }
 
     /// A label for each of those whose work `label` stands for.
     pub(super) fn owners(&self, label: Label) -> Vec<Label> {
         let (name, number) = (label.student.name.clone(), label.student.id.clone());
         let (key, folder) = (group_key(&name), format!("{name}_{number}"));
-        let is_member = |it: &&Person| it.groups.iter().any(|group| group_key(group) == key);
-        let members: Vec<_> = self.people.iter().filter(is_member).collect();
-        let spellings = members.iter().flat_map(|it| &it.groups).filter(|it| group_key(it) == key);
-        let is_one_group =
-            BTreeSet::from_iter(spellings).len() == 1 && self.numbers[&key].len() == 1;
-        let has_teams = self.people.iter().any(|it| it.is_in_a_team);
-        let fits = |it: &Person| match has_teams {
+        let fits = |it: &Person| match self.has_teams {
             true => letters(&it.name) == letters(&name),
             false => may_be_one_person(&it.name, &name),
         };
@@ -62,10 +66,14 @@ impl<'a> Worksheet<'a> {
             note: Some(format!("it is the upload of the group {name}")),
             ..Label::new(&member.id, &member.name, &label.file)
         };
-        let doubt = match self.people.iter().find(|it| it.id == number) {
-            _ if is_one_group => return members.iter().map(of_member).collect(),
-            _ if !members.is_empty() => format!("several groups are called {name}"),
-            Some(it) if !fits(it) => format!("participant {number} is {}, not {name}", it.name),
+        let doubt = match (self.groups.get(&key), self.by_id.get(&*number)) {
+            (Some(spellings), _) if spellings.len() == 1 && self.numbers[&key].len() == 1 => {
+                return spellings.values().flatten().map(of_member).collect();
+            }
+            (Some(_), _) => format!("several groups are called {name}"),
+            (_, Some(it)) if !fits(it) => {
+                format!("participant {number} is {}, not {name}", it.name)
+            }
             _ => return vec![label],
         };
         vec![label.unowned(folder, doubt)]
