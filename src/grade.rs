@@ -2,9 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use class::{
-    Download, Gradebook, Outgoing, Round, Rules, Shard, Store, Summary, Terms, Upload, Work,
-};
+use class::{Download, Gradebook, Round, Rules, Shard, Store, Summary, Terms, Upload, Work};
 use grader::{Grader, Lab, Settings};
 use support::{Problem, Result, progress};
 
@@ -86,7 +84,14 @@ impl Args {
         };
         let git_ref = self.git_ref.as_deref().or(store.git_ref()).filter(|it| !it.is_empty());
         let git_ref = git_ref.map(str::to_owned);
-        let download = self.download(&lab, gradebook.as_ref(), git_ref.as_deref(), course)?;
+        let mut download =
+            Download::read(&self.submissions, &self.out, lab.layout(), gradebook.as_ref())?;
+        let mut others = labs::readable(course);
+        others.retain(|other| other.folder_name() != lab.folder_name());
+        download.know_of(&others);
+        if let Some(name) = &git_ref {
+            download.take_ref(name)?;
+        }
         let uploads = self.chosen(&download)?;
         let mut rules =
             Rules::read(&lab, &download, gradebook.as_mut(), &store, self.terms(&uploads))?;
@@ -96,7 +101,7 @@ impl Args {
         let objection = self.shard.map_or_else(|| control::objection(&lab, &grader), |_| None);
         rules.prove(grader.fingerprint(), self.shard.is_none() && objection.is_none());
         if !self.dry_run {
-            if !self.is_regrade() || store.is_new() {
+            if !rules.is_regrade() || store.is_new() {
                 store.define(grader.settings().seed, git_ref.as_deref());
             }
             if let Some(gradebook) = &gradebook {
@@ -105,15 +110,12 @@ impl Args {
             rules.keep(&mut store)?;
         }
 
-        let outgoing = match &gradebook {
-            _ if objection.is_some() => Outgoing::Nothing,
-            Some(it) if self.is_regrade() && self.gradebook.is_some() => Outgoing::Regrades(it),
-            Some(it) => Outgoing::Grades(it),
-            None => Outgoing::Feedback,
-        };
-        let regrade = self.is_regrade();
-        let round = Round { lab: &lab, grader: &grader, store: &store, rules: &rules, regrade };
-        let works = self.grade(&round, &download, &uploads, outgoing)?;
+        let round = Round { lab: &lab, grader: &grader, store: &store, rules: &rules };
+        let works = self.grade(&round, &uploads)?;
+        if !self.dry_run && self.shard.is_none() {
+            let summary = Summary::new(&round, &download)?;
+            self.publish(&summary, &works, gradebook.as_ref(), objection.is_none())?;
+        }
         if let Some((problem, _)) = &objection {
             output::tell(problem.styled());
         }
@@ -124,47 +126,45 @@ impl Args {
         })
     }
 
-    fn grade(
-        &self,
-        round: &Round<'_>,
-        download: &Download,
-        uploads: &[&Upload],
-        outgoing: Outgoing<'_>,
-    ) -> Result<Vec<Work>> {
+    fn grade(&self, round: &Round<'_>, uploads: &[&Upload]) -> Result<Vec<Work>> {
         let bar = progress::bar("Grading", uploads.len());
         bar.tick();
         if self.dry_run {
-            let preview = round.preview(uploads, || bar.inc(1))?;
+            let (works, told) = round.preview(uploads, || bar.inc(1))?;
             drop(bar);
-            return output::print(preview.styled()).map(|()| preview.works());
+            return output::print(told).map(|()| works);
         }
         let works = round.all(uploads, || bar.inc(1))?;
         drop(bar);
         if let Some(shard) = self.shard {
             output::print(format_args!("Shard {shard}: {}\n", Work::tally(&works)))?;
-            return Ok(works);
         }
-        let summary = Summary::new(round, download)?;
-        let filled = class::publish(&summary, round.store, outgoing)?;
-        output::print(summary.styled(&works, filled.as_ref(), round.store))?;
-        if self.is_regrade() {
-            output::print(summary.regraded(uploads))?;
-        }
+        Ok(works)
+    }
+
+    fn publish(
+        &self,
+        summary: &Summary<'_>,
+        works: &[Work],
+        gradebook: Option<&Gradebook>,
+        may_send: bool,
+    ) -> Result<()> {
+        summary.publish()?;
+        // With --only, a gradebook that is given anew is for those students alone.
+        let is_for_all = self.gradebook.is_none();
+        let filled = if may_send { summary.send(gradebook, is_for_all)? } else { None };
+        output::print(summary.styled(works, filled.as_ref()))?;
         if summary.penalizes() {
             output::warn(
                 "the late penalty is in the final scores. Your LMS may deduct for lateness again, \
                  so turn its late policy off for this assignment",
             );
         }
-        Ok(works)
-    }
-
-    fn is_regrade(&self) -> bool {
-        !self.only.is_empty()
+        Ok(())
     }
 
     fn terms(&self, uploads: &[&Upload]) -> Terms<'_> {
-        let only = uploads.iter().filter(|_| self.is_regrade()).map(|it| it.student.id.clone());
+        let only = uploads.iter().filter(|_| !self.only.is_empty()).map(|it| it.student.id.clone());
         let (due, late_penalty, grace) = (self.due.as_deref(), self.late_penalty, self.grace);
         Terms { due, late_penalty, grace, only: only.collect() }
     }
@@ -196,30 +196,6 @@ impl Args {
             )?,
         };
         self.require_isolation(&grader).map(|()| grader)
-    }
-
-    fn download(
-        &self,
-        lab: &Lab,
-        gradebook: Option<&Gradebook>,
-        git_ref: Option<&str>,
-        course: Option<&Path>,
-    ) -> Result<Download> {
-        let mut download = Download::read(&self.submissions, &self.out, lab.layout(), gradebook)?;
-        let mut others = labs::readable(course);
-        others.retain(|other| other.folder_name() != lab.folder_name());
-        download.know_of(&others);
-        let Some(name) = git_ref else { return Ok(download) };
-        if !download.has_clones() {
-            return Err(Problem::input(format!(
-                "no upload is a git clone, to be graded at {name}"
-            ))
-            .help(
-                "name an unzipped folder that holds a clone for each student, or pass --ref ''",
-            ));
-        }
-        download.take_ref(name);
-        Ok(download)
     }
 
     fn chosen<'a>(&self, download: &'a Download) -> Result<Vec<&'a Upload>> {

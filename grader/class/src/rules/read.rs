@@ -3,12 +3,13 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use grader::{Lab, Part};
+use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use support::{Problem, Result, text};
 
 use super::{Rules, mark_pin};
 use crate::cells::{Mistakes, lost_rows};
-use crate::decisions::{self, Action, Class};
+use crate::decisions::{self, Class};
 use crate::lateness::Deadline;
 use crate::paths::{DECISIONS, MARKS};
 use crate::record::Pin;
@@ -36,14 +37,15 @@ impl<'a> Rules<'a> {
         store: &Store,
         terms: Terms<'_>,
     ) -> Result<Self> {
-        let given = terms.deadline(&store.kept().deadline)?;
-        let mut rules = Self::new(lab, store.kept().clone());
+        let given = terms.deadline(&store.state.kept.deadline)?;
+        let mut kept = store.state.kept.clone();
         if terms.only.is_empty() || store.is_new() {
-            rules.kept.deadline = given.clone();
+            kept.deadline = given.clone();
         }
-        if !terms.only.is_empty() {
-            rules.regrade = Some((terms.only, given));
-        }
+        let regrade = if terms.only.is_empty() { None } else { Some((terms.only, given)) };
+        let (decisions, marks, people) = Default::default();
+        let now = Timestamp::now().to_zoned_datetime(TimeZone::UTC);
+        let mut rules = Self { lab, kept, regrade, decisions, marks, people, now };
 
         let decided = store.decisions()?;
         let (mut decisions, mut in_decisions) = decisions::parse(&decided, &rules.zone());
@@ -51,12 +53,11 @@ impl<'a> Rules<'a> {
         let credited = Vec::from_iter(credited.map(str::to_owned));
         let owned = download.uploads.iter().filter(|it| it.origin.names_its_owner());
         let mut uploads: BTreeSet<_> = owned.map(|it| &*it.student.id).collect();
-        if rules.regrade.is_some() {
-            uploads.extend(store.reported().keys().map(String::as_str));
+        if rules.is_regrade() {
+            uploads.extend(store.state.reported.keys().map(String::as_str));
         }
         if let Some(gradebook) = gradebook {
-            let all = Vec::from_iter(download.uploads.iter().map(|it| (&it.student, &it.origin)));
-            gradebook.match_uploads(&all, &Vec::from_iter(credited.iter().map(String::as_str)))?;
+            gradebook.match_uploads(&download.uploads, &credited)?;
             rules.people = gradebook.people(&Vec::from_iter(uploads.iter().copied()));
         }
         uploads.extend(download.uploads.iter().map(|it| &*it.student.id));
@@ -96,7 +97,7 @@ impl<'a> Rules<'a> {
     /// A pin outlasts its row, which may come back.
     fn pins(&self, store: &Store) -> Result<BTreeMap<String, Pin>> {
         let mut facts = Vec::new();
-        for decision in self.decisions.iter().filter(|it| matches!(it.action, Action::Score(_))) {
+        for decision in self.decisions.iter().filter(|it| it.action.score().is_some()) {
             facts.push((&decision.id, decision.id.clone(), decision.to_string()));
         }
         for (id, entry) in &self.marks {
@@ -162,7 +163,7 @@ fn refuse(file: &str, mistakes: &Mistakes, store: &Store) -> Result<()> {
     }
     let line = |(line, mistake): (_, &String)| format!("\n  line {line}: {}", text::clip(mistake));
     let lines: String = mistakes.iter().take(MOST_MISTAKES).map(line).collect();
-    let (path, count) = (store.folder().join(file), text::count(mistakes.len(), "mistake"));
+    let (path, count) = (store.folder.join(file), text::count(mistakes.len(), "mistake"));
     Err(Problem::input(format!("{} has {count}:{lines}", path.display()))
         .help("correct the file and run again; nothing was written"))
 }
