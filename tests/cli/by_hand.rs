@@ -71,7 +71,6 @@ fn a_note_beside_a_comment_never_reaches_the_student_and_no_comment_is_cut_short
     let class = class(&[("ana/a.cpp", RIGHT)]);
     for marks in [
         "id,report,comment\nana,4,Clear,copied\n",
-        "id,report,comment\nana,4,Clear, copied\n",
         "id;report;comment\nana;4;;;copied\n",
         "id,report\nana,4,copied\n",
         "id,comment,report\nana,Clear,copied,4\n",
@@ -88,6 +87,7 @@ fn a_note_beside_a_comment_never_reaches_the_student_and_no_comment_is_cut_short
         "id,report,comment,notes\nana,4,\"Clear, short\", copied\n",
         "id,report,notes,comment\nana,4,copied,\"Clear, short\"\n",
         "id,report,comment\nana,4,\"Clear, short\",,\n",
+        "id,report,comment\nana,4,Clear, short\n",
     ] {
         class.write(MARKS, marks);
         class.grade(&[]).exits(0);

@@ -44,18 +44,27 @@ impl<'a> StaffFile<'a> {
         column(&self.table.header, title).map_or("", |at| row.cell(at))
     }
 
-    /// The cell under `title`, which the student reads. A comma with no quotes around it may have
-    /// cut that short or pushed a note into it, and then only its writer knows what was meant.
-    pub(crate) fn prose<'r>(&self, row: &'r Row, title: &str) -> Result<&'r str, String> {
+    /// The cell under `title`, which the student reads. In the last column it goes on as prose does.
+    /// Any other comma with no quotes around it may have cut it short or pushed a note into it, and
+    /// then only its writer knows what was meant.
+    pub(crate) fn prose(&self, row: &Row, title: &str) -> Result<String, String> {
         let (header, prose) = (&self.table.header, self.cell(row, title));
         let at = column(header, title).unwrap_or(header.len() - 1);
+        let end = row.cells.iter().rposition(|it| !it.is_empty()).unwrap_or(0);
+        let is_last = column(header, title) == Some(header.len() - 1);
+        let runs_to_end = is_last && end > at && (at..end).all(|at| self.runs_on(row, at));
         let may_be_cut = |at| row.cells.len() > header.len() || self.runs_on(row, at);
         let is_read = |at| self.titles.iter().any(|title| column(header, title) == Some(at));
         let is_note = |at| !is_read(at) && !row.cell(at).is_empty();
         let stray = match row.cells.iter().skip(at + 1).find(|it| !it.is_empty()) {
-            Some(next) if may_be_cut(at) => next,
+            Some(next) if may_be_cut(at) && !runs_to_end => next,
             _ if !prose.is_empty() && at > 0 && is_note(at - 1) && may_be_cut(at - 1) => prose,
-            _ => return Ok(prose),
+            _ if runs_to_end => {
+                return Ok(
+                    row.cells[at..=end].join(&format!("{} ", char::from(self.table.separator)))
+                );
+            }
+            _ => return Ok(prose.into()),
         };
         Err(format!(
             "`{stray:.40}` may be part of the {title}, which the student reads, or a note beside it; \
@@ -64,7 +73,7 @@ impl<'a> StaffFile<'a> {
     }
 
     /// Whether the cell `at` and the next are parted as prose is, by a comma and a space.
-    pub(crate) fn runs_on(&self, row: &Row, at: usize) -> bool {
+    fn runs_on(&self, row: &Row, at: usize) -> bool {
         let (first, comma) = (row.cell(at), char::from(self.table.separator));
         let as_prose = format!("{first}{comma} {}", row.cell(at + 1));
         !first.is_empty() && self.lines[row.line as usize - 1].contains(&as_prose)

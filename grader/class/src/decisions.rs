@@ -64,17 +64,6 @@ pub(crate) fn empty() -> String {
     table::write([COLUMNS])
 }
 
-/// In the last column, a reason goes on after each comma that has a space behind it.
-fn reason(file: &StaffFile<'_>, row: &Row) -> Result<String, String> {
-    let last = file.table.header.len() - 1;
-    let end = row.cells.iter().rposition(|it| !it.is_empty()).unwrap_or(0);
-    let is_last = column(&file.table.header, "reason") == Some(last);
-    if is_last && end > last && (last..end).all(|at| file.runs_on(row, at)) {
-        return Ok(row.cells[last..=end].join(", "));
-    }
-    file.prose(row, "reason").map(str::to_owned)
-}
-
 impl Decision {
     fn parse(file: &StaffFile<'_>, row: &Row, zone: &TimeZone) -> Result<Self, String> {
         let [id, action, value, start_of_reason] = COLUMNS.map(|title| file.cell(row, title));
@@ -86,7 +75,7 @@ impl Decision {
         if matches!(action, Action::Score(_) | Action::Add(_)) {
             file.check_for_split_number(start_of_reason)?;
         }
-        let mut reason = reason(file, row)?;
+        let mut reason = file.prose(row, "reason")?;
         // These take no value, so people start the reason there.
         if matches!(action, Action::Excuse | Action::Hold | Action::Comment) && !value.is_empty() {
             reason = if reason.is_empty() { value.into() } else { format!("{value}, {reason}") };

@@ -75,7 +75,7 @@ fn entry(file: &StaffFile<'_>, row: &Row, items: &[Item]) -> Result<Entry, Strin
     let is_plural = column(header, "comment").is_none() && column(header, "comments").is_some();
     let title = if is_plural { "comments" } else { "comment" };
     file.check_for_split_number(file.cell(row, title))?;
-    let comment = file.prose(row, title)?.to_owned();
+    let comment = file.prose(row, title)?;
     if comment.contains(char::REPLACEMENT_CHARACTER) {
         return Err("its comment is not in UTF-8; Excel calls that \"CSV UTF-8\"".into());
     }
