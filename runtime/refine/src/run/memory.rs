@@ -170,8 +170,8 @@ impl Memory {
             for (id, object) in &self.initial {
                 self.objects[*id as usize].clone_from(object);
             }
-            (self.used, self.changes) = (0, 0);
         }
+        (self.used, self.changes) = (0, 0);
         for ((object, &size), id) in self.objects[1..].iter_mut().zip(&input.sizes).zip(1..) {
             (object.size, object.is_sealed) = (size, input.constant == Some(id));
         }
