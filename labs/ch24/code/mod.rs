@@ -81,7 +81,8 @@ fn host(library: &Path, command: &[String]) -> Result<u8> {
             let status = pebble_jit::main(&args, |options| {
                 Ok(kept.insert(adapter.create(options, Lifetime::Lasting)?))
             });
-            adapter.leave(status)
+            adapter.leave(status);
+            Ok(status)
         }
         Program::Session { args, .. } => script::follow(adapter, &args),
     }

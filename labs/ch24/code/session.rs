@@ -26,7 +26,8 @@ pub(super) struct Adapter {
     ) -> bool,
     count: unsafe extern "C" fn(Handle) -> u32,
     destroy: unsafe extern "C" fn(Handle),
-    leave: unsafe extern "C" fn(c_int) -> !,
+    /// The harness in a course folder of version 1 may have none.
+    leave: Option<unsafe extern "C" fn(c_int) -> !>,
 }
 
 /// How long the `Options` that a session is created from stay as they are.
@@ -53,7 +54,7 @@ impl Adapter {
                 run: library.function("course_lab_run")?,
                 count: library.function("course_lab_count")?,
                 destroy: library.function("course_lab_destroy")?,
-                leave: library.function("course_lab_leave")?,
+                leave: library.function("course_lab_leave").ok(),
             })
         }
     }
@@ -72,9 +73,11 @@ impl Adapter {
     }
 
     /// Ends the process with its sessions alive, so that only a step `destroy` tests destruction.
-    pub(super) fn leave(self, status: u8) -> ! {
-        // SAFETY: the function takes only a value.
-        unsafe { (self.leave)(status.into()) }
+    pub(super) fn leave(self, status: u8) {
+        if let Some(leave) = self.leave {
+            // SAFETY: the function takes only a value.
+            unsafe { leave(status.into()) }
+        }
     }
 
     fn last_error(self) -> String {
