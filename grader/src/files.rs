@@ -2,9 +2,9 @@
 
 use std::collections::BTreeMap;
 use std::fs;
-use std::ops::{Deref, DerefMut};
 use std::path::Path;
 
+use derive_more::{Deref, DerefMut, IntoIterator};
 use support::cache::Key;
 use support::{Context, Result, text};
 use walkdir::{DirEntry, WalkDir};
@@ -13,7 +13,7 @@ use walkdir::{DirEntry, WalkDir};
 const FILE_LIMIT_MIB: u64 = 8;
 
 /// Contents by relative path, with `/` between folders.
-#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Deref, DerefMut, IntoIterator)]
 pub struct Files(BTreeMap<String, Vec<u8>>);
 
 impl Files {
@@ -93,31 +93,8 @@ impl Files {
     }
 }
 
-impl Deref for Files {
-    type Target = BTreeMap<String, Vec<u8>>;
-
-    fn deref(&self) -> &Self::Target {
-        &self.0
-    }
-}
-
-impl DerefMut for Files {
-    fn deref_mut(&mut self) -> &mut Self::Target {
-        &mut self.0
-    }
-}
-
 impl<N: Into<String>, C: Into<Vec<u8>>> FromIterator<(N, C)> for Files {
     fn from_iter<I: IntoIterator<Item = (N, C)>>(files: I) -> Self {
         Self(files.into_iter().map(|(name, content)| (name.into(), content.into())).collect())
-    }
-}
-
-impl IntoIterator for Files {
-    type Item = (String, Vec<u8>);
-    type IntoIter = std::collections::btree_map::IntoIter<String, Vec<u8>>;
-
-    fn into_iter(self) -> Self::IntoIter {
-        self.0.into_iter()
     }
 }

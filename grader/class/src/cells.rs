@@ -60,9 +60,7 @@ impl<'a> StaffFile<'a> {
             Some(next) if may_be_cut(at) && !runs_to_end => next,
             _ if !prose.is_empty() && at > 0 && is_note(at - 1) && may_be_cut(at - 1) => prose,
             _ if runs_to_end => {
-                return Ok(
-                    row.cells[at..=end].join(&format!("{} ", char::from(self.table.separator)))
-                );
+                return Ok(row.cells[at..=end].join(&self.comma()));
             }
             _ => return Ok(prose.into()),
         };
@@ -74,9 +72,12 @@ impl<'a> StaffFile<'a> {
 
     /// Whether the cell `at` and the next are parted as prose is, by a comma and a space.
     fn runs_on(&self, row: &Row, at: usize) -> bool {
-        let (first, comma) = (row.cell(at), char::from(self.table.separator));
-        let as_prose = format!("{first}{comma} {}", row.cell(at + 1));
-        !first.is_empty() && self.lines[row.line as usize - 1].contains(&as_prose)
+        let as_prose = [row.cell(at), row.cell(at + 1)].join(&self.comma());
+        !row.cell(at).is_empty() && self.lines[row.line as usize - 1].contains(&as_prose)
+    }
+
+    fn comma(&self) -> String {
+        format!("{} ", char::from(self.table.separator))
     }
 
     /// Refuses a `cell` that may be the end of a number such as `4,5`, typed with no quotes.

@@ -1,7 +1,6 @@
 //! A final score, and the sum that leads to it.
 
-use std::fmt::{self, Display};
-
+use derive_more::Display;
 use serde::{Deserialize, Serialize};
 use support::text;
 
@@ -10,9 +9,11 @@ use crate::doubt::Doubt;
 use crate::lateness::Lateness;
 
 /// What a gradebook gets.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize, Display)]
 #[serde(rename_all = "lowercase")]
+#[display(rename_all = "lowercase")]
 pub enum Mark {
+    #[display("{}", figure(*points))]
     Points {
         points: f64,
         of: u32,
@@ -22,6 +23,7 @@ pub enum Mark {
     /// There is a score, but something that it rests on is in doubt.
     Unsettled,
     #[default]
+    #[display("none")]
     Ungraded,
 }
 
@@ -86,17 +88,5 @@ impl From<Standing> for Mark {
     fn from(standing: Standing) -> Self {
         let Standing::Graded { score, max_score } = standing else { return Self::Ungraded };
         Self::Points { points: score.into(), of: max_score }
-    }
-}
-
-impl Display for Mark {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::Points { points, .. } => return f.write_str(&figure(*points)),
-            Self::Excused => "excused",
-            Self::Held => "held",
-            Self::Unsettled => "unsettled",
-            Self::Ungraded => "none",
-        })
     }
 }

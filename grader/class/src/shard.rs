@@ -1,10 +1,12 @@
 //! One part of a class, for a job array.
 
-use std::fmt::{self, Display};
 use std::str::FromStr;
 
+use derive_more::Display;
+
 /// The Kth of N parts, counted from 1.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Display)]
+#[display("{part}/{parts}")]
 pub struct Shard {
     part: usize,
     parts: usize,
@@ -27,11 +29,5 @@ impl FromStr for Shard {
         };
         let shard = read().filter(|shard| (1..=shard.parts).contains(&shard.part));
         shard.ok_or("write K/N with K from 1 to N, such as 1/4")
-    }
-}
-
-impl Display for Shard {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}/{}", self.part, self.parts)
     }
 }

@@ -1,12 +1,15 @@
 //! A report in which anything is found at once, however many tests it has.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::ops::Deref;
+
+use derive_more::Deref;
 
 use crate::manifest::possible_owners;
 use crate::report::{CaseResult, Cause, Report, RequirementScore, TestResult};
 
+#[derive(Deref)]
 pub(super) struct Index<'a> {
+    #[deref(forward)]
     report: &'a Report,
     tests: BTreeSet<&'a str>,
     requirements: BTreeMap<&'a str, &'a RequirementScore>,
@@ -44,13 +47,5 @@ impl<'a> Index<'a> {
     /// The cause that the failure of the case `id` belongs to.
     pub(super) fn cause_of(&self, id: &str) -> Option<&'a Cause> {
         self.causes.get(id).copied()
-    }
-}
-
-impl Deref for Index<'_> {
-    type Target = Report;
-
-    fn deref(&self) -> &Report {
-        self.report
     }
 }

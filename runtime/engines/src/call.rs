@@ -1,11 +1,13 @@
 //! A call from the host, as people write it: `entry(5, -1)`.
 
-use std::fmt::{self, Display};
 use std::str::FromStr;
 
+use derive_more::Display;
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, Display)]
+#[display("{function}({})", args.iter().join(", "))]
 pub struct Call {
     pub function: String,
     pub args: Vec<i64>,
@@ -14,13 +16,6 @@ pub struct Call {
 impl Call {
     pub fn new(function: impl Into<String>, args: impl Into<Vec<i64>>) -> Self {
         Self { function: function.into(), args: args.into() }
-    }
-}
-
-impl Display for Call {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let args: Vec<String> = self.args.iter().map(i64::to_string).collect();
-        write!(f, "{}({})", self.function, args.join(", "))
     }
 }
 

@@ -1,7 +1,6 @@
 //! Addresses in the JIT's memory, and what lies at each.
 
-use std::fmt::{self, Display};
-
+use derive_more::Display;
 use serde::Serialize;
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
@@ -20,57 +19,40 @@ pub struct Stub {
 }
 
 /// An address, and what lies there.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Display)]
+#[display("{holder} ({address})")]
 pub struct Place {
     pub address: Address,
     #[serde(flatten)]
     pub holder: Holder,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Display)]
 #[serde(tag = "kind", rename_all = "lowercase")]
 pub enum Holder {
-    Definition {
-        module: String,
-        unit: usize,
-    },
+    #[display("its definition in {module}")]
+    Definition { module: String, unit: usize },
+    #[display("its stub")]
     Stub,
+    #[display("a trampoline into the JIT")]
     Trampoline,
-    Library {
-        library: String,
-    },
+    #[display("{library}")]
+    Library { library: String },
     /// What LLJIT itself defines, such as `__dso_handle`.
+    #[display("the JIT's own definition")]
     Platform,
     /// A weak reference that nothing defines.
+    #[display("nothing")]
     Nothing,
 }
 
 /// In JSON it is a string, since not every reader's numbers have 64 bits.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Display)]
+#[display("{_0:#x}")]
 pub struct Address(pub(crate) u64);
-
-impl Display for Address {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{:#x}", self.0)
-    }
-}
 
 impl Serialize for Address {
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         serializer.collect_str(self)
-    }
-}
-
-impl Display for Place {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match &self.holder {
-            Holder::Definition { module, .. } => write!(f, "its definition in {module}"),
-            Holder::Stub => write!(f, "its stub"),
-            Holder::Trampoline => write!(f, "a trampoline into the JIT"),
-            Holder::Library { library } => write!(f, "{library}"),
-            Holder::Platform => write!(f, "the JIT's own definition"),
-            Holder::Nothing => write!(f, "nothing"),
-        }?;
-        write!(f, " ({})", self.address)
     }
 }

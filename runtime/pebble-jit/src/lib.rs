@@ -9,6 +9,7 @@ use std::fs::File;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
+use derive_more::From;
 pub use engines::Ir;
 use pebble::{Diagnostics, Level, Linking, Program, Source};
 use support::text::{self, printable};
@@ -99,6 +100,7 @@ fn run(session: &mut impl Session, program: &Program, level: Level) -> Result<u8
     session.run(module, pebble::ENTRY).map(|result| result as u8).map_err(Failure::Session)
 }
 
+#[derive(From)]
 enum Failure {
     Compile(Diagnostics),
     Session(String),
@@ -119,12 +121,6 @@ impl Failure {
         };
         tell(message);
         status
-    }
-}
-
-impl From<Problem> for Failure {
-    fn from(problem: Problem) -> Self {
-        Self::Other(problem)
     }
 }
 

@@ -1,9 +1,10 @@
 //! Program text, and places in it.
 
-use std::fmt;
 use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
+
+use derive_more::Display;
 
 use crate::limits;
 
@@ -34,7 +35,8 @@ impl Source {
 }
 
 /// A line and a column, in characters, both counted from 1.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Display)]
+#[display("{line}:{column}")]
 pub(crate) struct Position {
     pub line: u32,
     pub column: u32,
@@ -48,12 +50,6 @@ impl Position {
             '\n' => Self { line: line + 1, column: 1 },
             _ => Self { line, column: column + 1 },
         })
-    }
-}
-
-impl fmt::Display for Position {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}:{}", self.line, self.column)
     }
 }
 

@@ -1,7 +1,6 @@
 //! What becomes of an upload: a submission, or a reason to look at it.
 
-use std::fmt::{self, Display};
-
+use derive_more::{Display, From};
 use grader::Submission;
 use serde::{Deserialize, Serialize};
 use support::Problem;
@@ -16,14 +15,16 @@ pub struct Intake {
 }
 
 /// Why an upload needs a person's eye before it can have a grade.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, Display)]
+#[display("{fault}: {reason}")]
 pub struct Flag {
     pub fault: Fault,
     pub reason: String,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, Display)]
 #[serde(rename_all = "lowercase")]
+#[display(rename_all = "lowercase")]
 pub enum Fault {
     Empty,
     Damaged,
@@ -32,7 +33,7 @@ pub enum Fault {
     Refused,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, From)]
 pub enum Refusal {
     Flagged(Flag),
     /// The machine could not read the upload, which says nothing about it.
@@ -47,30 +48,6 @@ impl Fault {
 
 pub(super) fn versions(one: &str, other: &str) -> Flag {
     Fault::Ambiguous.because(format_args!("{one} and {other} may be two versions of one file"))
-}
-
-impl Display for Flag {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let fault = match self.fault {
-            Fault::Empty => "empty",
-            Fault::Damaged => "damaged",
-            Fault::Ambiguous => "ambiguous",
-            Fault::Refused => "refused",
-        };
-        write!(f, "{fault}: {}", self.reason)
-    }
-}
-
-impl From<Flag> for Refusal {
-    fn from(flag: Flag) -> Self {
-        Self::Flagged(flag)
-    }
-}
-
-impl From<Problem> for Refusal {
-    fn from(problem: Problem) -> Self {
-        Self::Failed(problem)
-    }
 }
 
 /// The first few of `names`, for a sentence.

@@ -1,17 +1,22 @@
 //! Types, and their layout: every number, `bool` and `str` takes one 64-bit word.
 
-use std::fmt;
 use std::sync::Arc;
 
-#[derive(Debug, Clone, PartialEq)]
+use derive_more::Display;
+
+#[derive(Debug, Clone, PartialEq, Display)]
+#[display(rename_all = "lowercase")]
 pub(crate) enum Type {
     /// The result of a function that returns nothing. No variable has this type.
+    #[display("()")]
     Unit,
     Int,
     Float,
     Bool,
     Str,
+    #[display("{}", _0.name)]
     Struct(Arc<Struct>),
+    #[display("[{_0}; {_1}]")]
     Array(Arc<Type>, u64),
 }
 
@@ -36,20 +41,6 @@ impl Type {
 
     pub(crate) fn is_aggregate(&self) -> bool {
         matches!(self, Self::Struct(_) | Self::Array(..))
-    }
-}
-
-impl fmt::Display for Type {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Unit => f.write_str("()"),
-            Self::Int => f.write_str("int"),
-            Self::Float => f.write_str("float"),
-            Self::Bool => f.write_str("bool"),
-            Self::Str => f.write_str("str"),
-            Self::Struct(definition) => f.write_str(&definition.name),
-            Self::Array(element, length) => write!(f, "[{element}; {length}]"),
-        }
     }
 }
 
