@@ -111,7 +111,7 @@ fn survey(lab: &Lab, settings: Settings, filters: &[String], format: Format) -> 
     let mutants = survey::mutants(lab, filters)?;
     let bar = progress::bar("Trying mutants", mutants.len());
     let grader = grading::start(lab, Settings { purpose: Purpose::Survey, ..settings })?;
-    let survey = survey::run(&grader, mutants, || bar.inc(1))?;
+    let survey = survey::run(&grader, &mutants, || bar.inc(1))?;
     drop(bar);
     match format {
         Format::Text => output::print(survey.styled()),
@@ -127,7 +127,7 @@ fn verify(lab: &Lab, settings: Settings, format: Format) -> Result<Exit> {
     let prove = |part| {
         let specimens = specimens(lab, part)?;
         let bar = progress::bar("Grading", specimens.len());
-        verify::grade_all(&grader, part, specimens, || bar.inc(1))
+        verify::grade_all(&grader, part, &specimens, || bar.inc(1))
     };
     let has_goals = lab.manifest.parts().contains(&Part::Bonus);
     let (proof, of_goals) =

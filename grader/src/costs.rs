@@ -8,9 +8,9 @@
 
 use std::collections::BTreeMap;
 use std::fmt::{self, Display};
-use std::fs;
 use std::str::FromStr;
 
+use itertools::Itertools;
 use support::cache::Key;
 use support::{Problem, Result, parallel, text};
 
@@ -63,10 +63,9 @@ impl Grader<'_> {
     pub(crate) fn calibrate(&self) -> Result<()> {
         let (lab, settings, all) = (self.lab, self.settings(), self.transformations());
         let mut references = Vec::new();
-        for &part in lab.manifest.parts().iter().filter(|_| lab.has_solutions()) {
-            if all.iter().any(|it| it.0 == part) {
-                references
-                    .extend(self.build(&lab.reference(part)?, &drop)?.ok().map(|it| (part, it)));
+        for part in all.iter().map(|it| it.0).dedup().filter(|_| lab.has_solutions()) {
+            if let Ok(reference) = self.build(&lab.reference(part)?, &drop)? {
+                references.push((part, reference));
             }
         }
         let calibrate = |&(part, case, transformation): &(Part, &Case<'_>, &Transformation)| {
@@ -108,7 +107,7 @@ impl Grader<'_> {
         let (cache, runner) = (self.workshop.builder.cache(), self.workshop.builder.runner());
         let key = Key::default().with(it.key(&case.command())).with(self.fingerprint());
         let key = key.with(reference.sources.digest());
-        if let Some(Ok(stored)) = cache.get(&key).map(fs::read_to_string) {
+        if let Some(stored) = cache.text(&key) {
             return Ok(stored.parse().ok());
         }
         let succeeds = |ran: &contain::Outcome| ran.end == contain::End::Exited(0);
@@ -131,17 +130,12 @@ impl Grader<'_> {
     }
 
     fn uncalibrated(&self, case: &Case<'_>) -> Problem {
-        let (id, seed) = (&self.lab.manifest.id, self.settings().seed);
-        let problem = |why| {
-            Problem::input(format!(
-                "the cost of {} cannot be scored on seed {seed}, since {why}",
-                case.id
-            ))
-        };
+        let (id, case, seed) = (&self.lab.manifest.id, &case.id, self.settings().seed);
+        let since = format!("the cost of {case} cannot be scored on seed {seed}, since");
         match self.lab.has_solutions() {
-            true => problem("the reference solution fails it")
+            true => Problem::input(format!("{since} the reference solution fails it"))
                 .help(format!("`course test {id} --solution --seed {seed}` shows how")),
-            false => problem("the reference solution is not here")
+            false => Problem::input(format!("{since} the reference solution is not here"))
                 .help("name the course folder that has it, with `--course DIR`"),
         }
     }
@@ -169,10 +163,8 @@ impl FromStr for Baseline {
 
 impl Display for Costs {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut lines: Vec<_> =
-            self.0.iter().map(|(key, (id, costs))| format!("{id} {key}:{costs}\n")).collect();
-        lines.sort();
-        f.write_str(&lines.concat())
+        let lines = self.0.iter().map(|(key, (id, costs))| format!("{id} {key}:{costs}\n"));
+        f.write_str(&lines.sorted().join(""))
     }
 }
 

@@ -4,6 +4,8 @@ use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::Arc;
 
+use support::text;
+
 use crate::Files;
 
 #[derive(Debug, Clone, Default)]
@@ -142,7 +144,7 @@ pub(crate) fn lies_in(name: &str, paths: &[String]) -> bool {
 
 /// Whether a file of this name says how a project is built or tested.
 pub(crate) fn is_build_file(name: &str) -> bool {
-    let file = name.rsplit('/').next().unwrap_or(name);
+    let file = text::file_name(name);
     ["CMakeLists.txt", "GNUmakefile", "Makefile", "makefile", "build.sh"].contains(&file)
         || [".cmake", ".mk"].contains(&kind(file.trim_end_matches(".in")))
         || suite::is_lit_configuration(file)
@@ -150,7 +152,7 @@ pub(crate) fn is_build_file(name: &str) -> bool {
 
 /// The extension with its dot, or else the file's whole name.
 fn kind(name: &str) -> &str {
-    let file = name.rsplit('/').next().unwrap_or(name);
+    let file = text::file_name(name);
     &file[file.rfind('.').unwrap_or(0)..]
 }
 

@@ -51,8 +51,8 @@ impl Memory {
         let Self { cache, surroundings, recall, .. } = self;
         let key = key(surroundings.clone().with(manner), job);
         if *recall == Recall::Reuse
-            && let Some(stored) = cache.get(&key).and_then(|path| fs::read(path).ok())
-            && let Ok(outcome) = serde_json::from_slice(&stored)
+            && let Some(stored) = cache.text(&key)
+            && let Ok(outcome) = serde_json::from_str(&stored)
         {
             return Ok(outcome);
         }

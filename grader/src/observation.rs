@@ -3,6 +3,7 @@
 use contain::{End, Outcome};
 use cxx::portable;
 use cxx::sanitizer::Finding;
+use itertools::Itertools;
 
 use crate::manifest::Channel;
 use crate::transcript::Streams;
@@ -91,9 +92,8 @@ fn steady(text: &str) -> String {
         });
         match list.filter(|(_, names)| !names.contains('\n')) {
             Some((open, names)) => {
-                let mut names: Vec<&str> = names.split(", ").collect();
-                names.sort_unstable();
-                steadied.extend([&piece[..open + 2], &names.join(", "), &piece[piece.len() - 2..]]);
+                let names = names.split(", ").sorted().join(", ");
+                steadied.extend([&piece[..open + 2], &names, &piece[piece.len() - 2..]]);
             }
             None => steadied.push_str(piece),
         }

@@ -66,11 +66,8 @@ fn run(pipeline: &[String]) -> io::Result<Option<Stage>> {
         let stdout = if is_last { io::stdout().as_fd().try_clone_to_owned()? } else { pipe.into() };
         let program = words.first().cloned().unwrap_or_default();
         let child = start(words, std::mem::replace(&mut stdin, next.into()), stdout);
-        children.push((
-            child.inspect_err(|error| eprintln!("{program}: {error}")),
-            program,
-            is_last,
-        ));
+        let child = child.inspect_err(|error| eprintln!("{program}: {error}"));
+        children.push((child, program, is_last));
     }
     let mut failed = None;
     for (child, program, is_last) in children {

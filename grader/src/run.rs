@@ -57,7 +57,7 @@ impl<'a> Rig<'a> {
         let seen = Observation::new(self.lab.format.observe(case, ran)?, &self.lab.manifest.stderr);
         let mut judgement = Judgement::by_all(&case.checks, &seen, self.runner)?;
         if case.test.waived && !judgement.differences.is_empty() {
-            judgement = Judgement::SKIPPED;
+            judgement = Judgement::skipped();
         }
         Ok(Attempt { case: case.clone(), seen, judgement })
     }

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use cxx::mutate::{Mutation, mutations};
 use serde::{Deserialize, Serialize};
 use support::style::{ERROR, FAINT, GOOD, HEADING};
 use support::{Context, Problem, Result, parallel, text, version};
@@ -78,14 +79,11 @@ pub fn mutants(lab: &Lab, filters: &[String]) -> Result<Vec<Mutant>> {
         let files = solution.submission.files();
         let mut namesakes = BTreeMap::<String, usize>::new();
         for (file, content) in files.iter().filter(|(file, _)| cxx::sources::is_code(file)) {
-            for mutation in cxx::mutate::mutations(&text::decode(content)) {
-                let name =
-                    format!("{}/{file}: {}: {}", solution.name, mutation.kind, mutation.original);
-                let name = match *namesakes.entry(name.clone()).and_modify(|n| *n += 1).or_insert(1)
-                {
-                    1 => name,
-                    number => format!("{name} ({number})"),
-                };
+            for mutation in mutations(&text::decode(content)) {
+                let Mutation { kind, original, .. } = &mutation;
+                let name = format!("{}/{file}: {kind}: {original}", solution.name);
+                let count = *namesakes.entry(name.clone()).and_modify(|n| *n += 1).or_insert(1);
+                let name = if count == 1 { name } else { format!("{name} ({count})") };
                 if filters.is_empty() || filters.iter().any(|filter| name.contains(filter)) {
                     let mut mutated = files.clone();
                     mutated.insert(file.clone(), mutation.mutated.into());
@@ -103,19 +101,18 @@ pub fn mutants(lab: &Lab, filters: &[String]) -> Result<Vec<Mutant>> {
 }
 
 /// Tries each of `mutants`, and calls `done` after each.
-pub fn run(grader: &Grader<'_>, mutants: Vec<Mutant>, done: impl Fn() + Sync) -> Result<Survey> {
+pub fn run(grader: &Grader<'_>, mutants: &[Mutant], done: impl Fn() + Sync) -> Result<Survey> {
     let reasons = equivalents(grader.lab)?;
-    let fates = parallel::map(grader.settings().jobs + 1, &mutants, |mutant| {
-        fate(grader, &mutant.submission).inspect(|_| done())
-    });
-    let entry = |(Mutant { name, line, .. }, fate): (Mutant, Result<Fate>)| {
-        let fate = match (fate?, reasons.iter().find(|reason| reason.mutants.contains(&name))) {
+    let entries = parallel::map(grader.settings().jobs + 1, mutants, |mutant| {
+        let reason = reasons.iter().find(|reason| reason.mutants.contains(&mutant.name));
+        let fate = match (fate(grader, &mutant.submission)?, reason) {
             (Fate::Survives, Some(reason)) => Fate::Equivalent { why: reason.why.clone() },
             (fate, _) => fate,
         };
-        Ok(Entry { name, line, fate })
-    };
-    Ok(Survey { mutants: mutants.into_iter().zip(fates).map(entry).collect::<Result<_>>()? })
+        done();
+        Ok(Entry { name: mutant.name.clone(), line: mutant.line, fate })
+    });
+    Ok(Survey { mutants: entries.into_iter().collect::<Result<_>>()? })
 }
 
 fn fate(grader: &Grader<'_>, submission: &Submission) -> Result<Fate> {

@@ -1,11 +1,10 @@
 //! The IR that a case's output must refine, and the jobs that look into whether it does.
 
-use std::convert::Infallible;
-use std::fs;
 use std::sync::OnceLock;
 use std::time::Duration;
 
 use contain::{End, Input, Job, Limits, MachineFault, Outcome, Program, Runner};
+use itertools::Itertools;
 use passes::{Finding, Followed, Metered, Request, Weights, Wrong};
 use support::cache::{Cache, Key};
 use support::{Context, Problem, Result, text};
@@ -61,25 +60,14 @@ impl Transformation {
         let exe = std::env::current_exe().or_machine("find this program")?;
         let key = Key::default().with(format!("{name} {seed} {variants:?} {prepare:?}"));
         let key = key.with(&Llvm::find()?.version).stamp(&exe).all(&content);
-        let Ok(made) = Cache::open()?.get_or_make::<Infallible, Problem>(&key, |draft| {
+        let before = Cache::open()?.text_or_make::<Problem>(&key, |_| {
             let examples = passes::to_ir(name, content.as_deref(), prepare, seed)?;
-            let whole = passes::with_variants(&examples, variants, seed);
-            fs::write(draft, whole).or_machine("write to the cache").map(Ok)
+            Ok(passes::with_variants(&examples, variants, seed))
         })?;
-        Ok(Some(Self {
-            before: fs::read_to_string(made).or_machine("read the cache")?,
-            weights: expect.cost.unwrap_or_default(),
-            is_rewrite,
-            baseline: OnceLock::new(),
-            seed,
-            stdin: recipe
-                .stdin
-                .as_deref()
-                .filter(|_| is_rewrite)
-                .and_then(input)
-                .unwrap_or_default(),
-            limits,
-        }))
+        let stdin = recipe.stdin.as_deref().filter(|_| is_rewrite).and_then(input);
+        let (stdin, weights) = (stdin.unwrap_or_default(), expect.cost.unwrap_or_default());
+        let baseline = OnceLock::new();
+        Ok(Some(Self { before, weights, is_rewrite, baseline, seed, stdin, limits }))
     }
 
     /// The same for some other functions, at no cost.
@@ -135,12 +123,8 @@ impl Transformation {
         };
         let judged = tools.run_or_retry(&job, &|it| it.end == End::Exited(0))?;
         serde_json::from_slice(&judged.stdout).map_err(|_| {
-            let said = text::clip(&text::one_line(&text::decode(&judged.stderr)));
-            Problem::machine(format!(
-                "the judge of IR {}, so nothing was scored. {said}",
-                judged.end
-            ))
-            .into()
+            let (end, said) = (judged.end, complaint(&judged));
+            Problem::machine(format!("the judge of IR {end}, so nothing was scored. {said}")).into()
         })
     }
 
@@ -152,13 +136,10 @@ impl Transformation {
         let cost = |ran: &Outcome| text::decode(&ran.report).lines().last()?.parse::<u64>().ok();
         let old = self.run(before, tools)?;
         let (End::Exited(_), Some(was)) = (old.end, cost(&old)) else {
-            let said = text::clip(&text::one_line(&text::decode(&old.stderr)));
-            return Err(Problem::input(format!(
-                "a program of the lab's {} before any pass. {said}",
-                old.end
-            ))
-            .help("correct that input, or raise `limits` in lab.yaml")
-            .into());
+            let (end, said) = (old.end, complaint(&old));
+            let problem =
+                Problem::input(format!("a program of the lab's {end} before any pass. {said}"));
+            return Err(problem.help("correct that input, or raise `limits` in lab.yaml").into());
         };
         let new = self.run(after, tools)?;
         if (old.end, &old.stdout) == (new.end, &new.stdout) {
@@ -174,10 +155,8 @@ impl Transformation {
             None => format!("{} after {}", ran.end, text::count(same, "line")),
         };
         let (expected, actual) = (deed(&old, &printed[0]), deed(&new, &printed[1]));
-        Ok(Err((
-            "the program behaves differently",
-            Rewrite { expected, actual, ..Rewrite::default() },
-        )))
+        let rewrite = Rewrite { expected, actual, ..Rewrite::default() };
+        Ok(Err(("the program behaves differently", rewrite)))
     }
 
     fn run(&self, program: &Metered, tools: &dyn Runner) -> Result<Outcome, MachineFault> {
@@ -201,8 +180,12 @@ impl Transformation {
     }
 }
 
+fn complaint(ran: &Outcome) -> String {
+    text::clip(&text::one_line(&text::decode(&ran.stderr)))
+}
+
 pub(crate) fn invalid(why: &str) -> Objection {
-    let rule = why.lines().take(6).map(text::clip).collect::<Vec<_>>().join("\n");
+    let rule = why.lines().take(6).map(text::clip).join("\n");
     ("the output is not valid IR", Rewrite { rule, ..Rewrite::default() })
 }
 

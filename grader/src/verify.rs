@@ -13,11 +13,11 @@ use crate::{Grader, Selection};
 pub fn grade_all(
     grader: &Grader<'_>,
     part: Part,
-    specimens: Vec<Specimen>,
+    specimens: &[Specimen],
     graded: impl Fn() + Sync,
 ) -> Result<Proof> {
     // One more than can run, so that a core is never idle while a specimen links or waits.
-    let reports = parallel::map(grader.settings().jobs + 1, &specimens, |specimen| {
+    let trials = parallel::map(grader.settings().jobs + 1, specimens, |specimen| {
         let selection = match (&specimen.role, part) {
             // The goals have nothing to do with one another.
             (Role::Mutant { requirement, .. }, Part::Bonus) => {
@@ -25,13 +25,11 @@ pub fn grade_all(
             }
             _ => Selection::all(part),
         };
-        grader.grade(&specimen.submission, &selection).inspect(|_| graded())
+        let report = grader.grade(&specimen.submission, &selection)?;
+        graded();
+        Ok(Trial { name: specimen.name.clone(), role: specimen.role.clone(), report })
     });
-    let trials = specimens
-        .into_iter()
-        .zip(reports)
-        .map(|(Specimen { name, role, .. }, report)| Ok(Trial { name, role, report: report? }));
-    Ok(Proof { trials: trials.collect::<Result<_>>()? })
+    Ok(Proof { trials: trials.into_iter().collect::<Result<_>>()? })
 }
 
 #[derive(Debug, Clone)]
@@ -136,9 +134,9 @@ impl Proof {
             out += &format!("The starter earns {score}/{max_score}.\n");
         }
         let flaws = self.flaws();
-        out.extend(
-            flaws.iter().map(|flaw| format!("{ERROR}✗{ERROR:#} {}\n", text::printable(flaw))),
-        );
+        for flaw in &flaws {
+            out += &format!("{ERROR}✗{ERROR:#} {}\n", text::printable(flaw));
+        }
         if flaws.is_empty() {
             let right = self.trials.iter().filter(|trial| trial.role == Role::Solution).count();
             let (right, mutants) = (text::count(right, "right solution"), self.mutants().count());
@@ -165,9 +163,7 @@ fn row(trial: &Trial, width: usize, ids: usize) -> String {
         Role::Starter | Role::Solution => "",
     };
     let cells = trial.report.tests.iter().map(|test| match test.status {
-        Status::Failed if test.fails(requirement) => {
-            format!(" {HEADING}X{HEADING:#}")
-        }
+        Status::Failed if test.fails(requirement) => format!(" {HEADING}X{HEADING:#}"),
         Status::Failed => " x".to_owned(),
         Status::Passed => format!(" {FAINT}.{FAINT:#}"),
         Status::Skipped => "  ".to_owned(),

@@ -54,7 +54,7 @@ impl Catalogue {
 
         let proposed = lab.with_transcripts(&transcripts)?;
         let grader = grading::start(&proposed, settings)?;
-        let proof = verify::grade_all(&grader, part, specimens, || bar.inc(1))?;
+        let proof = verify::grade_all(&grader, part, &specimens, || bar.inc(1))?;
         let flaws = proof.flaws().into_iter();
         self.warnings.extend(flaws.map(|flaw| format!("lab {}: {flaw}", lab.manifest.id)));
         for Trial { name, role, report } in &proof.trials {

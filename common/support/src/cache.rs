@@ -128,10 +128,26 @@ impl Cache {
         Ok(Ok(path))
     }
 
+    /// The entry for `key`, if that has been made and is text.
+    pub fn text(&self, key: &Key) -> Option<String> {
+        fs::read_to_string(self.get(key)?).ok()
+    }
+
+    /// The same, which `make` gives if there is none. It may write at the path that it is given.
+    pub fn text_or_make<Fault: From<Problem>>(
+        &self,
+        key: &Key,
+        make: impl FnOnce(&Path) -> Result<String, Fault>,
+    ) -> Result<String, Fault> {
+        let Ok(entry) = self.get_or_make::<Infallible, Fault>(key, |draft| {
+            Ok(Ok(fs::write(draft, make(draft)?).or_machine("write to the cache")?))
+        })?;
+        Ok(fs::read_to_string(entry).or_machine("read the cache")?)
+    }
+
     /// Makes `text` the entry for `key`, unless it has one.
     pub fn put(&self, key: &Key, text: &str) -> Result<()> {
-        let write = |draft: &Path| fs::write(draft, text).or_machine("write to the cache").map(Ok);
-        self.get_or_make::<Infallible, _>(key, write).map(drop)
+        self.text_or_make(key, |_| Ok(text.into())).map(drop)
     }
 
     /// From now on `key` has no entry.

@@ -137,6 +137,11 @@ pub fn some_of(items: impl IntoIterator<Item = impl Display>, most: usize) -> St
     list(items)
 }
 
+/// What follows the last `/`.
+pub fn file_name(path: &str) -> &str {
+    path.rsplit('/').next().unwrap_or(path)
+}
+
 /// A command line that a shell reads back as exactly `words`.
 pub fn command(words: impl IntoIterator<Item = impl AsRef<str>>) -> String {
     let quoter = shlex::Quoter::new().allow_nul(true);

@@ -8,7 +8,7 @@ use jiff::tz::TimeZone;
 use support::table::{self, Row};
 use support::text;
 
-use crate::cells::{self, Mistakes, StaffFile, column};
+use crate::cells::{self, Mistakes, StaffFile};
 use crate::time;
 
 /// The columns of version 1. The folder's `.state` has the version.

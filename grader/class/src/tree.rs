@@ -6,6 +6,7 @@ use std::io::{self, BufReader, Read};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
+use support::text::file_name;
 use unicode_normalization::UnicodeNormalization;
 use zip::ZipArchive;
 
@@ -158,10 +159,6 @@ pub(crate) fn archive_stem(name: &str) -> Option<&str> {
     let (stem, extension) = name.rsplit_once('.')?;
     let known = READABLE.iter().chain(&FOREIGN).any(|known| extension.eq_ignore_ascii_case(known));
     known.then(|| stem.strip_suffix(".tar").unwrap_or(stem))
-}
-
-pub(crate) fn file_name(path: &str) -> &str {
-    path.rsplit('/').next().unwrap_or(path)
 }
 
 /// It is empty or ends in `/`.

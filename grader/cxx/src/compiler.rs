@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 use std::time::Duration;
 
 use contain::{Input, Job, Limits, Output, Program};
+use itertools::Itertools;
 use serde_json::json;
 use support::cache::Key;
 use support::{Context, Problem, Result};
@@ -73,27 +74,16 @@ impl Compiler {
         let is_clang = name.contains("clang");
         let is_for_c = is_for_c(name);
         let suits = |flag: &&String| !is_for_c || flag.starts_with("-I") || flag.starts_with("-D");
-        let (asked, flags): (Vec<_>, Vec<_>) = llvm
-            .cxx_flags
-            .iter()
-            .filter(suits)
-            .chain(flags)
-            .cloned()
-            .partition(|flag| flag == instrument::FLAG);
+        let all = llvm.cxx_flags.iter().filter(suits).chain(flags).cloned();
+        let (asked, flags): (Vec<_>, Vec<_>) = all.partition(|flag| flag == instrument::FLAG);
         let sanitizers = asked.first().map(|_| Sanitizers::find(llvm, &path, is_clang));
 
         let llvm_headers = llvm.prefix.join("include/llvm/Config/llvm-config.h");
         let libraries = std::fs::read_dir("/usr/include/c++").into_iter().flatten().flatten();
-        let mut installed: Vec<_> = libraries.map(|version| version.path()).collect();
-        installed.sort();
-        installed.extend([
-            path.clone(),
-            linker.clone(),
-            llvm_headers,
-            "/usr/include/stdio.h".into(),
-        ]);
+        let libraries = libraries.map(|version| version.path()).sorted();
+        let others = [path.clone(), linker.clone(), llvm_headers, "/usr/include/stdio.h".into()];
         let key = Key::default().with(&llvm.version).all(&flags).with(EXPORTS);
-        let key = installed.iter().fold(key, |key, path| key.stamp(path));
+        let key = libraries.chain(others).fold(key, |key, path| key.stamp(&path));
         Ok(Self { is_clang, is_for_c, path, flags, key, sanitizers, llvm, linker })
     }
 
@@ -115,38 +105,26 @@ impl Compiler {
 
     /// The flags that a precompiled header and the files that use it must share.
     pub fn compile_flags(&self) -> Vec<String> {
-        let folder = &*SOURCE_FOLDER;
-        let own = match self.is_clang {
-            true => ["-ferror-limit=3".into(), format!("-fdebug-compilation-dir={folder}")],
-            false => {
-                ["-fmax-errors=3".into(), format!("-fdebug-prefix-map=/proc/self/cwd={folder}")]
-            }
-        };
-        // Valgrind cannot read DWARF 5. A warning is a note, whatever the lab's flags say.
-        let ours = [
-            "-fPIC",
-            "-gdwarf-4",
-            "-ffile-prefix-map=/proc/self/cwd=.",
-            "-pipe",
-            "-Wall",
-            "-Wno-error",
-        ];
-        let checks = self.active_sanitizers().into_iter().flat_map(Sanitizers::flags);
-        // Describing them all would be a seventh of a quick compile. An older clang lacks the flag.
-        let is_llvms = self.is_clang && self.path.starts_with(&self.llvm.bin_dir);
-        // A type that only LLVM constructs, as most Expecteds are, would have no description at all.
-        let lean: &[_] = if is_llvms {
-            &["-gomit-unreferenced-methods", "-Xclang", "-fno-use-ctor-homing"]
+        let (mut flags, folder) = (self.flags.clone(), &*SOURCE_FOLDER);
+        let mut add = |more: &[&str]| flags.extend(more.iter().map(ToString::to_string));
+        // Valgrind cannot read DWARF 5.
+        add(&["-fPIC", "-gdwarf-4", "-ffile-prefix-map=/proc/self/cwd=.", "-pipe"]);
+        // A warning is a note, whatever the lab's flags say.
+        add(&["-Wall", "-Wno-error"]);
+        if self.is_clang && self.path.starts_with(&self.llvm.bin_dir) {
+            // Describing them all would be a seventh of a quick compile. An older clang lacks the flag.
+            add(&["-gomit-unreferenced-methods"]);
+            // A type that only LLVM constructs, as most Expecteds are, would have no description.
+            add(&["-Xclang", "-fno-use-ctor-homing"]);
+        }
+        add(&self.active_sanitizers().into_iter().flat_map(Sanitizers::flags).collect_vec());
+        add(&SEARCH_PATH);
+        if self.is_clang {
+            add(&["-ferror-limit=3", &format!("-fdebug-compilation-dir={folder}")]);
         } else {
-            &[]
-        };
-        let ours = ours
-            .into_iter()
-            .chain(lean.iter().copied())
-            .chain(checks)
-            .chain(SEARCH_PATH)
-            .map(Into::into);
-        self.flags.iter().cloned().chain(ours).chain(own).collect()
+            add(&["-fmax-errors=3", &format!("-fdebug-prefix-map=/proc/self/cwd={folder}")]);
+        }
+        flags
     }
 
     /// `compile_commands.json`. Editors give a new file the command of the nearest that has one.
@@ -171,22 +149,13 @@ impl Compiler {
         if self.is_for_c { sources::is_c_source(file) } else { sources::is_source(file) }
     }
 
-    /// For a student's own `main`. These come after the objects.
+    /// For a student's own `main`.
     pub fn program_flags(&self) -> Vec<String> {
-        let folder = self.llvm.lib_dir.display();
-        let mut flags = self.executable_flags();
-        flags.extend([
-            format!("-L{folder}"),
-            format!("-Wl,-rpath,{folder},--as-needed"),
-            "-lm".into(),
-        ]);
-        flags.extend(OUTSIDE_OLD_LIBC.map(Into::into));
-        flags.extend_from_slice(&self.llvm.libraries);
+        let mut flags = self.link_flags(["-Wl,--as-needed", "-lm"]);
         flags.extend(self.active_sanitizers().into_iter().flat_map(Sanitizers::link_flags));
         flags
     }
 
-    /// These come after the objects.
     pub fn library_flags(&self) -> Vec<String> {
         // A missing definition must fail here and not at load time. Functions that are bound here
         // are not searched for in LLVM by each case.
@@ -194,15 +163,18 @@ impl Compiler {
             true => format!("-Wl,-z,defs,-Bsymbolic-functions,--version-script={EXPORTS_FILE}"),
             false => "-w".to_owned(),
         };
-        let folder = self.llvm.lib_dir.display();
-        let mut flags = self.executable_flags();
-        flags.extend(["-shared".into(), binding, format!("-L{folder}")]);
-        flags.push(format!("-Wl,-rpath,{folder}"));
-        flags.extend(OUTSIDE_OLD_LIBC.map(Into::into));
+        let mut flags = self.link_flags(["-shared", &binding]);
+        let checks = self.active_sanitizers().into_iter().flat_map(Sanitizers::flags);
+        flags.extend(checks.map(Into::into));
+        flags
+    }
+
+    /// These come after the objects.
+    fn link_flags(&self, own: [&str; 2]) -> Vec<String> {
+        let (mut flags, folder) = (self.executable_flags(), self.llvm.lib_dir.display());
+        flags.extend([format!("-L{folder}"), format!("-Wl,-rpath,{folder}")]);
+        flags.extend(own.into_iter().chain(OUTSIDE_OLD_LIBC).map(Into::into));
         flags.extend_from_slice(&self.llvm.libraries);
-        flags.extend(
-            self.active_sanitizers().into_iter().flat_map(Sanitizers::flags).map(Into::into),
-        );
         flags
     }
 

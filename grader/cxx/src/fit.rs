@@ -6,6 +6,7 @@ use std::path::Path;
 
 use contain::MachineFault;
 use memchr::memmem;
+use serde_json::json;
 use support::cache::Key;
 use support::{Context, text};
 
@@ -77,13 +78,9 @@ struct Trial<'a> {
 impl Trial<'_> {
     fn remembered_terms(&self, set: &HeaderSet) -> Result<Option<Terms>, MachineFault> {
         let key = self.invoker.key(&self.invocation).with(set.text());
-        let Ok(entry) = self.invoker.cache.get_or_make(&key, |draft| {
-            let terms = serde_json::json!(self.terms(set, draft)?).to_string();
-            fs::write(draft, terms).or_machine("write to the cache")?;
-            Ok::<Result<(), std::convert::Infallible>, MachineFault>(Ok(()))
-        })?;
-        let terms = fs::read(entry).or_machine("read the cache")?;
-        Ok(serde_json::from_slice(&terms).or_machine("read the cache")?)
+        let make = |scratch: &Path| self.terms(set, scratch).map(|terms| json!(terms).to_string());
+        let terms = self.invoker.cache.text_or_make(&key, make)?;
+        Ok(serde_json::from_str(&terms).or_machine("read the cache")?)
     }
 
     fn terms(&self, set: &HeaderSet, scratch: &Path) -> Result<Option<Terms>, MachineFault> {
@@ -112,12 +109,10 @@ impl Trial<'_> {
 
     /// Nothing, if the preprocessor refuses.
     fn preprocess(&self, invocation: &Invocation, scratch: &Path) -> Result<String, MachineFault> {
-        Ok(match self.invoker.invoke(invocation, scratch)? {
-            Ok(_) => {
-                String::from_utf8_lossy(&fs::read(scratch).or_machine("read the cache")?).into()
-            }
-            Err(_) => String::new(),
-        })
+        if self.invoker.invoke(invocation, scratch)?.is_err() {
+            return Ok(String::new());
+        }
+        Ok(String::from_utf8_lossy(&fs::read(scratch).or_machine("read the cache")?).into())
     }
 }
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
-use std::{fs, thread};
+use std::thread;
 
 use contain::{End, MachineFault};
 use regex_lite::Regex;
@@ -78,11 +78,9 @@ impl Precompiler {
                 unproven.first().map(|(set, _)| scope.spawn(|| self.try_precompile(set, observer)));
             let header = safe.and_then(|set| self.try_precompile(&set, observer));
             let quick = header.map(|header| self.compile_through(header, &plain, observer));
-            let made = match quick.transpose()? {
-                Some(Some(decided)) => decided,
-                _ => {
-                    self.compile(&plain, observer, |object| self.invoker.invoke(&plain, object))?
-                }
+            let made = match quick.transpose()?.flatten() {
+                Some(decided) => decided,
+                None => self.compile(&plain, observer, |to| self.invoker.invoke(&plain, to))?,
             };
             for_next_time.map(parallel::join);
             if made.is_ok() {
@@ -108,9 +106,8 @@ impl Precompiler {
         let mut quick = header.before(plain.clone());
         if !self.manner.is_for_debugging {
             // The second keeps the functions' names, which a crash is told by.
-            quick
-                .arguments
-                .extend(["-gline-tables-only", "-fdebug-info-for-profiling"].map(Into::into));
+            let flags = ["-gline-tables-only", "-fdebug-info-for-profiling"];
+            quick.arguments.extend(flags.map(Into::into));
         }
         let attempt =
             |object: &Path| match self.invoker.runner.run(&self.invoker.job(&quick, object)) {
@@ -137,8 +134,8 @@ impl Precompiler {
         observer: &Observer<'_>,
         run: impl FnOnce(&Path) -> Result<Result<Vec<u8>, Refusal>, MachineFault>,
     ) -> Result<Result<Object, Refusal>, MachineFault> {
-        let (key, warnings_key) =
-            (self.invoker.key(invocation), self.invoker.key(invocation).with("warnings"));
+        let key = self.invoker.key(invocation);
+        let warnings_key = key.clone().with("warnings");
         let made = self.invoker.cache.get_or_make(&key, |object| {
             observer(Progress::Compiling);
             let said = run(object)?;
@@ -148,9 +145,8 @@ impl Precompiler {
             }
             Ok::<_, MachineFault>(said.map(drop))
         })?;
-        let warnings =
-            self.invoker.cache.get(&warnings_key).and_then(|path| fs::read_to_string(path).ok());
-        let warnings = warnings.unwrap_or_default().lines().map(str::to_owned).collect();
+        let warnings = self.invoker.cache.text(&warnings_key).unwrap_or_default();
+        let warnings = warnings.lines().map(str::to_owned).collect();
         Ok(made.map(|path| Object { warnings, ..Object::plain(path) }))
     }
 

@@ -61,10 +61,9 @@ pub(crate) fn read_by(source: &str, files: &Tree) -> Tree {
     let included = included(files);
     let mut files = files.clone();
     files.retain(|name, _| {
-        let base = name.rsplit('/').next().unwrap_or(name);
         name == source
             || !(is_source(name) || is_c_source(name))
-            || included.iter().any(|path| path.ends_with(base))
+            || included.iter().any(|path| path.ends_with(text::file_name(name)))
     });
     files
 }

@@ -1,5 +1,7 @@
 //! Stdout must refine the case's IR, and save as much of its cost as the reference solution does.
 
+use std::sync::Arc;
+
 use contain::{MachineFault, Runner};
 use passes::{Followed, Module};
 
@@ -8,15 +10,16 @@ use super::refines::Refines;
 use crate::costs::Baseline;
 use crate::observation::Observation;
 use crate::report::{Cost, Difference, Rewrite};
+use crate::transformation::Transformation;
 
 #[derive(Debug)]
-pub(super) struct Saves(pub Refines);
+pub(super) struct Saves(pub Arc<Transformation>);
 
 impl Check for Saves {
     fn judge(&self, seen: &Observation, tools: &dyn Runner) -> Result<Judgement, MachineFault> {
-        let (judgement, functions) = self.0.follow(seen, tools)?;
+        let (judgement, functions) = Refines(self.0.clone()).follow(seen, tools)?;
         let Some(functions) = functions else { return Ok(judgement) };
-        let Some(baseline) = self.0.0.baseline.get() else {
+        let Some(baseline) = self.0.baseline.get() else {
             let before = functions.iter().map(|it| it.was).sum();
             let after = functions.iter().map(|it| it.is.unwrap_or(it.was)).sum();
             let cost = Some(Cost { before, after, reference: None });
@@ -46,11 +49,10 @@ impl Check for Saves {
     }
 
     fn describe(&self) -> Vec<String> {
-        let weights =
-            self.0.0.weights.0.iter().map(|(opcode, weight)| format!("{opcode} {weight}"));
+        let weights = self.0.weights.0.iter().map(|(opcode, weight)| format!("{opcode} {weight}"));
         let cost =
             format!("cost: no more than the reference's, with {}", support::text::list(weights));
-        [self.0.describe(), vec![cost]].concat()
+        [Refines(self.0.clone()).describe(), vec![cost]].concat()
     }
 }
 
@@ -68,9 +70,9 @@ impl Saves {
     fn shortfall(&self, costs: &[(&str, [u64; 3])], seen: &Observation) -> Option<Rewrite> {
         let &(name, [_, is, reference]) =
             costs.iter().find(|(_, [_, is, reference])| is > reference)?;
-        let texts = [&*self.0.0.before, &*String::from_utf8_lossy(&seen.stdout)].map(Module::new);
+        let texts = [&*self.0.before, &*String::from_utf8_lossy(&seen.stdout)].map(Module::new);
         let [before, after] = texts.map(|module| {
-            let is_shown = self.0.0.is_rewrite && costs.len() > 1;
+            let is_shown = self.0.is_rewrite && costs.len() > 1;
             let place = module.names().position(|it| it == name).filter(|_| is_shown);
             place.map(|it| module.text_of(it)).unwrap_or_default()
         });

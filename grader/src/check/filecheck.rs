@@ -1,6 +1,7 @@
 //! Stdout must satisfy FileCheck.
 
 use contain::{End, Input, Job, MachineFault, Program, Runner};
+use itertools::Itertools;
 use support::Problem;
 use toolchain::Llvm;
 
@@ -18,14 +19,10 @@ pub(super) struct FileCheck {
 impl FileCheck {
     /// The program may be given the very file that has them, and each would match its own copy.
     fn without_directives(&self, output: &[u8]) -> Vec<u8> {
-        let (checks, mut output) = (
-            String::from_utf8_lossy(&self.directives),
-            String::from_utf8_lossy(output).into_owned(),
-        );
-        for line in checks.lines() {
-            if let Some(directive) =
-                line.find("CHECK").map(|at| line[at..].trim_end()).filter(|it| it.contains(':'))
-            {
+        let mut output = String::from_utf8_lossy(output).into_owned();
+        for line in String::from_utf8_lossy(&self.directives).lines() {
+            let directive = line.find("CHECK").map_or("", |at| line[at..].trim_end());
+            if directive.contains(':') {
                 output = output.replace(directive, "");
             }
         }
@@ -48,7 +45,7 @@ impl Check for FileCheck {
         match outcome.end {
             End::Exited(0) => Ok(Judgement::PASSED),
             End::Exited(1) => {
-                let place = said.split(':').take(2).collect::<Vec<_>>().join(":");
+                let place = said.split(':').take(2).join(":");
                 let directive = said.lines().nth(1).unwrap_or_default().trim();
                 Ok(Judgement::unmet(format!("{directive} ({place})"), seen))
             }

@@ -17,7 +17,9 @@ pub(crate) trait Check: Debug + Send + Sync {
     fn judge(&self, seen: &Observation, tools: &dyn Runner) -> Result<Judgement, MachineFault>;
 
     /// What it expects, as `WHAT: VALUE`, for somebody who watches a replay.
-    fn describe(&self) -> Vec<String>;
+    fn describe(&self) -> Vec<String> {
+        Vec::new()
+    }
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -45,14 +47,9 @@ impl Judgement {
         doubt: None,
     };
 
-    pub(crate) const SKIPPED: Self = Self {
-        credit: None,
-        differences: Vec::new(),
-        symptom: None,
-        is_decisive: false,
-        cost: None,
-        doubt: None,
-    };
+    pub(crate) fn skipped() -> Self {
+        Self { credit: None, ..Self::PASSED }
+    }
 
     /// Full credit without `differences`, and none with any.
     pub(crate) fn of(differences: Vec<Difference>) -> Self {
@@ -68,11 +65,8 @@ impl Judgement {
     pub(super) fn unmet(expected: String, seen: &Observation) -> Self {
         let stdout = seen.streams.get(STDOUT).into_iter().flatten().take(SURPLUS_LINES);
         let actual = stdout.map(|line| clip(line)).collect();
-        Self::of(vec![Difference::Lines {
-            stream: STDOUT.into(),
-            expected: vec![expected],
-            actual,
-        }])
+        let (stream, expected) = (STDOUT.into(), vec![expected]);
+        Self::of(vec![Difference::Lines { stream, expected, actual }])
     }
 
     /// The least credit that any of `checks` gives.

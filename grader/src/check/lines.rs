@@ -57,10 +57,8 @@ impl Check for Lines {
         for streams in &self.expected {
             for name in streams.keys() {
                 let order = if self.any_order.contains(name) { ", in any order" } else { "" };
-                lines.push(format!(
-                    "{name}{order}: {}",
-                    self.as_compared(name, streams).join(" | ")
-                ));
+                let wanted = self.as_compared(name, streams).join(" | ");
+                lines.push(format!("{name}{order}: {wanted}"));
             }
         }
         lines

@@ -66,7 +66,7 @@ pub(crate) fn all_for(
 
 pub(crate) fn of_ir(transformation: Arc<Transformation>) -> Arc<dyn Check> {
     match transformation.has_cost() {
-        true => Arc::new(Saves(Refines(transformation))),
+        true => Arc::new(Saves(transformation)),
         false => Arc::new(Refines(transformation)),
     }
 }

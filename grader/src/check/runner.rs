@@ -27,7 +27,7 @@ impl Check for RunnersVerdict {
         };
         Ok(match suite::answer_in(&seen.report) {
             Some(Verdict::Passed) => Judgement::PASSED,
-            Some(Verdict::Skipped) if self.is_skip_free => Judgement::SKIPPED,
+            Some(Verdict::Skipped) if self.is_skip_free => Judgement::skipped(),
             Some(Verdict::Skipped) => Judgement {
                 symptom: Some("a test that counts is skipped".into()),
                 ..Judgement::of(vec![step("RUN:".into(), "a result".into(), WAS_SKIPPED.into())])
@@ -41,9 +41,5 @@ impl Check for RunnersVerdict {
             }
             None => Judgement::of(vec![ending]),
         })
-    }
-
-    fn describe(&self) -> Vec<String> {
-        Vec::new()
     }
 }

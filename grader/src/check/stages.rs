@@ -19,8 +19,4 @@ impl Check for EarlierStages {
         let actual = format!("`{program}` {actual}");
         Ok(Judgement::decisive(vec![Difference::Ending { expected: Some(0), actual }]))
     }
-
-    fn describe(&self) -> Vec<String> {
-        Vec::new()
-    }
 }

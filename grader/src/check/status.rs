@@ -16,10 +16,8 @@ impl Check for Status {
         {
             return Ok(Judgement::PASSED);
         }
-        Ok(Judgement::decisive(vec![Difference::Ending {
-            expected: self.0,
-            actual: seen.ending(),
-        }]))
+        let ending = Difference::Ending { expected: self.0, actual: seen.ending() };
+        Ok(Judgement::decisive(vec![ending]))
     }
 
     fn describe(&self) -> Vec<String> {

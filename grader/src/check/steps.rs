@@ -13,21 +13,16 @@ pub(super) struct Steps(pub Vec<Step>);
 
 impl Check for Steps {
     fn judge(&self, seen: &Observation, _: &dyn Runner) -> Result<Judgement, MachineFault> {
-        let is_right = |at: usize| {
-            seen.answers.get(at).is_some_and(|answer| Step::gist(answer) == self.0[at].answer)
+        let is_wrong = |(at, step): &(usize, &Step)| {
+            seen.answers.get(*at).is_none_or(|answer| Step::gist(answer) != step.answer)
         };
-        let Some(at) = (0..self.0.len()).find(|at| !is_right(*at)) else {
+        let Some((at, step)) = self.0.iter().enumerate().find(is_wrong) else {
             return Ok(Judgement::PASSED);
         };
-        let (Step { action, answer: expected }, actual) =
-            (self.0[at].clone(), seen.answers.get(at));
-        let step = Difference::Step {
-            number: at + 1,
-            action,
-            expected,
-            actual: actual.map(|it| clip(it)),
-        };
-        if actual.is_none() {
+        let Step { action, answer: expected } = step.clone();
+        let actual = seen.answers.get(at).map(|answer| clip(answer));
+        let step = Difference::Step { number: at + 1, action, expected, actual };
+        if at >= seen.answers.len() {
             let ending = Difference::Ending { expected: None, actual: seen.ending() };
             return Ok(Judgement::decisive(vec![step, ending]));
         }

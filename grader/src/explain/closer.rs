@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use contain::MachineFault;
 use cxx::sanitizer::{Finding, Places};
+use itertools::Itertools;
 use support::{Problem, text};
 
 use super::{diagnose, reduce, shrink};
@@ -55,7 +56,8 @@ impl<'a> Explainer<'a> {
         let first = diagnose::causes(self.plan, attempts).into_iter().take(MOST_REFINED);
         for at in first.filter_map(|cause| example_of(&cause)) {
             cuts.extend(self.shorten(&mut attempts[at]).map(|cut| (at, cut)));
-            ways.extend(self.reduce(&mut attempts[at]).map(|way| (at, way)));
+            let still_fails = self.fails_like(&attempts[at]);
+            ways.extend(reduce::reduce(&mut attempts[at], still_fails).map(|way| (at, way)));
             let headline = attempts[at].finding().map(Finding::headline);
             if let Some(closer) = self.look_closer(&attempts[at])
                 && closer.last().map(Finding::headline) == headline
@@ -76,8 +78,7 @@ impl<'a> Explainer<'a> {
                 cause.replay_flags.push("--sanitize".into());
             }
             if let Some(way) = ways.get(&at) {
-                let way: Vec<_> = way.iter().map(usize::to_string).collect();
-                cause.replay_flags.extend([SHRUNK.into(), way.join(".")]);
+                cause.replay_flags.extend([SHRUNK.into(), way.iter().join(".")]);
             }
             if let Some(Cut { length, kept }) = cuts.get(&at) {
                 let steps = text::count(kept.len(), "step");
@@ -106,11 +107,6 @@ impl<'a> Explainer<'a> {
             (kept, *attempt) = shortest;
         }
         (kept.len() < length).then_some(Cut { length, kept })
-    }
-
-    /// Puts a smaller input to a pass in the place of `attempt`'s.
-    fn reduce(&self, attempt: &mut Attempt<'a>) -> Option<Vec<usize>> {
-        reduce::reduce(attempt, self.fails_like(attempt))
     }
 
     /// Runs a case, and gives what it did if it fails for the cause that `attempt` has.
@@ -187,5 +183,5 @@ fn ranges(numbers: impl Iterator<Item = usize>) -> String {
         [first, .., last] => format!("{first}-{last}"),
         _ => run[0].to_string(),
     };
-    numbers.chunk_by(|a, b| a + 1 == *b).map(spell).collect::<Vec<_>>().join(",")
+    numbers.chunk_by(|a, b| a + 1 == *b).map(spell).join(",")
 }

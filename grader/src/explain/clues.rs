@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use contain::End;
+use itertools::Itertools;
 
 use crate::case::Attempt;
 use crate::format::UNFIT_FOR_HIDDEN;
@@ -126,23 +127,14 @@ fn wrong_lines(failure: &Attempt<'_>) -> Option<String> {
     let Difference::Lines { stream, expected, actual } = failure.differences().first()? else {
         return None;
     };
-    let seen = |lines: &[String]| {
-        lines
-            .concat()
-            .replace(NO_NEWLINE, "")
-            .replace(|c: char| !c.is_alphanumeric() && !c.is_ascii_graphic(), "")
-    };
-    let sorted = |lines: &[String]| {
-        let mut lines = lines.to_vec();
-        lines.sort();
-        lines
-    };
+    let is_unseen = |c: char| !c.is_alphanumeric() && !c.is_ascii_graphic();
+    let seen = |lines: &[String]| lines.concat().replace(NO_NEWLINE, "").replace(is_unseen, "");
     let flaws = [
         (actual.is_empty(), "is missing"),
         (seen(expected) == seen(actual), "differs only in spacing or invisible characters"),
         (expected.starts_with(actual), "stops early"),
         (actual.starts_with(expected), "goes on too long"),
-        (sorted(expected) == sorted(actual), "has its lines in the wrong order"),
+        (expected.iter().sorted().eq(actual.iter().sorted()), "has its lines in the wrong order"),
     ];
     let flaw = flaws.into_iter().find(|(applies, _)| *applies).map_or("is wrong", |(_, it)| it);
     let subject =

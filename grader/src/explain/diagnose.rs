@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use cxx::Rejection;
 use cxx::sanitizer::Finding;
+use itertools::Itertools;
 use support::text;
 
 use super::clues::{
@@ -18,8 +19,8 @@ use crate::report::{Cause, Difference};
 pub(crate) fn rejection(hints: &[Hint], rejection: &Rejection, cases: Vec<String>) -> Cause {
     let errors = rejection.to_string();
     // g++ names the function on a line of its own first.
-    let from_first: Vec<_> = errors.lines().skip_while(|line| !line.contains("error")).collect();
-    let clues = Clues::from([(Clue::Build, from_first.join("\n"))]);
+    let from_first = errors.lines().skip_while(|line| !line.contains("error")).join("\n");
+    let clues = Clues::from([(Clue::Build, from_first)]);
     let (label, help) = match (&rejection.miscased, find_hint(hints, &clues, |_| true)) {
         (Some((typed, real)), _) => (
             "an include has the wrong letter case",
@@ -38,11 +39,10 @@ pub(crate) fn rejection(hints: &[Hint], rejection: &Rejection, cases: Vec<String
 pub(crate) fn causes(plan: &Plan<'_>, attempts: &[Attempt<'_>]) -> Vec<Cause> {
     let mut failures: Vec<_> = attempts.iter().filter(|attempt| attempt.failed()).collect();
     failures.sort_by_key(|failure| failure.case.milestone());
-    let mut seen = BTreeSet::new();
     let (hidden, visible): (Vec<_>, Vec<_>) =
         failures.iter().copied().partition(|it| it.case.test.hidden);
     let errors = visible.iter().chain(&hidden).filter_map(|it| Some((unexpected_error(it)?, *it)));
-    let errors: Vec<_> = errors.filter(|(error, _)| seen.insert(error.clone())).collect();
+    let errors: Vec<_> = errors.unique_by(|(error, _)| error.clone()).collect();
 
     // A hidden test's run may give a cause only a name that a visible one gives it too.
     let open_labels: BTreeSet<_> = visible.iter().map(|it| name(plan.rubric.hints, it).0).collect();

@@ -3,7 +3,6 @@
 //! That changes the order of the cases, and nothing else.
 
 use std::collections::BTreeSet;
-use std::fs;
 use std::sync::{Arc, Once};
 
 use support::cache::{Cache, Key};
@@ -31,8 +30,8 @@ impl<'a> Lookout<'a> {
     /// How soon each case should run, the least first: what failed last time, and then the first
     /// and the last of each test, which differ most. A long case would keep the others waiting.
     pub(crate) fn ranks(&self, cases: &[Arc<Case<'_>>]) -> Vec<u8> {
-        let stored = self.cache.get(&self.key()).and_then(|path| fs::read_to_string(path).ok());
-        let failed_last_time: BTreeSet<_> = stored.iter().flat_map(|ids| ids.lines()).collect();
+        let stored = self.cache.text(&self.key()).unwrap_or_default();
+        let failed_last_time: BTreeSet<_> = stored.lines().collect();
         let least = cases.iter().map(|case| case.limits.wall).min();
         let mut ranks = Vec::new();
         for of_a_test in cases.chunk_by(|one, next| one.test.name == next.test.name) {

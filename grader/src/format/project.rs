@@ -16,7 +16,7 @@ use super::seam::{Format, Product, Rehearsal};
 use crate::case::Case;
 use crate::check::RunnersVerdict;
 use crate::hosting::host_arguments;
-use crate::manifest::{Expect, Manifest, Mistakes, Recipe, Test};
+use crate::manifest::{Expect, Manifest, Mistakes, Names, Recipe, Test};
 use crate::{Artifact, Files, Layout};
 
 /// The folder of a lab that holds its project, without the student's files.
@@ -61,12 +61,9 @@ impl OwnProject {
         let misplaced: Files = open.extract_if(.., is_misplaced).collect();
         let hidden = misplaced.and(files.below(HIDDEN));
         let requirements = manifest.parts().iter().flat_map(|it| manifest.rubric(*it).requirements);
+        let own = open.keys().chain(hidden.keys()).chain(&setup.generated);
         Some(Self {
-            layout: Layout::in_project(
-                setup.student.clone(),
-                open.keys().chain(hidden.keys()).chain(&setup.generated),
-                files,
-            ),
+            layout: Layout::in_project(setup.student.clone(), own, files),
             setup,
             open,
             hidden,
@@ -126,12 +123,8 @@ impl Format for OwnProject {
 
     fn validate(&self, recipe: &Recipe, at: &str, mistakes: &mut Mistakes<'_>) {
         if recipe.transform.is_some() {
-            return mistakes.require(
-                &format!("{at}/run"),
-                "program",
-                &recipe.run.program,
-                &["opt"].into(),
-            );
+            let opt = Names::from(["opt"]);
+            return mistakes.require(&format!("{at}/run"), "program", &recipe.run.program, &opt);
         }
         let expects_more = recipe.expect.as_ref().is_some_and(Expect::is_particular);
         if expects_more || recipe.stdin.is_some() || !recipe.steps.is_empty() {

@@ -6,6 +6,7 @@ mod sorting;
 use std::collections::BTreeSet;
 use std::path::Path;
 
+use itertools::Itertools;
 use regex_lite::Regex;
 use suite::{Listed, Plain, REPEATS_ITS_CHECKS, Setup, Verdict};
 use support::{Context, Problem, Result};
@@ -141,18 +142,12 @@ impl<'a> Import<'a> {
 
     fn try_plainly(&self, warn: fn(&str)) -> Result<Plain> {
         let (lab, files) = (self.lab()?, &self.draft.files);
-        suite::Tools::find(
-            &self.draft.setup,
-            files.project.keys().any(|it| suite::is_lit_configuration(it)),
-        )?;
+        let needs_lit = files.project.keys().any(|it| suite::is_lit_configuration(it));
+        suite::Tools::find(&self.draft.setup, needs_lit)?;
         let grader = Grader::start(&lab, Settings::new(&lab, warn)?)?;
         let original = std::path::absolute(self.request.folder).or_input("find the project")?;
-        project(&grader, true)?.try_plainly(
-            &grader.workshop.builder,
-            &original,
-            &files.reference,
-            &self.commands,
-        )
+        let (whole, builder) = (project(&grader, true)?, &grader.workshop.builder);
+        whole.try_plainly(builder, &original, &files.reference, &self.commands)
     }
 
     /// Sorts the files by what the build and the runners have shown. Returns the tests that are kept.
@@ -262,8 +257,7 @@ fn commands(request: &Request<'_>, files: &Files) -> Result<Vec<String>> {
     let stems = each_match(each, files);
     let for_each =
         |line| stems.iter().map(move |stem| with_stem(line, &support::text::command([stem])));
-    let mut lines: Vec<_> = request.tests.iter().flat_map(|it| for_each(it)).collect();
-    lines.dedup();
+    let lines = request.tests.iter().flat_map(|it| for_each(it)).dedup().collect_vec();
     if lines.is_empty() {
         return Err(Problem::input(format!("no file of the project matches {each}"))
             .help("--each takes a path with one `*`, in quotes, such as 'test/*.c'"));
@@ -274,9 +268,7 @@ fn commands(request: &Request<'_>, files: &Files) -> Result<Vec<String>> {
 /// The project's own names for the folder in which LLVM is installed.
 fn llvm_variables(project: &Files) -> BTreeSet<String> {
     let cached = r#"(?i)set\(\s*(\w*LLVM\w*(?:INSTALL|ROOT|PREFIX|HOME)\w*)\s+\S+\s+CACHE\s"#;
-    let (cached, rules) = (
-        Regex::new(cached).expect("it is valid"),
-        project.text("CMakeLists.txt").unwrap_or_default(),
-    );
+    let cached = Regex::new(cached).expect("it is valid");
+    let rules = project.text("CMakeLists.txt").unwrap_or_default();
     cached.captures_iter(&rules).map(|it| it[1].to_owned()).collect()
 }

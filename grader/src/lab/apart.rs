@@ -99,8 +99,9 @@ fn forgotten(lab: &Lab) -> Result<BTreeSet<String>> {
         named.remove(&paths[found.pattern()]);
     }
     let open = reading_files(lab).decoded();
-    let mentions = mentions(&open, named.iter().map(|path| base_name(path).into()).collect())?;
-    let is_public = |path: &str| mentions[base_name(path)].iter().any(|file| *file != path);
+    let mentions =
+        mentions(&open, named.iter().map(|path| text::file_name(path).into()).collect())?;
+    let is_public = |path: &str| mentions[text::file_name(path)].iter().any(|file| *file != path);
     named.retain(|path| !is_public(path));
     Ok(named)
 }
@@ -123,10 +124,6 @@ fn mentions(files: &Files, names: BTreeSet<String>) -> Result<BTreeMap<String, V
         }
     }
     Ok(names.into_iter().zip(mentions).collect())
-}
-
-fn base_name(path: &str) -> &str {
-    path.rsplit('/').next().unwrap_or(path)
 }
 
 /// All that may be a path in the shell command `line`. A pattern stands for its folder.

@@ -130,12 +130,8 @@ impl Validator<'_> {
         let causes = hints.iter().map(|hint| &*hint.cause).collect();
         for (index, hint) in hints.iter().enumerate() {
             for (n, cause) in hint.explains.iter().enumerate() {
-                self.mistakes.require(
-                    &format!("hints/{index}/explains/{n}"),
-                    "cause",
-                    cause,
-                    &causes,
-                );
+                let at = format!("hints/{index}/explains/{n}");
+                self.mistakes.require(&at, "cause", cause, &causes);
             }
         }
     }
@@ -190,12 +186,10 @@ impl Validator<'_> {
             mistakes.require(&format!("{at}/requirements"), kind, id, requirements);
         }
         transformation(at, recipe, mistakes);
-        match &*recipe.run.program {
-            "" => {
-                mistakes
-                    .note(at, "a case needs `run`, or `transform` in a lab with `build.plugin`");
-            }
-            _ => self.format.validate(recipe, at, mistakes),
+        if recipe.run.program.is_empty() {
+            mistakes.note(at, "a case needs `run`, or `transform` in a lab with `build.plugin`");
+        } else {
+            self.format.validate(recipe, at, mistakes);
         }
         for (n, selector) in recipe.modes.iter().enumerate() {
             if !modes.iter().any(|mode| mode.is_selected_by(selector)) {

@@ -1,5 +1,7 @@
 //! Writes out the short forms: `each`, `run`, `transform` and `points`.
 
+use support::text;
+
 use super::model::Requirement;
 use super::syntax::Command;
 use super::test::{Expect, Recipe, Refines, Test};
@@ -55,7 +57,7 @@ pub(crate) fn with_stem(text: &str, stem: &str) -> String {
 
 fn for_input(family: &Test, stem: &str) -> Test {
     let mut test = Test {
-        name: format!("{}.{}", family.name, stem.rsplit('/').next().unwrap_or(stem)),
+        name: format!("{}.{}", family.name, text::file_name(stem)),
         each: None,
         family: Some(family.name.clone()),
         ..family.clone()

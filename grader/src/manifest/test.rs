@@ -58,9 +58,8 @@ pub(crate) fn possible_owners(id: &str) -> impl Iterator<Item = &str> {
 
 /// One command and what it must do, in each of some modes.
 #[derive(Debug, Clone, Default, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[serde(default, deny_unknown_fields)]
 pub struct Recipe {
-    #[serde(default)]
     pub run: Command,
     /// The input whose IR the command reads. With `build.plugin`, it needs no `run`.
     pub transform: Option<String>,
@@ -69,23 +68,18 @@ pub struct Recipe {
     /// Passes of LLVM's own that the input goes through first.
     pub prepare: Option<String>,
     /// Selectors. None selects every mode.
-    #[serde(default)]
     pub modes: Vec<String>,
-    #[serde(default)]
     pub milestone: usize,
     /// Those of the test's requirements that this case earns points for. None stands for all.
-    #[serde(default)]
     pub requirements: Vec<String>,
     /// Short for a requirement of its own.
     pub points: Option<u16>,
     /// The input that the command reads.
     pub stdin: Option<String>,
     /// Lines for the command to read, each with the answer that it must give on descriptor 3.
-    #[serde(default)]
     pub steps: Vec<Step>,
     pub expect: Option<Expect>,
     /// Whether the accepted transcript must hold too, beside `expect`.
-    #[serde(default)]
     pub transcript: bool,
 }
 

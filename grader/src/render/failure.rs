@@ -1,5 +1,6 @@
 //! One failed case: what was expected against what happened.
 
+use itertools::Itertools;
 use similar::{Algorithm, ChangeTag, capture_diff_slices};
 use support::style::{BAD, FAINT, GOOD};
 use support::text::{self, printable};
@@ -127,9 +128,7 @@ fn lines(stream: &str, expected: &[String], actual: &[String]) -> String {
     let shown = changes.iter().skip(first.saturating_sub(CONTEXT_LINES));
     let mut lines = vec![format!("{BAD}- expected{BAD:#}, {GOOD}+ actual{GOOD:#}")];
     let with_tag = |tag| {
-        Vec::from_iter(
-            changes.iter().filter(|it| it.tag() == tag).map(|it| it.value_ref().as_str()),
-        )
+        changes.iter().filter(|it| it.tag() == tag).map(|it| it.value_ref().as_str()).collect_vec()
     };
     let (deleted, inserted) = (with_tag(ChangeTag::Delete), with_tag(ChangeTag::Insert));
     lines.extend(shown.clone().take(MOST_DIFF_LINES).map(|change| {

@@ -1,5 +1,6 @@
 //! Tests against modes.
 
+use itertools::Itertools;
 use support::style::{BAD, FAINT, GOOD};
 use support::text::printable;
 
@@ -16,12 +17,8 @@ struct Column<'a> {
 
 pub(super) fn matrix(report: &Index<'_>) -> String {
     let columns = columns(&report.modes);
-    let requirements = |test: &TestResult| {
-        Vec::from_iter(
-            test.requirements.iter().filter(|id| !report.is_a_tests(id)).map(String::as_str),
-        )
-        .join(" ")
-    };
+    let requirements =
+        |test: &TestResult| test.requirements.iter().filter(|id| !report.is_a_tests(id)).join(" ");
     let name_width = report.tests.iter().map(|test| test.name.len()).max().unwrap_or(0);
     let ids_width = report.tests.iter().map(|test| requirements(test).len()).max().unwrap_or(0);
 

@@ -1,5 +1,6 @@
 //! How far a student has come: milestones, points and the score.
 
+use itertools::Itertools;
 use support::style::{ERROR, GOOD};
 use support::text::{count, list, printable, wrap};
 
@@ -20,12 +21,8 @@ pub(super) fn progress(report: &Index<'_>) -> String {
     }
     let milestones = report.milestones.iter().filter(|milestone| milestone.cases > 0);
     let milestones: Vec<_> = milestones.map(milestone).collect();
-    let points = report
-        .requirements
-        .iter()
-        .filter(|r| !report.is_a_tests(&r.id))
-        .map(|r| format!("{} {}/{}", r.id, r.score, r.max_score));
-    let points: Vec<_> = points.collect();
+    let shared = report.requirements.iter().filter(|it| !report.is_a_tests(&it.id));
+    let points = shared.map(|it| format!("{} {}/{}", it.id, it.score, it.max_score)).collect_vec();
     let cost = Vec::from_iter(report.cost.map(|cost| cost.to_string()));
     row("Milestones", &milestones)
         + &row("Points", &points)

@@ -58,17 +58,11 @@ pub fn terminal(report: &Report, audience: &Audience) -> String {
     sections.extend(report.causes.iter().take(in_full).map(|it| cause(report, it, audience)));
     sections
         .push(report.causes.iter().skip(in_full).map(|it| mention(report, it, audience)).collect());
-    let score = if report.part == Part::Score {
-        progress(report) + &by_hand(&report.by_hand)
-    } else {
-        String::new()
-    };
-    sections.extend([
-        notes(&report.notes),
-        uncounted(report),
-        unjudged(report),
-        score + &goals(&report.goals),
-    ]);
+    sections.extend([notes(&report.notes), uncounted(report), unjudged(report)]);
+    sections.push(match report.part {
+        Part::Score => progress(report) + &by_hand(&report.by_hand) + &goals(&report.goals),
+        Part::Bonus => goals(&report.goals),
+    });
     sections.retain(|section| !section.is_empty());
     long_names_once(&sections.join("\n"))
 }
@@ -165,11 +159,8 @@ fn purpose(report: &Index<'_>, test: &TestResult, case: &CaseResult) -> String {
     let shared = case.requirements.iter().filter(|id| !report.is_a_tests(id));
     let requirements = shared.filter_map(|id| report.requirement(id));
     let requirements = text::list(requirements.map(|r| format!("{} ({})", r.id, r.title)));
-    let mode = if case.id == test.name || case.mode == "result" {
-        String::new()
-    } else {
-        format!(", {}", case.mode)
-    };
+    let has_one_mode = case.id == test.name || case.mode == "result";
+    let mode = if has_one_mode { String::new() } else { format!(", {}", case.mode) };
     let gap = if requirements.is_empty() { "" } else { ". " };
     prose("test", &format!("{}{mode}", test.name))
         + &prose("checks", &format!("{requirements}{gap}{}", test.about))
@@ -194,19 +185,16 @@ fn reproduction(
     match audience {
         Audience::Student { replay: Some(replayer) } => {
             let mut lines = replay_line(replayer, cause, &case.id);
+            if replayer.is_debuggable {
+                let advice = format!("{FAINT}(to debug it, put `gdb --args` in front){FAINT:#}");
+                lines += &field("", [advice]);
+            }
             let has_counterexample =
                 matches!(&case.differences[..], [Difference::Rewrite(it)] if !it.name.is_empty());
-            let mut lines_after = String::new();
             if has_counterexample && cause.replay_flags.iter().any(|flag| flag == SHRUNK) {
-                lines_after = command_line("check", &refine_command(replayer, cause, &case.id));
+                lines += &command_line("check", &refine_command(replayer, cause, &case.id));
             }
-            if replayer.is_debuggable {
-                lines += &field(
-                    "",
-                    [format!("{FAINT}(to debug it, put `gdb --args` in front){FAINT:#}")],
-                );
-            }
-            lines + &lines_after
+            lines
         }
         Audience::Student { replay: None } => String::new(),
         Audience::EarlyFeedback => {

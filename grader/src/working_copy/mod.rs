@@ -116,13 +116,8 @@ pub fn own_files(lab: &Lab, folder: &Path) -> Result<Vec<String>> {
         let is_ours = entry.depth() == 1 && ["build", SET_ASIDE, DATABASE].contains(&&*name);
         is_ours || name.starts_with('.') || is_build_output(entry)
     };
-    let mut names = Vec::new();
-    for entry in WalkDir::new(folder)
-        .min_depth(1)
-        .sort_by_file_name()
-        .into_iter()
-        .filter_entry(|it| !is_left(it))
-    {
+    let (walk, mut names) = (WalkDir::new(folder).min_depth(1).sort_by_file_name(), Vec::new());
+    for entry in walk.into_iter().filter_entry(|it| !is_left(it)) {
         let path = entry.or_input(&action)?.into_path();
         let name = path.strip_prefix(folder).or_machine(&action)?.to_string_lossy().into_owned();
         let given = starter.get(&name).or(reading.get(&name));

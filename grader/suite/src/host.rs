@@ -195,14 +195,13 @@ fn configure(stage: &Stage) -> io::Result<bool> {
 
 /// `flags` are the letters of `make`'s options.
 fn make(stage: &Stage, flags: &str) -> io::Result<bool> {
-    let mut command = match &stage.setup().command {
-        Some(line) => stage.shell(line)?,
-        None => stage.tool("cmake")?,
+    let Some(line) = &stage.setup().command else {
+        return succeeds(
+            stage,
+            stage.tool("cmake")?.args(["--build", "."]).env("MAKEFLAGS", flags),
+        );
     };
-    if stage.setup().command.is_none() {
-        command.args(["--build", "."]);
-    }
-    succeeds(stage, command.env("MAKEFLAGS", flags))
+    succeeds(stage, stage.shell(line)?.env("MAKEFLAGS", flags))
 }
 
 /// A script may have its compiler complain on either stream.

@@ -9,6 +9,7 @@ use contain::{
 };
 use cxx::{Builder, Built, Compiler, Made, Observer, Progress, Rejection, Tree};
 use support::cache::Key;
+use support::text;
 use support::{Context, Problem, Result};
 
 use crate::host::Plain;
@@ -103,11 +104,8 @@ impl Project {
         commands: &[String],
     ) -> Result<Plain> {
         let mut job = Job { isolation: Isolation::LimitsOnly, ..self.pattern.clone() };
-        job.args.extend(
-            ["plain".to_owned(), original.display().to_string()]
-                .into_iter()
-                .chain(commands.iter().cloned()),
-        );
+        job.args.extend(["plain".into(), original.display().to_string()]);
+        job.args.extend_from_slice(commands);
         job.inputs.extend(inside(GIVEN, &self.files).chain(inside(STUDENTS, reference)));
         let outcome = builder.runner().run(&job)?;
         answer_in(&outcome.report).ok_or_else(|| {
@@ -187,7 +185,7 @@ impl Project {
     /// With the starter's copy of each missing file that the project's own files name.
     fn completed(&self, submission: &Tree) -> Tree {
         let is_named = |name: &str| {
-            let name = name.rsplit('/').next().unwrap_or(name).as_bytes();
+            let name = text::file_name(name).as_bytes();
             self.files.values().any(|content| memchr::memmem::find(content, name).is_some())
         };
         let mut files = self.starter.clone();
@@ -234,13 +232,8 @@ impl Project {
         if outcome.report.starts_with(STAGED.as_bytes()) {
             return Ok(());
         }
-        let said = String::from_utf8_lossy(&outcome.stderr);
-        Err(Problem::machine(format!(
-            "cannot set up the project: it {}. {}",
-            outcome.end,
-            said.trim()
-        ))
-        .into())
+        let (end, said) = (outcome.end, String::from_utf8_lossy(outcome.stderr.trim_ascii()));
+        Err(Problem::machine(format!("cannot set up the project: it {end}. {said}")).into())
     }
 
     fn building(&self, command: &str, arguments: &[String], archive: &Path) -> Job {
@@ -282,7 +275,7 @@ fn make(builder: &Builder, job: &Job) -> Made<()> {
     let is_final = |outcome: &Outcome| outcome.end == End::Exited(0) || blames_code(outcome);
     let outcome = builder.runner().run_or_retry(job, &is_final)?;
     Project::check_staging(&outcome)?;
-    let said = String::from_utf8_lossy(&outcome.stderr);
+    let (said, rejection) = (String::from_utf8_lossy(&outcome.stderr), Rejection::from(&outcome));
     match outcome.end {
         End::Exited(0) => return Ok(Ok(())),
         End::Exited(1) if blames_code(&outcome) => {}
@@ -292,12 +285,10 @@ fn make(builder: &Builder, job: &Job) -> Made<()> {
             builder.runner().affords(&Limits { file_size: 512 << 20, ..job.limits })?;
         }
         end => {
-            return Err(
-                Problem::machine(format!("the build {end}: {}", cxx::shorten(&said))).into()
-            );
+            return Err(Problem::machine(format!("the build {end}: {}", rejection.errors)).into());
         }
     }
-    Ok(Err(Rejection { end: outcome.end, errors: cxx::shorten(&said), miscased: None }))
+    Ok(Err(rejection))
 }
 
 #[test]

@@ -5,6 +5,7 @@
 
 use std::fs::{self, File, OpenOptions};
 use std::io::{self, Read, Write};
+use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::os::unix::fs::{OpenOptionsExt, symlink};
 use std::path::{Path, PathBuf};
 
@@ -50,9 +51,9 @@ impl Stage {
         if root.exists() {
             fs::remove_dir_all(&root)?;
         }
-        ["project", "results", "tmp"]
-            .iter()
-            .try_for_each(|it| fs::create_dir_all(root.join(it)))?;
+        for folder in ["project", "results", "tmp"] {
+            fs::create_dir_all(root.join(folder))?;
+        }
         Ok(Self { root, orders })
     }
 
@@ -97,9 +98,8 @@ impl Stage {
     }
 
     pub(crate) fn abbreviate(&self, text: &str) -> String {
-        ["{build}", "{project}"]
-            .iter()
-            .fold(text.into(), |it, name| it.replace(&self.expand(name), name))
+        text.replace(&self.expand("{build}"), "{build}")
+            .replace(&self.expand("{project}"), "{project}")
     }
 
     /// `text` with paths from the project's folder, and no colours.
@@ -177,19 +177,14 @@ impl Stage {
         entries.sort_by_cached_key(|entry| entry.metadata().ok().and_then(|it| it.modified().ok()));
         let mut archive = tar::Builder::new(io::BufWriter::new(File::create(to)?));
         for entry in entries {
-            let (kind, mut content) = match entry.file_type() {
-                it if it.is_file() => (EntryType::Regular, fs::read(entry.path())?),
-                it if it.is_symlink() => (
-                    EntryType::Symlink,
-                    fs::read_link(entry.path())?.into_os_string().into_encoded_bytes(),
-                ),
-                _ => (EntryType::Directory, Vec::new()),
+            let (kind, mut content) = if entry.file_type().is_file() {
+                (EntryType::Regular, fs::read(entry.path())?)
+            } else if entry.path_is_symlink() {
+                (EntryType::Symlink, fs::read_link(entry.path())?.into_os_string().into_vec())
+            } else {
+                (EntryType::Directory, Vec::new())
             };
-            replace(
-                &mut content,
-                self.root.as_os_str().as_encoded_bytes(),
-                placeholder().as_bytes(),
-            );
+            replace(&mut content, self.root.as_os_str().as_bytes(), placeholder().as_bytes());
             let mut header = Header::new_gnu();
             header.set_entry_type(kind);
             header.set_size(content.len() as u64);
@@ -200,7 +195,7 @@ impl Stage {
     }
 
     fn arrive(&self, mut content: Vec<u8>) -> Vec<u8> {
-        replace(&mut content, placeholder().as_bytes(), self.root.as_os_str().as_encoded_bytes());
+        replace(&mut content, placeholder().as_bytes(), self.root.as_os_str().as_bytes());
         content
     }
 

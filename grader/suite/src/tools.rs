@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use itertools::Itertools;
 use support::cache::Key;
 use support::{Problem, Result};
 use toolchain::{Llvm, MAJOR, on_path};
@@ -66,9 +67,7 @@ impl Tools {
     pub(crate) fn readable(&self) -> Vec<PathBuf> {
         let real = self.programs().filter_map(|program| program.canonicalize().ok());
         let prefixes = real.filter_map(|it| Some(it.parent()?.parent()?.to_owned()));
-        let mut prefixes = Vec::from_iter(prefixes.chain([self.llvm.prefix.clone()]));
-        prefixes.sort();
-        prefixes.dedup();
+        let prefixes = prefixes.chain([self.llvm.prefix.clone()]).sorted().dedup().collect_vec();
         let is_shared = |it: &PathBuf| {
             let name = it.file_name().unwrap_or_default().to_string_lossy();
             SHARED.iter().any(|start| name.starts_with(start))

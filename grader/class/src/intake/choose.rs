@@ -3,10 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use grader::{Files, Lab, Layout, Submission};
+use support::text::file_name;
 
 use super::flag::{Fault, Flag, some_of, versions};
 use super::gather::{Gathered, in_lfs, is_lfs_pointer};
-use crate::tree::{archive_stem, file_name, folder_of};
+use crate::tree::{archive_stem, folder_of};
 
 pub(super) fn submission(gathered: &mut Gathered, lab: &Lab) -> Result<Submission, Flag> {
     drop_build_trees(gathered);

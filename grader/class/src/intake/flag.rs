@@ -1,6 +1,7 @@
 //! What becomes of an upload: a submission, or a reason to look at it.
 
-use derive_more::{Display, From};
+use derive_more::From;
+use derive_more::with_trait::Display;
 use grader::Submission;
 use serde::{Deserialize, Serialize};
 use support::Problem;

@@ -3,10 +3,10 @@
 use std::collections::BTreeSet;
 
 use grader::{Files, Lab};
-use support::text::list;
+use support::text::{file_name, list};
 
 use super::renames;
-use crate::tree::{file_name, folder_of};
+use crate::tree::folder_of;
 
 /// What one upload may hold of them, and of files that could be them.
 pub(super) const MOST_MIB: u64 = 64;

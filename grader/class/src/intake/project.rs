@@ -3,11 +3,11 @@
 use std::collections::BTreeSet;
 
 use grader::{Files, Lab, Submission};
+use support::text::file_name;
 
 use super::choose::{below, buildable, check_are_alike, empty};
 use super::flag::{Fault, Flag, some_of, versions};
 use super::gather::Gathered;
-use crate::tree::file_name;
 
 pub(super) fn submission(gathered: &mut Gathered, lab: &Lab) -> Result<Submission, Flag> {
     let builds = gathered.build_trees();

@@ -2,9 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use support::text::file_name;
+
 use super::flag::{Flag, versions};
 use super::gather::Gathered;
-use crate::tree::file_name;
 
 const UUID_LENGTH: usize = 36;
 

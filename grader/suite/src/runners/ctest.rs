@@ -6,6 +6,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use itertools::Itertools;
 use serde::Deserialize;
 use serde_json::Value;
 use support::{Context, Problem, Result};
@@ -210,7 +211,7 @@ impl Registration {
         }
         let all =
             self.list("ENVIRONMENT").into_iter().chain(environment.iter().map(String::as_str));
-        let all = Vec::from_iter(all.map(|it| it.replace(';', "\\;"))).join(";");
+        let all = all.map(|it| it.replace(';', "\\;")).join(";");
         let name = &self.given_name;
         let rule = format!(
             "\nset_tests_properties([===[{name}]===] PROPERTIES ENVIRONMENT [===[{all}]===])"

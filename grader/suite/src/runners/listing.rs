@@ -1,8 +1,9 @@
 //! Every test that a built project has, with a name and a command for each.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use support::{Problem, Result};
 
@@ -27,7 +28,7 @@ pub(super) enum Test<'a> {
 
 pub(crate) fn list(stage: &Stage) -> Result<Vec<Listed>> {
     let registry = Registry::read(stage)?;
-    Ok(named(find(stage, &registry)?).into_iter().map(|(listed, _)| listed).collect())
+    Ok(named(&find(stage, &registry)?))
 }
 
 pub(super) fn find<'a>(stage: &Stage, registry: &'a Registry) -> Result<Vec<Test<'a>>> {
@@ -62,9 +63,9 @@ pub(crate) fn gtest_sources(stage: &Stage) -> Result<Vec<String>> {
     let mut sources = BTreeSet::new();
     for program in gtest_programs(stage) {
         let cases = gtest::list(stage, gtest::command(stage, &stage.name(&program))?)?;
-        sources.extend(
-            cases.iter().map(|case| cxx::sources::join("", &stage.name(case.file.as_ref()))),
-        );
+        for case in cases {
+            sources.insert(cxx::sources::join("", &stage.name(case.file.as_ref())));
+        }
     }
     Ok(sources.into_iter().collect())
 }
@@ -74,24 +75,14 @@ fn gtest_programs(stage: &Stage) -> impl Iterator<Item = PathBuf> {
 }
 
 /// Each gets the shortest name that no other test could have.
-pub(super) fn named(tests: Vec<Test<'_>>) -> Vec<(Listed, Test<'_>)> {
-    let mut claims = BTreeMap::<String, usize>::new();
-    let mut suites = BTreeMap::<String, usize>::new();
-    for test in &tests {
-        for name in BTreeSet::from_iter(test.names()) {
-            *claims.entry(name).or_default() += 1;
-        }
-        if let Test::Lit(test) = test {
-            *suites.entry(test.file.clone()).or_default() += 1;
-        }
-    }
-    let name = |(test, number): (&Test<'_>, usize)| {
+pub(super) fn named(tests: &[Test<'_>]) -> Vec<Listed> {
+    let claims = tests.iter().flat_map(|test| BTreeSet::from_iter(test.names())).counts();
+    let suites = tests.iter().filter_map(Test::script).counts();
+    let mut listed = Vec::new();
+    for (test, number) in tests.iter().zip(1..) {
         let names = test.names();
         let unique = names.iter().find(|name| claims[*name] == 1).cloned();
-        unique.unwrap_or_else(|| format!("{} ({number})", names[0]))
-    };
-    let names: Vec<_> = tests.iter().zip(1..).map(name).collect();
-    let command = |test: &Test<'_>| -> Vec<String> {
+        let name = unique.unwrap_or_else(|| format!("{} ({number})", names[0]));
         let words = match test {
             Test::Lit(it) if suites[&it.file] > 1 => vec!["lit", &it.file, &it.suite],
             Test::Lit(it) => vec!["lit", &it.file],
@@ -100,16 +91,16 @@ pub(super) fn named(tests: Vec<Test<'_>>) -> Vec<(Listed, Test<'_>)> {
             Test::Gtest(program, case) => vec!["gtest", program, case],
             Test::Shell(line) => vec!["sh", line],
         };
-        words.into_iter().map(Into::into).collect()
-    };
-    names
-        .into_iter()
-        .zip(tests)
-        .map(|(name, test)| (Listed { name, command: command(&test) }, test))
-        .collect()
+        listed.push(Listed { name, command: words.into_iter().map(Into::into).collect() });
+    }
+    listed
 }
 
 impl Test<'_> {
+    fn script(&self) -> Option<&String> {
+        if let Self::Lit(test) = self { Some(&test.file) } else { None }
+    }
+
     /// The best first.
     fn names(&self) -> Vec<String> {
         match self {

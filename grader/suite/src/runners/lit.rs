@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{fs, io};
 
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use support::cache::Key;
 use support::{Context, Result, text};
@@ -16,6 +17,8 @@ use crate::verdict::Ran;
 
 /// Where a build keeps its list, which would cost each test another start of lit.
 const LIST: &str = ".lit-tests.json";
+
+const MAIN_CONFIGURATIONS: [&str; 4] = ["lit.cfg", "lit.cfg.py", "lit.site.cfg", "lit.site.cfg.py"];
 
 /// One file in one suite.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -49,13 +52,14 @@ pub(super) struct Discovery {
 }
 
 pub(super) fn is_program(word: &str) -> bool {
-    ["lit", "llvm-lit", "lit.py"].contains(&word.rsplit('/').next().unwrap_or(word))
+    ["lit", "llvm-lit", "lit.py"].contains(&text::file_name(word))
 }
 
 /// Whether `name` is such a file, or the template of one.
 pub fn is_configuration(name: &str) -> bool {
-    let name = name.rsplit('/').next().unwrap_or(name);
-    ["lit.cfg", "lit.site.cfg", "lit.local.cfg"].iter().any(|it| name.starts_with(it))
+    ["lit.cfg", "lit.site.cfg", "lit.local.cfg"]
+        .iter()
+        .any(|it| text::file_name(name).starts_with(it))
 }
 
 pub(super) fn discover(stage: &Stage, registry: &Registry) -> Result<Discovery> {
@@ -71,11 +75,7 @@ pub(super) fn discover(stage: &Stage, registry: &Registry) -> Result<Discovery> 
             found.tests.retain(|it| it.suite != test.name || chosen.contains(&it.name));
         }
     }
-    let is_main = |path: &PathBuf| {
-        ["lit.cfg", "lit.cfg.py", "lit.site.cfg", "lit.site.cfg.py"]
-            .iter()
-            .any(|it| path.ends_with(it))
-    };
+    let is_main = |path: &PathBuf| MAIN_CONFIGURATIONS.iter().any(|it| path.ends_with(it));
     let folders =
         files(&stage.project()).filter(is_main).filter_map(|it| Some(it.parent()?.to_owned()));
     let folders: BTreeSet<_> = folders.map(|it| (!it.starts_with(stage.build()), it)).collect();
@@ -89,11 +89,8 @@ pub(super) fn discover(stage: &Stage, registry: &Registry) -> Result<Discovery> 
         let (name, problems) = (stage.name(&folder), found.problems.len());
         found.ask(stage, command(stage, &name)?, &name, false)?;
         // It may need what a registration gives it.
-        if found
-            .tests
-            .iter()
-            .any(|test| test.is_registered && Path::new(&test.exec_root).starts_with(&name))
-        {
+        let runs_here = |it: &Test| it.is_registered && Path::new(&it.exec_root).starts_with(&name);
+        if found.tests.iter().any(runs_here) {
             found.problems.truncate(problems);
         }
     }
@@ -116,18 +113,9 @@ impl Discovery {
             }
             return Ok(());
         };
-        let lines: Vec<_> = suites.lines().map(str::trim).collect();
-        let roots: Vec<_> = lines
-            .windows(3)
-            .filter_map(|it| {
-                Some((
-                    it[0].rsplit_once(" - ")?.0,
-                    it[1].strip_prefix("Source Root: ")?,
-                    it[2].strip_prefix("Exec Root  : ")?,
-                ))
-            })
-            .collect();
-        self.roots.extend(roots.iter().map(|(_, source, _)| PathBuf::from(source)));
+        let roots: Vec<_> =
+            suites.lines().map(str::trim).tuple_windows().filter_map(roots).collect();
+        self.roots.extend(roots.iter().map(|[_, source, _]| PathBuf::from(source)));
         // Another folder's configuration gives another test, unless lit got there from this one.
         let covers = |it: &&Test| {
             !is_registered && (it.is_registered || Path::new(suite).starts_with(&it.suite))
@@ -135,13 +123,12 @@ impl Discovery {
         let mut taken: BTreeSet<_> = self.tests.iter().filter(covers).map(Test::identity).collect();
         for name in names.lines().map(str::trim) {
             let Some((owner, path)) = name.split_once(" :: ") else { continue };
-            for (_, source, exec) in roots.iter().filter(|(it, ..)| *it == owner) {
+            for [_, source, exec] in roots.iter().filter(|[it, ..]| *it == owner) {
                 // What lit's GoogleTest format lists is no file. Its programs are found by themselves.
-                let Some(file) =
-                    Path::new(source).join(path).canonicalize().ok().filter(|it| it.is_file())
-                else {
+                let file = Path::new(source).join(path).canonicalize().unwrap_or_default();
+                if !file.is_file() {
                     continue;
-                };
+                }
                 let test = Test {
                     file: stage.name(&file),
                     name: name.into(),
@@ -156,6 +143,12 @@ impl Discovery {
         }
         Ok(())
     }
+}
+
+/// A suite's name, its source root and its exec root, from three lines of lit's listing.
+fn roots<'a>((head, source, exec): (&'a str, &'a str, &'a str)) -> Option<[&'a str; 3]> {
+    let name = head.rsplit_once(" - ")?.0;
+    Some([name, source.strip_prefix("Source Root: ")?, exec.strip_prefix("Exec Root  : ")?])
 }
 
 pub(crate) fn remember(stage: &Stage) -> io::Result<()> {
@@ -175,14 +168,10 @@ pub(super) fn run(stage: &Stage, file: &str, suite: Option<&str>) -> Result<Ran>
     let mut runs = Vec::new();
     for test in found.tests.iter().filter(|test| is_wanted(test)) {
         let said = test.run(stage)?;
-        let results = results(stage, &test.suite);
-        runs.extend(
-            results
-                .iter()
-                .filter(|it| it.name == test.name)
-                .map(|it| test.ran(stage, Some(it), "")),
-        );
-        if results.iter().all(|it| it.name != test.name) {
+        let mut results = results(stage, &test.suite);
+        results.retain(|it| it.name == test.name);
+        runs.extend(results.iter().map(|it| test.ran(stage, Some(it), "")));
+        if results.is_empty() {
             runs.push(test.ran(stage, None, &said));
         }
     }
@@ -264,10 +253,8 @@ fn command(stage: &Stage, folder: &str) -> Result<Command> {
 pub(crate) fn parameters(stage: &Stage) -> Vec<String> {
     let rules = files(&stage.build()).filter(|it| it.ends_with("build.make"));
     let rules: String = rules.map(|path| written(&path)).collect();
-    let calls = rules
-        .lines()
-        .filter_map(shlex::split)
-        .filter(|words| words.iter().any(|it| is_program(it)));
+    let commands = rules.lines().filter_map(shlex::split);
+    let calls = commands.filter(|words| words.iter().any(|it| is_program(it)));
     let mut found = BTreeSet::new();
     for words in calls {
         for (flag, word) in words.iter().zip(&words[1..]) {

@@ -82,7 +82,7 @@ pub(crate) fn run_plainly(
     let outcomes = registry.run_all(stage, environment)?;
     let (mut suites, mut programs) = (BTreeMap::new(), BTreeMap::new());
     let mut tests = Vec::new();
-    for (listed, test) in listing::named(found) {
+    for (listed, test) in listing::named(&found).into_iter().zip(found) {
         let started = Instant::now();
         let (verdict, seconds) = match test {
             Test::Lit(test) => {

@@ -40,12 +40,8 @@ pub(super) fn of_command(run: &str, output: &str, status: i32) -> (Verdict, Stri
 
 /// `log` is what CTest printed, and `said` what the test did.
 pub(super) fn of_ctest(command: &[String], number: usize, log: &str, said: &str) -> Verdict {
-    let arguments = command.iter().skip(1).map(|word| format!(" {word:?}"));
-    let run = format!(
-        "RUN: {}{}",
-        command.first().map_or("", String::as_str),
-        String::from_iter(arguments)
-    );
+    let arguments: String = command.iter().skip(1).map(|word| format!(" {word:?}")).collect();
+    let run = format!("RUN: {}{arguments}", command.first().map_or("", String::as_str));
     let line = log.lines().rfind(|line| line.contains(&format!(" #{number}: ")));
     let result = line.and_then(|it| it.rsplit_once("***")).map_or("it is not there", |(_, it)| it);
     let result =
@@ -91,31 +87,25 @@ fn failure(
     // A line that only runs FileCheck is about what an earlier one made.
     let subject = passes(if tool == "FileCheck" { script } else { run }).unwrap_or(tool);
     let expected = check.as_ref().map_or("exit status 0", |(directive, _)| directive);
-    let fail = |symptom: &str, actual: &str| Verdict::failed(symptom, run, expected, actual);
     let complaint = said.lines().find_map(complaint).filter(|it| !it.contains("warning"));
-    let verdict = match (complaint, &check) {
-        _ if said.contains(REPEATS_ITS_CHECKS) => Verdict::failed(
-            REPEATS_ITS_CHECKS,
-            run,
-            "what the CHECK lines ask for",
-            "a copy of them",
-        ),
-        _ if has_crashed => fail(&format!("`{subject}` crashes"), "it crashed"),
-        (Some(complaint), _) => fail(complaint, complaint),
-        _ if said.contains("FileCheck error: '<stdin>' is empty") => Verdict::failed(
-            &format!("`{subject}` prints nothing"),
-            run,
-            "output for FileCheck",
-            "no output",
-        ),
-        (_, Some((_, message))) => {
-            fail(&format!("the output of `{subject}` fails a CHECK"), message)
-        }
-        _ => fail(
-            &format!("`{subject}` has the wrong exit status"),
-            &format!("exit status {status}"),
-        ),
+    let (symptom, expected, actual) = if said.contains(REPEATS_ITS_CHECKS) {
+        (REPEATS_ITS_CHECKS.into(), "what the CHECK lines ask for", "a copy of them")
+    } else if has_crashed {
+        (format!("`{subject}` crashes"), expected, "it crashed")
+    } else if let Some(complaint) = complaint {
+        (complaint.into(), expected, complaint)
+    } else if said.contains("FileCheck error: '<stdin>' is empty") {
+        (format!("`{subject}` prints nothing"), "output for FileCheck", "no output")
+    } else if let Some((_, message)) = check.as_ref() {
+        (format!("the output of `{subject}` fails a CHECK"), expected, *message)
+    } else {
+        (
+            format!("`{subject}` has the wrong exit status"),
+            expected,
+            &*format!("exit status {status}"),
+        )
     };
+    let verdict = Verdict::failed(&symptom, run, expected, actual);
     (verdict, lines.iter().map(|line| format!("{line}\n")).collect())
 }
 
