@@ -37,11 +37,8 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
             for entry in walk.into_iter().filter_entry(is_public) {
                 let path = entry?.into_path();
                 if path.is_file() {
-                    writeln!(
-                        list,
-                        "({:?}, include_bytes!({path:?})),",
-                        path.strip_prefix(course)?
-                    )?;
+                    let name = path.strip_prefix(course)?;
+                    writeln!(list, "({name:?}, include_bytes!({path:?})),")?;
                 }
             }
             println!("cargo::rerun-if-changed={}", folder.display());

@@ -26,11 +26,8 @@ pub(crate) fn objection(lab: &Lab, grader: &Grader<'_>) -> Option<(Problem, Exit
             Some((Problem::input(cause).help(next), Exit::Wrong))
         }
         Err(problem) => {
-            let cause = format!(
-                "nothing is written for upload, since the reference solution cannot be tried: {}",
-                problem.cause
-            );
-            Some((Problem { cause, ..problem.clone() }, problem.blame.into()))
+            let why = "nothing is written for upload, since the reference solution cannot be tried";
+            Some((problem.clone().within(why), problem.blame.into()))
         }
     }
 }
@@ -54,10 +51,9 @@ pub(crate) fn clear_for_shipping(lab: &mut Lab, settings: Settings) -> Result<()
     let gives_grades = settings.hidden;
     let (report, costs) = try_reference(lab, settings)?;
     drop(spinner);
-    if let Some((what, next)) = failure(lab, &report) {
-        return Err(
-            Problem::input(format!("nothing was written, since in lab {id} {what}")).help(next)
-        );
+    let refusal = |why| Problem::input(format!("nothing was written, since in lab {id} {why}"));
+    if let Some((why, next)) = failure(lab, &report) {
+        return Err(refusal(why).help(next));
     }
     let own = Selection::new(&[format!("labs/{}", lab.folder_name())]);
     let pending = Store::new(course.join("snapshots")).pending_names(&own)?.len();
@@ -69,8 +65,8 @@ pub(crate) fn clear_for_shipping(lab: &mut Lab, settings: Settings) -> Result<()
         let tests = text::list(report.uncounted());
         let why = format!("cases of {tests} count for nobody, for want of an accepted transcript");
         if gives_grades {
-            return Err(Problem::input(format!("nothing was written, since in lab {id} {why}"))
-                .help(format!("run `{}`", next_step(Some(course), "snapshots check"))));
+            let check = next_step(Some(course), "snapshots check");
+            return Err(refusal(why).help(format!("run `{check}`")));
         }
         warn(why);
     }

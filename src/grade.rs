@@ -187,13 +187,10 @@ impl Args {
         let defaults = grading::settings(lab)?;
         let jobs = self.jobs.map_or(defaults.jobs, usize::from);
         let settings = Settings { jobs, seed, hidden: true, ..defaults };
+        let way_on = "to grade without them, pass --unsanitized";
         let grader = match self.unsanitized {
             true => grading::start(lab, settings)?,
-            false => grading::start_sanitized(
-                lab,
-                settings,
-                "to grade without them, pass --unsanitized",
-            )?,
+            false => grading::start_sanitized(lab, settings, way_on)?,
         };
         self.require_isolation(&grader).map(|()| grader)
     }

@@ -115,11 +115,10 @@ impl Args {
         for problem in &problems {
             output::tell(problem.styled());
         }
-        Ok(if report.all_refused() {
-            Exit::BadInput
-        } else {
-            Exit::success_if(problems.is_empty())
-        })
+        if report.all_refused() {
+            return Ok(Exit::BadInput);
+        }
+        Ok(Exit::success_if(problems.is_empty()))
     }
 
     fn job(&self) -> Result<Job> {

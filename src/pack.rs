@@ -1,6 +1,5 @@
 //! `course pack`: the zip to hand in, tested as it will be graded.
 
-use std::fs::File;
 use std::path::{Path, PathBuf};
 
 use class::intake::{self, Refusal, Wanted};
@@ -34,10 +33,8 @@ impl Args {
     pub(crate) fn run(&self, course: Option<&Path>) -> Result<Exit> {
         let lab = labs::find_here(course, self.lab.as_deref())?;
         let folder = self.folder(&lab)?;
-        let zip = self
-            .output
-            .clone()
-            .unwrap_or_else(|| folder.join(format!("{}.zip", lab.folder_name())));
+        let beside = || folder.join(format!("{}.zip", lab.folder_name()));
+        let zip = self.output.clone().unwrap_or_else(beside);
         if zip.extension().is_none_or(|extension| extension != "zip") {
             return Err(Problem::input(format_args!("{} does not end in .zip", zip.display()))
                 .help("a grader knows an archive by its name"));
@@ -50,10 +47,8 @@ impl Args {
             Ok(intake) => intake.submission,
             Err(Refusal::Failed(problem)) => return Err(problem),
             Err(Refusal::Flagged(flag)) => {
-                return Err(Problem::input(format_args!(
-                    "{} would not be graded, as it is {flag}",
-                    zip.display()
-                )));
+                let cause = format!("{} would not be graded, as it is {flag}", zip.display());
+                return Err(Problem::input(cause));
             }
         };
         let report = grading::start(&lab, grading::settings(&lab)?)?
@@ -72,10 +67,9 @@ impl Args {
     fn folder(&self, lab: &Lab) -> Result<PathBuf> {
         let here = std::env::current_dir().or_machine("find the current directory")?;
         self.dir.clone().or_else(|| working_copy::find(lab, &here)).ok_or_else(|| {
-            Problem::input("there is no working copy here to pack").help(format_args!(
-                "name its folder, or make one with `course start {}`",
-                lab.manifest.id
-            ))
+            let id = &lab.manifest.id;
+            Problem::input("there is no working copy here to pack")
+                .help(format!("name its folder, or make one with `course start {id}`"))
         })
     }
 }
@@ -99,9 +93,7 @@ impl Contents {
                 missing.push(name.clone());
                 continue;
             };
-            let path = folder.join(&found);
-            let file = File::open(&path).or_input(format_args!("read {}", path.display()))?;
-            files.insert(name.clone(), text::read_bytes(file, path.display(), PAPER_MIB)?);
+            files.insert(name.clone(), text::read_file(&folder.join(&found), PAPER_MIB)?);
             left_out.retain(|it| *it != found);
         }
         let own_zip = zip.file_name().unwrap_or_default();

@@ -1,12 +1,11 @@
 //! `course refine`: looks for an input on which a rewrite of IR is wrong.
 
-use std::fs::File;
 use std::path::{Path, PathBuf};
 
 use refine::{Counterexample, Effort, Pair, Program, Verdict};
 use serde::Serialize;
 use support::style::{ERROR, GOOD, WARNING};
-use support::{Context, Problem, Result, parallel, text};
+use support::{Problem, Result, parallel, text};
 
 use crate::exit::Exit;
 use crate::output::{self, Format};
@@ -80,13 +79,7 @@ impl Args {
 }
 
 fn load(path: &Path, parse: impl FnOnce(&str, &str) -> Result<Program, String>) -> Result<Program> {
-    let name = if path == "-" { "stdin".into() } else { path.display().to_string() };
-    let bytes = if path == "-" {
-        text::read_bytes(std::io::stdin(), &name, LIMIT_MIB)?
-    } else {
-        let file = File::open(path).or_input(format_args!("read {name}"))?;
-        text::read_bytes(file, &name, LIMIT_MIB)?
-    };
+    let (name, bytes) = text::read_argument(path, LIMIT_MIB)?;
     let bytes = if bytes.starts_with(b"BC\xc0\xde") { disassemble(&name, &bytes)? } else { bytes };
     parse(&name, &text::decode(&bytes)).map_err(|complaint| {
         let lines: Vec<_> = complaint.lines().take(12).map(text::clip).collect();

@@ -28,7 +28,7 @@ impl Screen {
         let spinner = &self.spinner;
         match event {
             Event::Building(Progress::Compiling) if spinner.message() == "Testing" => {
-                spinner.set_message("Compiling")
+                spinner.set_message("Compiling");
             }
             Event::Building(Progress::Precompiling) => {
                 spinner.set_message("Precompiling LLVM's headers, which happens once");

@@ -32,8 +32,7 @@ impl Files {
             let path = entry.or_input(&action)?.into_path();
             let name = path.strip_prefix(folder).or_machine(&action)?.to_string_lossy();
             if path.is_file() {
-                let file = fs::File::open(&path).or_input(format!("read {}", path.display()))?;
-                files.insert(name.into(), text::read_bytes(file, path.display(), FILE_LIMIT_MIB)?);
+                files.insert(name.into(), text::read_file(&path, FILE_LIMIT_MIB)?);
             }
         }
         Ok(files)

@@ -44,9 +44,7 @@ impl<'a> Grader<'a> {
     /// Why memory errors go unseen here, if the lab asks for sanitizers and they cannot run.
     pub fn unsanitized(&self) -> Option<Problem> {
         let why = self.workshop.builder.compiler().sanitizers.clone()?.err()?;
-        let cause =
-            format!("memory errors go unchecked, since the sanitizers cannot run: {}", why.cause);
-        Some(Problem { cause, ..why })
+        Some(why.within("memory errors go unchecked, since the sanitizers cannot run"))
     }
 
     pub fn protections(&self) -> Protections {

@@ -41,9 +41,7 @@ fn read(course: &Path, name: &str) -> Result<Source> {
         (is_input || !is_leftover(entry.path()))
             && (entry.depth() > 1 || left_out.all(|folder| entry.file_name() != *folder))
     })?;
-    let transcripts =
-        Some(course.join(Source::transcripts_path(name))).filter(|path| path.is_dir());
-    let transcripts =
-        transcripts.map(|folder| Files::read(&folder)).transpose()?.unwrap_or_default();
+    let folder = course.join(Source::transcripts_path(name));
+    let transcripts = if folder.is_dir() { Files::read(&folder)? } else { Files::default() };
     Ok(Source { name: name.to_owned(), course: Some(course.to_owned()), files, transcripts })
 }

@@ -82,10 +82,7 @@ fn try_building(warden: &mut Warden, build: &Build) -> [Finding; 3] {
         }
     };
     let expected = compile(warden, &compiler, include_str!("expected.cpp"), &only_check);
-    let expected = expected.map_err(|problem| Problem {
-        cause: format!("it needs libstdc++ 12 or newer: {}", problem.cause),
-        ..problem
-    });
+    let expected = expected.map_err(|problem| problem.within("it needs libstdc++ 12 or newer"));
     let linked = compile(warden, &compiler, include_str!("llvm.cpp"), &compiler.library_flags());
     [
         Finding::Fine(compiler.path.display().to_string()),

@@ -8,12 +8,12 @@ use drills::homework::{MarkSheet, Replies, Roster, Student};
 use drills::render::{Format, text};
 use drills::{Paper, Series};
 use itertools::Itertools;
-use support::text::decode_exactly;
+use support::text::{decode_exactly, read_argument};
 use support::{Problem, Result, file, progress, style, table};
 
 use super::folder::{self, Folder};
 use super::set::SetPrinter;
-use super::{Handout, Options, check_marks_fit, read_input};
+use super::{Handout, Options, check_marks_fit};
 use crate::output;
 
 const LIMIT_MIB: u64 = 16;
@@ -129,5 +129,6 @@ impl Homework<'_> {
 }
 
 fn read_table<T>(path: &Path, parse: impl FnOnce(&str) -> Result<T>) -> Result<T> {
-    read_input(path, LIMIT_MIB, |bytes, name| decode_exactly(bytes, name), parse)
+    let (name, bytes) = read_argument(path, LIMIT_MIB)?;
+    parse(&decode_exactly(&bytes, &name)?).map_err(|problem| problem.within(name))
 }

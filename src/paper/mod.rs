@@ -5,17 +5,15 @@ mod homework;
 mod prompt;
 mod set;
 
-use std::fs::File;
-use std::io;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use drills::answer::Sheet;
 use drills::render::{Format, json, text};
 use drills::{Marks, Paper, Part, session};
 use itertools::Itertools;
 use support::style::CODE;
-use support::text::{command, decode, read_bytes};
-use support::{Context, Problem, Result, program};
+use support::text::{command, decode, read_argument};
+use support::{Problem, Result, program};
 
 pub(crate) use self::prompt::Prompt;
 pub(crate) use self::set::Handout;
@@ -49,7 +47,8 @@ impl Options {
     pub(crate) fn marks(&self, paper: &Paper) -> Result<Marks> {
         let mut sheet = Sheet::new(&paper.exercise);
         if let Some(path) = &self.answers {
-            read_input(path, 1, |bytes, _| Ok(decode(bytes)), |text| sheet.write_file(text))?;
+            let (name, bytes) = read_argument(path, 1)?;
+            sheet.write_file(&decode(&bytes)).map_err(|problem| problem.within(name))?;
         }
         self.answer.iter().try_for_each(|flag| sheet.write_flag(flag))?;
         Ok(sheet.mark())
@@ -146,23 +145,6 @@ pub(crate) fn seed_or_random(seed: Option<&str>, options: &Options) -> Result<u6
         }
         None => drills::random_seed(),
     }
-}
-
-/// Gives `parse` the text of a file, or of stdin for `-`, and names it in any complaint.
-pub(crate) fn read_input<T>(
-    path: &Path,
-    limit_mib: u64,
-    decode: fn(&[u8], &str) -> Result<String>,
-    parse: impl FnOnce(&str) -> Result<T>,
-) -> Result<T> {
-    let name = if path == "-" { "stdin".into() } else { path.to_string_lossy() };
-    let bytes = if path == "-" {
-        read_bytes(io::stdin(), &name, limit_mib)?
-    } else {
-        read_bytes(File::open(path).or_input(format_args!("read {name}"))?, &name, limit_mib)?
-    };
-    parse(&decode(&bytes, &name)?)
-        .map_err(|problem| Problem { cause: format!("{name}: {}", problem.cause), ..problem })
 }
 
 fn how_to_answer(paper: &Paper, arguments: &str) -> String {

@@ -139,7 +139,7 @@ impl<'a> Tracer<'a> {
 
     fn may_explain(&self, edit: &Edit, change: &Change) -> bool {
         let ((old, new), name) = (change.bodies(), edit.name.as_str());
-        let own_name = change.name().rsplit('/').next().unwrap_or_default();
+        let own_name = text::file_name(change.name());
         let concerns = |test: &str| match change.is_transcript() {
             true => own_name == test,
             false => lines_on(old, test) != lines_on(new, test) || fails(new, test),

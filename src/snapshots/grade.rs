@@ -10,9 +10,9 @@ use support::text;
 /// A right solution's lists every test, so that a change in what a test counts for shows too.
 pub(super) fn write(report: &Report, role: &Role) -> String {
     let mut lines = vec![format!("score {}/{}", report.score, report.max_score)];
-    lines.extend(
-        report.requirements.iter().map(|r| format!("{} {}/{}", r.id, r.score, r.max_score)),
-    );
+    for it in &report.requirements {
+        lines.push(format!("{} {}/{}", it.id, it.score, it.max_score));
+    }
     for test in &report.tests {
         if test.status == Status::Failed {
             lines.push(format!("fails {}", test.name));

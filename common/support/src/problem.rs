@@ -42,6 +42,12 @@ impl Problem {
         Self { help: Some(next_step.to_string()), ..self }
     }
 
+    /// With the `place` where it arose, or what it has led to, before its cause.
+    #[must_use]
+    pub fn within(self, place: impl Display) -> Self {
+        Self { cause: format!("{place}: {}", self.cause), ..self }
+    }
+
     /// The `error:` and `help:` lines, styled for a terminal.
     pub fn styled(&self) -> String {
         let error = format!("{ERROR}error:{ERROR:#} {}\n", printable(&self.cause));

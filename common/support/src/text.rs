@@ -36,8 +36,20 @@ pub fn decode_exactly(bytes: &[u8], name: impl Display) -> Result<String> {
 
 /// Reads and [`decode`]s a file of at most `limit_mib` MiB.
 pub fn read(path: &Path, limit_mib: u64) -> Result<String> {
+    read_file(path, limit_mib).map(|bytes| decode(&bytes))
+}
+
+pub fn read_file(path: &Path, limit_mib: u64) -> Result<Vec<u8>> {
     let file = File::open(path).or_input(format_args!("read {}", path.display()))?;
-    read_bytes(file, path.display(), limit_mib).map(|bytes| decode(&bytes))
+    read_bytes(file, path.display(), limit_mib)
+}
+
+/// The same, or stdin for `-`, after what people know it as.
+pub fn read_argument(path: &Path, limit_mib: u64) -> Result<(String, Vec<u8>)> {
+    if path == "-" {
+        return Ok(("stdin".into(), read_bytes(std::io::stdin(), "stdin", limit_mib)?));
+    }
+    Ok((path.display().to_string(), read_file(path, limit_mib)?))
 }
 
 /// Reads all of `source`, which people know as `name`, unless it is over `limit_mib` MiB.

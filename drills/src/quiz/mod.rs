@@ -4,7 +4,6 @@ mod format;
 mod oracle;
 mod values;
 
-use std::fmt::Display;
 use std::ops::ControlFlow;
 
 use engines::isolated::Worker;
@@ -66,7 +65,7 @@ impl Quiz {
         let checked = support::version::check(&self.document, format::VERSION, "it");
         checked.and_then(|()| read()).map_err(|mut problem| {
             problem.help.get_or_insert("docs/quiz.md describes the format".into());
-            within(&self.origin, problem)
+            problem.within(&self.origin)
         })
     }
 
@@ -87,7 +86,7 @@ impl Quiz {
         let pose = |index: usize| {
             let question = &questions[index];
             let place = format!("question `{}`", question.id);
-            part(question, worker).map_err(|problem| within(place, problem))
+            part(question, worker).map_err(|problem| problem.within(place))
         };
         let _ = in_parallel(questions.len(), pose, |(part, evidence)| {
             parts.push(part);
@@ -137,11 +136,11 @@ fn part(question: &Question, worker: &Worker) -> Result<(Part, Trace)> {
         tags: question.tags.clone(),
         ..blank
     };
-    part.key = read(&part, &found.answer).map_err(|problem| within("its key", problem))?;
+    part.key = read(&part, &found.answer).map_err(|problem| problem.within("its key"))?;
     for (WrongIdea { id, idea, truth, .. }, wrong) in question.misconceptions.iter().zip(findings) {
         let answer = wrong.and_then(|wrong| read(&part, &wrong.answer));
         let answer =
-            answer.map_err(|problem| within(format_args!("misconception `{id}`"), problem))?;
+            answer.map_err(|problem| problem.within(format_args!("misconception `{id}`")))?;
         let [id, idea, truth] = [id, idea, truth].map(String::clone);
         part.misconceptions.push(Misconception { id, idea, truth, answer });
     }
@@ -203,8 +202,4 @@ fn check_distinct<'a>(noun: &str, names: impl Iterator<Item = &'a str>) -> Resul
         Some(name) => Err(Problem::input(format!("more than one {noun} is called `{name}`"))),
         None => Ok(()),
     }
-}
-
-fn within(place: impl Display, problem: Problem) -> Problem {
-    Problem { cause: format!("{place}: {}", problem.cause), ..problem }
 }

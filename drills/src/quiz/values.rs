@@ -61,7 +61,7 @@ pub(crate) fn fill_in(document: &str, seed: u64) -> Result<String> {
     let names: Vec<&str> = settled.iter().map(|(name, _)| name.as_str()).collect();
     for (number, line) in (1..).zip(filled.lines()) {
         if let Some(blank) = blank_in(line, &values) {
-            return Err(super::within(format!("line {number}"), unknown("value", blank, &names)));
+            return Err(unknown("value", blank, &names).within(format!("line {number}")));
         }
     }
     Ok(filled)

@@ -59,9 +59,7 @@ impl<'a> StaffFile<'a> {
         let stray = match row.cells.iter().skip(at + 1).find(|it| !it.is_empty()) {
             Some(next) if may_be_cut(at) && !runs_to_end => next,
             _ if !prose.is_empty() && at > 0 && is_note(at - 1) && may_be_cut(at - 1) => prose,
-            _ if runs_to_end => {
-                return Ok(row.cells[at..=end].join(&self.comma()));
-            }
+            _ if runs_to_end => return Ok(row.cells[at..=end].join(&self.comma())),
             _ => return Ok(prose.into()),
         };
         Err(format!(

@@ -191,9 +191,7 @@ impl Store {
 
     /// Brings the folder `name` up to date. What the staff wrote in it stays, or is set aside.
     pub(crate) fn refresh(&self, name: &str, files: &Files) -> Result<()> {
-        Delivery::within(&self.folder, name, files)
-            .make(|| Ok(delivery::Record::default()))
-            .map(drop)
+        Delivery::within(&self.folder, name, files).make(|| Ok(Default::default())).map(drop)
     }
 
     /// Leaves a file that is already there as it is.
@@ -229,8 +227,7 @@ fn staff_file(path: &Path, had_rows: bool) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
     // A link that leads nowhere is a file that cannot be read.
     if !path.symlink_metadata().is_err_and(|error| error.kind() == ErrorKind::NotFound) {
-        let file = File::open(path).or_input(format_args!("read {}", path.display()))?;
-        bytes = text::read_bytes(file, path.display(), STAFF_FILE_MIB)?;
+        bytes = text::read_file(path, STAFF_FILE_MIB)?;
     }
     if had_rows && text::decode(&bytes).trim().is_empty() {
         return Err(Problem::input(format!(

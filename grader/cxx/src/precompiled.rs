@@ -172,10 +172,7 @@ impl Precompiler {
             true => Ok(headers),
             false => self.warm_up(headers, &set.warm_up, observer),
         });
-        made.map_err(|problem| Problem {
-            cause: format!("cannot precompile {}: {}", set.headers.join(", "), problem.cause),
-            ..problem
-        })
+        made.map_err(|it| it.within(format!("cannot precompile {}", set.headers.join(", "))))
     }
 
     /// The templates that `code` uses are compiled once, into an object of their own. It is a layer

@@ -23,4 +23,4 @@ pub use ledger::Facts;
 pub use selection::Selection;
 pub use snapshot::{Info, Snapshot};
 pub use stake::{Stake, section};
-pub use store::Store;
+pub use store::{Store, damaged};

@@ -118,7 +118,7 @@ impl Store {
     }
 }
 
-pub(crate) fn damaged(path: &Path, why: impl Display) -> Problem {
+pub fn damaged(path: &Path, why: impl Display) -> Problem {
     Problem::input(format!("{} is damaged: {why}", path.display()))
         .help("restore it, or delete it and run `course snapshots check`")
 }

@@ -35,12 +35,8 @@ impl Record {
 
     /// For a folder that was written before there were records, and holds `names`.
     pub fn presumed(labs: Vec<String>, names: impl Iterator<Item = String>) -> Self {
-        Self {
-            version: VERSION,
-            labs,
-            files: names.map(|name| (name, None)).collect(),
-            ..Self::default()
-        }
+        let files = names.map(|name| (name, None)).collect();
+        Self { version: VERSION, labs, files, ..Self::default() }
     }
 
     pub fn read(folder: &Path) -> Result<Option<Self>> {

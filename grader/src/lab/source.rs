@@ -61,11 +61,9 @@ impl Source {
     fn snapshot<T: FromStr<Err = String>>(&self, name: &str) -> Result<Option<T>> {
         let file = format!("{name}.snap");
         let Some(text) = self.transcripts.text(&file) else { return Ok(None) };
-        Snapshot::parse("", &text).and_then(|it| it.body.parse()).map(Some).map_err(|damage| {
-            let path = self.path(&format!("{}/{file}", Self::transcripts_path(&self.name)));
-            Problem::input(format!("{path} is damaged: {damage}"))
-                .help("restore it, or delete it and run `course snapshots check`")
-        })
+        let path = self.path(&format!("{}/{file}", Self::transcripts_path(&self.name)));
+        let parsed = Snapshot::parse("", &text).and_then(|it| it.body.parse());
+        parsed.map(Some).map_err(|damage| snapshots::damaged(path.as_ref(), damage))
     }
 
     pub(super) fn document(&self, part: Part) -> Option<String> {

@@ -42,11 +42,8 @@ impl Display for Error {
         match self {
             Self::NotFound(names) => {
                 let noun = if names.len() == 1 { "symbol" } else { "symbols" };
-                write!(
-                    f,
-                    "{noun} not found: {}",
-                    list(names.iter().map(|name| format!("`{name}`")))
-                )
+                let names = list(names.iter().map(|name| format!("`{name}`")));
+                write!(f, "{noun} not found: {names}")
             }
             Self::Duplicate(name) => write!(f, "duplicate definition of `{name}`"),
             Self::Other(message) => f.write_str(message),

@@ -5,7 +5,6 @@ mod repl;
 mod session;
 
 use std::fmt::Display;
-use std::fs::File;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
@@ -85,7 +84,7 @@ fn load(path: &Path, level: Level) -> Result<Loaded, Failure> {
         return pebble::check(&Source::read(path)?).map(Loaded::Pebble).map_err(Failure::Compile);
     }
     let (name, action) = (path.to_string_lossy(), format!("read {}", path.display()));
-    let bytes = text::read_bytes(File::open(path).or_input(&action)?, &name, IR_MIB)?;
+    let bytes = text::read_file(path, IR_MIB)?;
     let source = text::decode_if_text(&bytes).map_or(bytes, String::into_bytes);
     let mut module = Ir::parse(&name, &source).or_input(&action)?;
     level.optimize(&mut module)?;

@@ -4,7 +4,6 @@ mod people;
 mod sheet;
 
 use std::collections::BTreeMap;
-use std::fs::File;
 use std::path::Path;
 
 use csv::{ByteRecord, ReaderBuilder, Terminator, WriterBuilder};
@@ -57,8 +56,7 @@ impl Gradebook {
     /// With no `column`, takes the only assignment, or the one that mentions any of `titles`.
     pub fn open(path: &Path, column: Option<&str>, titles: &[String]) -> Result<Self> {
         let name = path.display().to_string();
-        let file = File::open(path).or_input(format_args!("read {name}"))?;
-        let mut bytes = text::read_bytes(file, &name, LIMIT_MIB)?;
+        let mut bytes = text::read_file(path, LIMIT_MIB)?;
         let text = text::decode(&bytes);
         if bytes.contains(&0) {
             // UTF-16, which no LMS imports.

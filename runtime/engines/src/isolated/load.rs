@@ -1,12 +1,11 @@
 //! From a user's files to modules that an engine can take.
 
-use std::fs::File;
 use std::path::{Path, PathBuf};
 
 use inkwell::module::Module;
 use inkwell::values::FunctionValue;
 use serde::{Deserialize, Serialize};
-use support::{Context, Problem, Result, text};
+use support::{Problem, Result, text};
 
 use super::Outline;
 use crate::event::definitions;
@@ -46,12 +45,8 @@ impl Source {
     }
 
     fn read(path: &Path, name: &str) -> Result<Self> {
-        if path == Path::new("-") {
-            let bytes = text::read_bytes(std::io::stdin(), "stdin", SOURCE_LIMIT_MIB)?;
-            return Ok(Self::new("stdin", bytes));
-        }
-        let file = File::open(path).or_input(format_args!("read {}", path.display()))?;
-        Ok(Self::new(name, text::read_bytes(file, path.display(), SOURCE_LIMIT_MIB)?))
+        let (_, bytes) = text::read_argument(path, SOURCE_LIMIT_MIB)?;
+        Ok(Self::new(if path == "-" { "stdin" } else { name }, bytes))
     }
 
     pub(super) fn parse(&self) -> Result<Ir> {
