@@ -1,10 +1,11 @@
 //! Trouble that is never a job's own doing, and so can never cost a point.
 
+use derive_more::From;
 use support::Problem;
 
 use crate::{Shortage, Signal};
 
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, From)]
 pub enum MachineFault {
     /// Something outside ended a job, and then its second try.
     Killed(Signal),
@@ -13,13 +14,8 @@ pub enum MachineFault {
     /// A job was kept waiting for a processor many times longer than it may run.
     Overloaded,
     /// Something of ours did not work.
+    #[from]
     Failed(Problem),
-}
-
-impl From<Problem> for MachineFault {
-    fn from(problem: Problem) -> Self {
-        Self::Failed(problem)
-    }
 }
 
 impl From<MachineFault> for Problem {

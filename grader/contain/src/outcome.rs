@@ -1,10 +1,11 @@
 //! How a job went.
 
-use std::fmt::{self, Display};
+use std::fmt;
 use std::os::unix::process::ExitStatusExt;
 use std::process::ExitStatus;
 use std::time::Duration;
 
+use derive_more::with_trait::Display;
 use serde::{Deserialize, Serialize};
 use signal_hook::low_level::signal_name;
 
@@ -18,9 +19,12 @@ pub struct Outcome {
     pub wall: Duration,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+/// It is spelled as the rest of a sentence that starts "it". Labs' hints match these words.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, Display)]
 pub enum End {
+    #[display("exited with status {_0}")]
     Exited(u8),
+    #[display("crashed with {_0}")]
     Signalled(Signal),
     Exceeded(Limit),
 }
@@ -41,29 +45,19 @@ impl From<ExitStatus> for End {
     }
 }
 
-/// The rest of a sentence that starts "it". Labs' hints match these words.
-impl Display for End {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::Exited(status) => return write!(f, "exited with status {status}"),
-            Self::Signalled(signal) => return write!(f, "crashed with {signal}"),
-            Self::Exceeded(Limit::Cpu) => "ran out of CPU time",
-            Self::Exceeded(Limit::Wall) => "ran out of time while waiting",
-            Self::Exceeded(Limit::Memory) => "went over the memory limit",
-            Self::Exceeded(Limit::Processes) => "went over the limit on processes and threads",
-            Self::Exceeded(Limit::FileSize) => "went over the limit on file size",
-            Self::Exceeded(Limit::Output) => "went over the limit on output",
-        })
-    }
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, Display)]
 pub enum Limit {
+    #[display("ran out of CPU time")]
     Cpu,
+    #[display("ran out of time while waiting")]
     Wall,
+    #[display("went over the memory limit")]
     Memory,
+    #[display("went over the limit on processes and threads")]
     Processes,
+    #[display("went over the limit on file size")]
     FileSize,
+    #[display("went over the limit on output")]
     Output,
 }
 

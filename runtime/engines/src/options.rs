@@ -1,20 +1,25 @@
 //! The engines, and what may be asked of them.
 
 use std::collections::BTreeSet;
-use std::fmt::{self, Display};
 
 use clap::ValueEnum;
+use derive_more::Display;
 use serde::{Deserialize, Serialize};
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, ValueEnum)]
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, ValueEnum, Display,
+)]
 #[serde(rename_all = "lowercase")]
 pub enum Engine {
     #[value(alias = "interp")]
     Interpreter,
+    #[display("MCJIT")]
     Mcjit,
     #[value(aliases = ["orc", "eager"])]
+    #[display("LLJIT")]
     Lljit,
     #[value(aliases = ["orc-lazy", "lllazyjit"])]
+    #[display("LLLazyJIT")]
     Lazy,
 }
 
@@ -23,17 +28,6 @@ impl Engine {
 
     pub fn is_orc(self) -> bool {
         matches!(self, Self::Lljit | Self::Lazy)
-    }
-}
-
-impl Display for Engine {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
-            Self::Interpreter => "Interpreter",
-            Self::Mcjit => "MCJIT",
-            Self::Lljit => "LLJIT",
-            Self::Lazy => "LLLazyJIT",
-        })
     }
 }
 

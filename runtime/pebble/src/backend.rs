@@ -5,6 +5,7 @@ use std::process::Command;
 use std::str::FromStr;
 use std::{fmt, fs};
 
+use derive_more::Display;
 use engines::Ir;
 use inkwell::OptimizationLevel;
 use support::{Context, Problem, Result};
@@ -13,7 +14,9 @@ use toolchain::Llvm;
 use crate::lower::lower;
 use crate::pir::Program;
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+/// It is spelled as the digit after `-O`.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Display)]
+#[display("{}", *self as u8)]
 pub enum Level {
     #[default]
     O0,
@@ -31,13 +34,6 @@ impl Level {
             return Ok(());
         }
         module.optimize(&format!("default<O{self}>")).or_machine("optimize")
-    }
-}
-
-/// The digit after `-O`.
-impl fmt::Display for Level {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}", *self as u8)
     }
 }
 

@@ -1,24 +1,30 @@
 //! Names the cause of a run that ended badly.
 
-use std::fmt::{self, Display};
 use std::time::Duration;
+
+use derive_more::Display;
 
 use super::{MEMORY_LIMIT_MIB, OUTPUT_LIMIT_MIB};
 use crate::{Engine, Error, Event};
 
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Display)]
 pub enum Failure {
     /// LLVM returned an error, or aborted with one.
     Llvm(Error),
-    /// The interpreter met this intrinsic.
+    #[display("the interpreter lacks the intrinsic `{_0}`")]
     Intrinsic(String),
-    /// The interpreter met this instruction.
+    #[display("the interpreter lacks the instruction `{_0}`")]
     Instruction(String),
     /// The process died of this signal.
+    #[display("crashed with {}", meaning(*_0).map_or(format!("signal {_0}"), Into::into))]
     Crashed(i32),
+    #[display("crashed with a stack overflow")]
     StackOverflow,
+    #[display("ran out of its {MEMORY_LIMIT_MIB} MiB of memory")]
     OutOfMemory,
+    #[display("wrote more than {OUTPUT_LIMIT_MIB} MiB of output")]
     TooMuchOutput,
+    #[display("timed out after {} s", _0.as_secs_f64())]
     TimedOut(Duration),
 }
 
@@ -100,24 +106,6 @@ impl Failure {
             Self::TimedOut(_) => "look for an endless loop, or allow longer with --timeout SECONDS",
             Self::Llvm(Error::Other(_)) | Self::Crashed(_) => return None,
         })
-    }
-}
-
-impl Display for Failure {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Llvm(error) => error.fmt(f),
-            Self::Intrinsic(name) => write!(f, "the interpreter lacks the intrinsic `{name}`"),
-            Self::Instruction(text) => write!(f, "the interpreter lacks the instruction `{text}`"),
-            Self::Crashed(signal) => match meaning(*signal) {
-                Some(meaning) => write!(f, "crashed with {meaning}"),
-                None => write!(f, "crashed with signal {signal}"),
-            },
-            Self::StackOverflow => f.write_str("crashed with a stack overflow"),
-            Self::OutOfMemory => write!(f, "ran out of its {MEMORY_LIMIT_MIB} MiB of memory"),
-            Self::TooMuchOutput => write!(f, "wrote more than {OUTPUT_LIMIT_MIB} MiB of output"),
-            Self::TimedOut(limit) => write!(f, "timed out after {} s", limit.as_secs_f64()),
-        }
     }
 }
 
