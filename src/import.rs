@@ -111,16 +111,11 @@ impl Args {
         let standings =
             STANDINGS.map(|(standing, heading)| (heading, names(&|it| it.standing == standing)));
         let folder = printable(&folder.to_string_lossy()).into_owned();
-        let mut account = format!(
-            "Wrote {folder}, with {}. The project passes {passed}.\n",
-            text::count(tests.len(), "test")
-        );
+        let count = text::count(tests.len(), "test");
+        let mut account = format!("Wrote {folder}, with {count}. The project passes {passed}.\n");
         for (heading, names) in groups.into_iter().chain(standings).filter(|it| !it.1.is_empty()) {
-            account += &format!(
-                "\n{}:\n{}\n",
-                text::wrap("", heading),
-                text::wrap("  ", &printable(&names.join(", ")))
-            );
+            let names = text::wrap("  ", &printable(&names.join(", ")));
+            account += &format!("\n{}:\n{names}\n", text::wrap("", heading));
         }
 
         let mut steps = Vec::new();

@@ -56,11 +56,8 @@ impl Args {
         drop(spinner);
 
         output::print(render::terminal(&report, &Audience::Student { replay: None }))?;
-        output::print(format_args!(
-            "\n{HEADING}Hand in {}{HEADING:#}\n{}",
-            printable(&zip.to_string_lossy()),
-            contents.styled()
-        ))?;
+        let zip = printable(&zip.to_string_lossy()).into_owned();
+        output::print(format_args!("\n{HEADING}Hand in {zip}{HEADING:#}\n{}", contents.styled()))?;
         Ok(Exit::success_if(report.passed()))
     }
 

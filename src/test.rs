@@ -95,11 +95,8 @@ impl Args {
             purpose: Purpose::Practice,
             ..defaults
         };
-        let asked = Selection {
-            part: Part::Score,
-            filters: self.filter.clone(),
-            labels: self.label.clone(),
-        };
+        let (filters, labels) = (self.filter.clone(), self.label.clone());
+        let asked = Selection { part: Part::Score, filters, labels };
         let selections = asked.divide(&lab.manifest, settings.hidden)?;
         let tester =
             Tester { args: self, lab: &lab, grader: grading::start(&lab, settings)?, selections };
@@ -258,11 +255,8 @@ impl Tester<'_> {
             let problem = problem.clone().help("hand in the zip that `course pack` makes");
             output::print_json(&render::gradescope_refusal(&problem))?;
         }
-        Err(problem.help(format_args!(
-            "name the folder that holds {}, or {}",
-            self.lab.layout().paths()[0],
-            how_to_begin(self.lab)
-        )))
+        let (path, begin) = (&self.lab.layout().paths()[0], how_to_begin(self.lab));
+        Err(problem.help(format!("name the folder that holds {path}, or {begin}")))
     }
 
     fn watch(&self, folder: &Path) -> Result<Exit> {
@@ -313,9 +307,10 @@ fn executable(path: &Path) -> Result<PathBuf> {
     use std::os::unix::fs::PermissionsExt;
     let file = path.metadata().or_input(format_args!("run {}", path.display()))?;
     if !file.is_file() || file.permissions().mode() & 0o111 == 0 {
-        return Err(Problem::input(format!("{} is not an executable file", path.display())).help(
-            "--bin names the program itself; to test sources, name their folder without it",
-        ));
+        let help = "--bin names the program itself; to test sources, name their folder without it";
+        return Err(
+            Problem::input(format!("{} is not an executable file", path.display())).help(help)
+        );
     }
     std::path::absolute(path).or_machine("find the current directory")
 }

@@ -27,10 +27,8 @@ pub(crate) fn report(
         failed: causes.iter().flat_map(|cause| &cause.cases).map(String::as_str).collect(),
     };
     let (manifest, part) = (&plan.lab.manifest, plan.rubric.part);
-    let stakes = plan
-        .rows
-        .iter()
-        .map(|row| row.cases.iter().map(|it| (it.requirements(), verdicts.stake(it))));
+    let rows = plan.rows.iter().map(|row| row.cases.iter());
+    let stakes = rows.map(|cases| cases.map(|it| (it.requirements(), verdicts.stake(it))));
     let requirements = scores(plan.rubric, stakes);
     let cost = verdicts.cost();
     let milestones = manifest.milestones.iter().zip(1..);

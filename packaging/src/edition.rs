@@ -102,10 +102,9 @@ fn choose_quizzes(
     }
     let known: Vec<_> = quizzes.keys().filter_map(|name| chapter(name)).collect();
     if let Some(unknown) = chapters.iter().find(|it| !known.contains(&it.as_str())) {
-        return Err(Problem::input(format!("there is no quiz {unknown}")).help(format!(
-            "name the quizzes to hand out with --quiz; they are {}",
-            support::text::list(known)
-        )));
+        let known = support::text::list(known);
+        return Err(Problem::input(format!("there is no quiz {unknown}"))
+            .help(format!("name the quizzes to hand out with --quiz; they are {known}")));
     }
     let is_chosen = |own: &str| chapters.is_empty() || chapters.iter().any(|it| it == own);
     quizzes.retain(|name, _| chapter(name).is_some_and(is_chosen));

@@ -96,10 +96,9 @@ impl Roster {
                 if students[place] == student {
                     continue;
                 }
-                return Err(Problem::input(format!(
-                    "lines {first} and {line} share the id `{id}`"
-                ))
-                .help("give each student a different value in a column called `id`"));
+                let cause = format!("lines {first} and {line} share the id `{id}`");
+                return Err(Problem::input(cause)
+                    .help("give each student a different value in a column called `id`"));
             }
             lines_and_places.insert(id_key(id), (line, students.len()));
             for alias in student.aliases.iter().filter(|alias| !alias.is_empty()).unique() {

@@ -42,17 +42,15 @@ impl Store {
             // A folder that has no seed was graded with the lab's.
             (Some(state), _) => State { seed: state.seed.or(Some(lab.manifest.seed)), ..state },
             (None, Some(_)) if has_results => {
-                return Err(Problem::input(format!(
-                    "{shown} has lost {STATE}, which holds its seed and its deadline"
-                ))
-                .help(format!(
-                    "restore it, or grade into a new folder with a copy of {DECISIONS}"
-                )));
+                let cause =
+                    format!("{shown} has lost {STATE}, which holds its seed and its deadline");
+                let help =
+                    format!("restore it, or grade into a new folder with a copy of {DECISIONS}");
+                return Err(Problem::input(cause).help(help));
             }
             (None, Some(name)) => {
-                return Err(unfit(format!(
-                    "{shown} has a {name} that `course grade` did not write"
-                )));
+                let cause = format!("{shown} has a {name} that `course grade` did not write");
+                return Err(unfit(cause));
             }
             (None, None) => State { version: VERSION, lab: id.clone(), ..State::default() },
         };
@@ -230,11 +228,9 @@ fn staff_file(path: &Path, had_rows: bool) -> Result<Vec<u8>> {
         bytes = text::read_file(path, STAFF_FILE_MIB)?;
     }
     if had_rows && text::decode(&bytes).trim().is_empty() {
-        return Err(Problem::input(format!(
-            "{} is gone or empty, and the last run had rows in it",
-            path.display()
-        ))
-        .help("restore it, or to take them all back leave only its header"));
+        let cause = format!("{} is gone or empty, and the last run had rows in it", path.display());
+        return Err(Problem::input(cause)
+            .help("restore it, or to take them all back leave only its header"));
     }
     Ok(bytes)
 }

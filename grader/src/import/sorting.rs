@@ -28,11 +28,9 @@ pub(super) struct Sorted {
 impl Sorted {
     pub(super) fn read(folder: &Path, student: &[String], hidden: &[String]) -> Result<Self> {
         if folder.join("CMakeCache.txt").exists() {
-            return Err(Problem::input(format!(
-                "CMake has built in {}, so it holds the solution's products",
-                folder.display()
-            ))
-            .help("import a clean copy"));
+            let folder = folder.display();
+            let cause = format!("CMake has built in {folder}, so it holds the solution's products");
+            return Err(Problem::input(cause).help("import a clean copy"));
         }
         let named = |paths: &[String], flag| {
             paths.iter().map(|it| inside(folder, it, flag)).collect::<Result<Vec<_>>>()
@@ -121,10 +119,10 @@ impl Sorted {
             if let Some((copy, _)) =
                 self.project.iter().find(|(_, it)| it.len() >= SHORTEST_COPY && *it == content)
             {
-                return Err(Problem::input(format!(
-                    "students would get {copy}, which is a copy of {original}"
-                ))
-                .help("remove it, or name it with --student or --hidden"));
+                let cause = format!("students would get {copy}, which is a copy of {original}");
+                return Err(
+                    Problem::input(cause).help("remove it, or name it with --student or --hidden")
+                );
             }
         }
         Ok(())

@@ -49,12 +49,8 @@ pub fn gradescope(report: &Report) -> Value {
             "output": goal.cause.as_deref().unwrap_or_default(),
         })
     });
-    let output = format!(
-        "{}\n\n{}{}",
-        summary(report),
-        unjudged(report),
-        style::plain(&notes(&report.notes))
-    );
+    let output =
+        summary(report) + "\n\n" + &unjudged(report) + &style::plain(&notes(&report.notes));
     let mut results = json!({
         "score": report.score + report.goals.iter().map(|goal| goal.bonus).sum::<u32>(),
         "output": output.trim_end(),

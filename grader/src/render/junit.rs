@@ -12,14 +12,10 @@ pub fn junit(report: &Report) -> Result<String> {
     let report = &Index::of(report);
     let name = format!("lab {}", printable(&report.lab));
     let mut suite = TestSuite::new(&name);
-    let facts = [
-        ("seed", report.seed),
-        ("score", report.score.into()),
-        ("max_score", report.max_score.into()),
-    ];
-    suite.add_properties(
-        facts.map(|(name, value)| quick_junit::Property::new(name, value.to_string())),
-    );
+    let (score, most) = (report.score.into(), report.max_score.into());
+    for (name, value) in [("seed", report.seed), ("score", score), ("max_score", most)] {
+        suite.add_property(quick_junit::Property::new(name, value.to_string()));
+    }
     for test in &report.tests {
         let mut status = match test.status {
             Status::Passed => TestCaseStatus::success(),

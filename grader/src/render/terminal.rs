@@ -209,14 +209,12 @@ fn reproduction(
 }
 
 fn uncounted(report: &Report) -> String {
-    let names: Vec<_> = report.uncounted().collect();
+    let names = text::list(report.uncounted());
     if names.is_empty() {
         return String::new();
     }
-    let note = format!(
-        "Cases of {} do not count until an instructor accepts their transcripts.",
-        text::list(names)
-    );
+    let note =
+        format!("Cases of {names} do not count until an instructor accepts their transcripts.");
     text::wrap("", &note) + "\n"
 }
 

@@ -57,12 +57,8 @@ pub(crate) struct Ran {
 
 impl Ran {
     pub(crate) fn missing(what: &str, why: &str) -> Self {
-        let verdict = Verdict::failed(
-            "the runner has no such test",
-            &format!("RUN: {what}"),
-            "a result",
-            "none",
-        );
+        let action = format!("RUN: {what}");
+        let verdict = Verdict::failed("the runner has no such test", &action, "a result", "none");
         Self { verdict, whole: why.into(), gist: why.into() }
     }
 }

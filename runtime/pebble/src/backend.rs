@@ -1,9 +1,9 @@
 //! Optimizes a lowered program for this machine, and links it into an executable.
 
+use std::fs;
 use std::path::Path;
 use std::process::Command;
 use std::str::FromStr;
-use std::{fmt, fs};
 
 use derive_more::Display;
 use engines::Ir;

@@ -70,10 +70,9 @@ impl Sheet {
         let grades = grades.filter(|grades| !id_columns.is_empty() && !id_columns.contains(grades));
         let grades = grades.ok_or_else(|| no_column(&header, name, wanted))?;
         if matches!(lms, Lms::Moodle { .. }) && has_a_scale(&header, &people, grades) {
-            return Err(Problem::input(format_args!("{name} is graded on a scale, not in points"))
-                .help(
-                    "set the assignment's grade type to Point, and download the worksheet again",
-                ));
+            let cause = format!("{name} is graded on a scale, not in points");
+            let help = "set the assignment's grade type to Point, and download the worksheet again";
+            return Err(Problem::input(cause).help(help));
         }
 
         let maxima = people.iter().filter_map(|row| Some(row.cell(maximum?)));

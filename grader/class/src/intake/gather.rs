@@ -91,9 +91,8 @@ impl Gathered {
     pub(crate) fn count_unpacked(&mut self, size: u64) -> Result<(), Flag> {
         self.unpacked = self.unpacked.saturating_add(size);
         if self.unpacked > MAX_UNPACKED_MIB * MIB {
-            return Err(refused(format_args!(
-                "unpacked, it is over the limit of {MAX_UNPACKED_MIB} MiB"
-            )));
+            let cause = format!("unpacked, it is over the limit of {MAX_UNPACKED_MIB} MiB");
+            return Err(refused(cause));
         }
         Ok(())
     }
@@ -110,9 +109,8 @@ impl Gathered {
         }
         self.read = self.read.saturating_add(size);
         if self.read > MAX_READ_MIB * MIB {
-            return Err(refused(format_args!(
-                "with {path}, it is over the limit of {MAX_READ_MIB} MiB"
-            )));
+            let cause = format!("with {path}, it is over the limit of {MAX_READ_MIB} MiB");
+            return Err(refused(cause));
         }
         Ok(true)
     }
@@ -145,9 +143,8 @@ impl Gathered {
         let shelf =
             if archive_stem(&path).is_some() { &mut self.unopened } else { &mut self.files };
         if shelf.get(&path).is_some_and(|earlier| *earlier != content) {
-            return Err(
-                Fault::Ambiguous.because(format_args!("two different files are named {path}"))
-            );
+            let reason = format!("two different files are named {path}");
+            return Err(Fault::Ambiguous.because(reason));
         }
         shelf.insert(path, content);
         Ok(())

@@ -24,9 +24,8 @@ pub(super) fn gather(
     }
     if let Some(name) = git_ref.filter(|_| !gathered.has_clone) {
         if gathered.has_packed_clone {
-            return Err(
-                refused(format_args!("{name} cannot be read until its clone is unpacked")).into()
-            );
+            let reason = format!("{name} cannot be read until its clone is unpacked");
+            return Err(refused(reason).into());
         }
         gathered.notes.push("it is no git clone, so it was graded as it is".into());
     }

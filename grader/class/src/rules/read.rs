@@ -74,9 +74,8 @@ impl<'a> Rules<'a> {
         let spell =
             |id: &str| if store.has(id) { Ok(id.into()) } else { roll.spell(id).map(Into::into) };
         let highest_score = lab.maximum() + lab.points(Part::Bonus);
-        in_decisions.extend(
-            Class { uploads: &uploads, spell: &spell, highest_score }.resolve(&mut decisions),
-        );
+        let class = Class { uploads: &uploads, spell: &spell, highest_score };
+        in_decisions.extend(class.resolve(&mut decisions));
         in_decisions.extend(lost_rows(&decided, is_id));
         refuse(DECISIONS, &in_decisions, store)?;
         if !lab.manifest.by_hand.is_empty() {

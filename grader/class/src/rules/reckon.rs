@@ -141,10 +141,8 @@ fn penalize(sum: &mut Reckoning, rate: f64, of: u32) {
             let penalty = points.min(f64::from(*days) * rate * f64::from(of) / 100.0);
             let days = count(*days as usize, "started day");
             let (due, came) = (time::shown(due), time::shown(came));
-            sum.add(
-                -penalty,
-                format!("late by {days}, at {rate}% each: due {due}, handed in {came}"),
-            );
+            let why = format!("late by {days}, at {rate}% each: due {due}, handed in {came}");
+            sum.add(-penalty, why);
             sum.is_penalized = true;
         }
         Lateness::Unknown(doubt) => sum.doubts.push(doubt.clone()),

@@ -55,15 +55,9 @@ pub(super) fn run(stage: &Stage, program: &str, case: Option<&str>) -> Result<Ru
         return Ok(Run::read(&path, Ran::missing(program, "").verdict, String::new()));
     }
     let (status, said) = said_by(stage, &mut command)?;
-    let process = match status.success() {
-        true => Verdict::Passed,
-        false => Verdict::failed(
-            "the program has the wrong exit status",
-            &format!("RUN: {program}"),
-            "exit status: 0",
-            &status.to_string(),
-        ),
-    };
+    let (symptom, action) = ("the program has the wrong exit status", format!("RUN: {program}"));
+    let failure = Verdict::failed(symptom, &action, "exit status: 0", &status.to_string());
+    let process = if status.success() { Verdict::Passed } else { failure };
     Ok(Run::read(&path, process, said))
 }
 

@@ -40,11 +40,8 @@ pub(crate) fn number(text: &str, span: Span) -> Result<Kind> {
 }
 
 pub(crate) fn int_too_large(span: Span) -> Error {
-    Error::new(span, "this number does not fit in an `int`").help(format_args!(
-        "an `int` is from {} to {}",
-        i64::MIN,
-        i64::MAX
-    ))
+    let range = format!("an `int` is from {} to {}", i64::MIN, i64::MAX);
+    Error::new(span, "this number does not fit in an `int`").help(range)
 }
 
 fn radix(text: &str) -> Option<u32> {
