@@ -50,12 +50,11 @@ impl Args {
         let test =
             text::command(["test".to_owned(), lab.manifest.id.clone()].into_iter().chain(named));
         let path = |name: &str| text::printable(&folder.join(name).to_string_lossy()).into_owned();
+        let (title, handout) = (text::printable(&lab.manifest.title), path("README.md"));
+        let own = text::list(lab.layout().paths().iter().map(|it| path(it)));
+        let test = text::printable(&crate::next_step(course, &test)).into_owned();
         output::print(format_args!(
-            "{} is ready.\n\n  Read   {}\n  Write  {}\n  Test   {CODE}{}{CODE:#}\n",
-            text::printable(&lab.manifest.title),
-            path("README.md"),
-            text::list(lab.layout().paths().iter().map(|it| path(it))),
-            text::printable(&crate::next_step(course, &test)),
+            "{title} is ready.\n\n  Read   {handout}\n  Write  {own}\n  Test   {CODE}{test}{CODE:#}\n"
         ))?;
         Ok(Exit::Success)
     }

@@ -1,7 +1,5 @@
 //! One question, with everything needed to show, mark and explain it.
 
-use std::fmt;
-
 use engines::Call;
 use serde::Serialize;
 use support::Result;
@@ -10,7 +8,7 @@ use crate::{Answer, Block, render};
 
 type Solution = Box<dyn Fn() -> Result<Vec<Block>> + Send + Sync>;
 
-#[derive(Default)]
+#[derive(derive_more::Debug, Default)]
 pub struct Exercise {
     /// What the student sees before the parts. It must be enough to answer them.
     pub question: Vec<Block>,
@@ -19,6 +17,7 @@ pub struct Exercise {
     pub kit: Kit,
     pub parts: Vec<Part>,
     /// Made only when asked for, since it may run engines that the key does not need.
+    #[debug(skip)]
     pub solution: Option<Solution>,
     /// Set by [`Exercise::overrule`].
     pub disagreement: Option<String>,
@@ -60,13 +59,6 @@ impl Exercise {
             facts.extend(self.parts.iter().map(render::text::part));
         }
         blake3::hash(facts.as_bytes())
-    }
-}
-
-impl fmt::Debug for Exercise {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { question, parts, .. } = self;
-        f.debug_struct("Exercise").field("question", question).field("parts", parts).finish()
     }
 }
 

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use contain::Protections;
 use serde::{Deserialize, Serialize};
 
+use crate::check::WAS_SKIPPED;
 use crate::manifest::{Item, Part, Wording};
 
 /// Reports are stored, so a later release must read every earlier version.
@@ -211,13 +212,9 @@ impl Report {
 
     /// The names of the tests that cost points because their runner skipped them.
     pub fn costly_skips(&self) -> impl Iterator<Item = &str> {
-        let is_skip = |difference: &Difference| match difference {
-            Difference::Step { actual: Some(it), .. } => it == crate::check::WAS_SKIPPED,
-            _ => false,
-        };
-        let skipped = self
-            .costly_failures()
-            .filter(move |test| test.cases.iter().flat_map(|it| &it.differences).any(is_skip));
+        let is_skip = |it: &Difference| matches!(it, Difference::Step { actual: Some(it), .. } if it == WAS_SKIPPED);
+        let is_skipped = move |case: &CaseResult| case.differences.iter().any(is_skip);
+        let skipped = self.costly_failures().filter(move |test| test.cases.iter().any(is_skipped));
         skipped.map(|test| &*test.name)
     }
 

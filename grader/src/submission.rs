@@ -43,11 +43,9 @@ impl Submission {
 
     /// Picks the submission out of `files`, which are named from the folder that holds `src/`.
     pub fn new(mut files: Files, layout: &Layout) -> Result<Self> {
-        let cmake_folders: Vec<String> = files
-            .keys()
-            .filter_map(|name| name.strip_suffix("CMakeCache.txt").map(str::to_owned))
-            .filter(|folder| folder.matches('/').count() > 1)
-            .collect();
+        let caches = files.keys().filter_map(|name| name.strip_suffix("CMakeCache.txt"));
+        let nested = caches.filter(|folder| folder.matches('/').count() > 1);
+        let cmake_folders: Vec<_> = nested.map(str::to_owned).collect();
         files.retain(|name, _| {
             let is_generated = cmake_folders.iter().any(|folder| name.starts_with(folder));
             layout.is_students(name) && !is_generated && !name.split('/').any(is_litter)

@@ -101,10 +101,9 @@ pub(super) fn discreet_symptom(failure: &Attempt<'_>) -> String {
     if let Some(finding) = failure.finding() {
         return finding.headline().to_owned();
     }
+    let is_unfit = failure.judgement.symptom.as_deref() == Some(UNFIT_FOR_HIDDEN);
     match failure.differences() {
-        _ if failure.judgement.symptom.as_deref() == Some(UNFIT_FOR_HIDDEN) => {
-            UNFIT_FOR_HIDDEN.into()
-        }
+        _ if is_unfit => UNFIT_FOR_HIDDEN.into(),
         [Difference::Ending { .. }] if !matches!(failure.seen.end, End::Exited(_)) => {
             format!("the process {}", failure.seen.end)
         }

@@ -16,6 +16,7 @@ pub use self::document::{Entry, Standing};
 use self::sorting::{Sorted, is_compiled};
 use crate::case::Attempt;
 use crate::format::{OwnProject, script};
+use crate::lab::is_plain_name;
 use crate::layout::{is_build_file, lies_in};
 use crate::manifest::{each_match, with_stem};
 use crate::report::Status;
@@ -61,9 +62,7 @@ pub struct Imported {
 impl<'a> Import<'a> {
     pub fn read(request: Request<'a>) -> Result<Self> {
         let Request { folder, id, build, .. } = request;
-        if !id.starts_with(char::is_alphanumeric)
-            || !id.chars().all(|c| c.is_alphanumeric() || "._-".contains(c))
-        {
+        if !is_plain_name(id) {
             return Err(Problem::input(format!("`{id}` cannot be a lab's id"))
                 .help("use letters, digits, `.`, `_` and `-`"));
         }

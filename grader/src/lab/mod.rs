@@ -16,3 +16,4 @@ pub use self::leftover::is_leftover;
 pub use self::loaded::Lab;
 pub use self::source::{PRIVATE_FOLDERS, Source};
 pub use self::specimen::{Role, Specimen, specimens};
+pub(crate) use self::validate::is_plain_name;

@@ -230,7 +230,7 @@ impl Validator<'_> {
     }
 }
 
-fn is_plain_name(name: &str) -> bool {
+pub(crate) fn is_plain_name(name: &str) -> bool {
     let fits_a_file_name = |c: char| c.is_alphanumeric() || "._-".contains(c);
     name.starts_with(char::is_alphanumeric) && name.chars().all(fits_a_file_name)
 }

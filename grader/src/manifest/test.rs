@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use itertools::chain;
 use serde::Deserialize;
 
 use super::syntax::{Command, Pattern, Step};
@@ -112,10 +113,8 @@ impl Recipe {
 
     /// The inputs that it is judged by, which its process never has.
     pub(crate) fn expected_files(&self) -> impl Iterator<Item = &str> {
-        let expected = self
-            .expect
-            .iter()
-            .flat_map(|it| it.file.iter().chain(&it.check).chain(it.refines.file()));
+        let expect = self.expect.iter();
+        let expected = expect.flat_map(|it| chain!(&it.file, &it.check, it.refines.file()));
         let transformed = self.transform.iter().filter(|name| *name != passes::GENERATED);
         expected.chain(transformed).map(String::as_str)
     }

@@ -24,10 +24,8 @@ pub(super) fn progress(report: &Index<'_>) -> String {
     let shared = report.requirements.iter().filter(|it| !report.is_a_tests(&it.id));
     let points = shared.map(|it| format!("{} {}/{}", it.id, it.score, it.max_score)).collect_vec();
     let cost = Vec::from_iter(report.cost.map(|cost| cost.to_string()));
-    row("Milestones", &milestones)
-        + &row("Points", &points)
-        + &row("Cost", &cost)
-        + &row("Score", &[score(report)])
+    let rows = [("Milestones", milestones), ("Points", points), ("Cost", cost)];
+    rows.map(|(label, cells)| row(label, &cells)).concat() + &row("Score", &[score(report)])
 }
 
 /// A line for each item that is marked by hand.

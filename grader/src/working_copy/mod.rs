@@ -65,9 +65,8 @@ pub fn start(lab: &Lab, folder: &Path) -> Result<()> {
     let is_begun = Record::read(folder)?.is_some_and(|it| it.is_unfinished() && it.labs() == labs);
     let own = lab.layout().paths().iter().map(|path| path.trim_end_matches('/'));
     let mut names = own.chain(gifts.keys().chain(files.keys()).map(String::as_str));
-    if let Some(taken) =
-        names.find(|name| !is_begun && folder.join(name).symlink_metadata().is_ok())
-    {
+    let taken = names.find(|name| folder.join(name).symlink_metadata().is_ok());
+    if let Some(taken) = taken.filter(|_| !is_begun) {
         let (path, id) = (folder.join(taken), &lab.manifest.id);
         return Err(Problem::input(format!("{} exists, so nothing was written", path.display()))
             .help(format!(
@@ -93,9 +92,8 @@ pub fn update(lab: &Lab, folder: &Path) -> Result<Delivered> {
     let mut gifts = starter_files(lab, &files)?;
     // With no list of what the student was given, a starter that is all gone was replaced by them.
     let is_listed = earlier.is_some_and(|it| it.given.is_some() || it.is_unfinished());
-    if !is_listed
-        && !gifts.keys().any(|it| lab.layout().is_students(it) && folder.join(it).exists())
-    {
+    let is_present = |name: &String| lab.layout().is_students(name) && folder.join(name).exists();
+    if !is_listed && !gifts.keys().any(is_present) {
         gifts.clear();
     }
     Delivery { gifts, ..Delivery::new(folder, labs, &files) }.make(|| Ok(Record::default()))
@@ -158,10 +156,9 @@ pub fn update_database(lab: &Lab, folder: &Path, submission: &Submission) -> Res
     let is_ours =
         !path.is_symlink() && old.contains("\"-idirafter\"") && !old.contains("\"output\"");
     if is_ours && old != new && !lab.layout().is_part_of_a_project() {
-        support::file::write(&path, new)
-    } else {
-        Ok(())
+        support::file::write(&path, new)?;
     }
+    Ok(())
 }
 
 fn database(lab: &Lab, folder: &Path, submission: &Submission) -> Result<String> {

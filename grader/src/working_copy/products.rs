@@ -66,10 +66,8 @@ pub fn leave_programs(
     let words = [replay_arguments(lab)?, vec![whole_path.into()]].concat();
     let replay: PathBuf = folder.join(REPLAY).components().collect();
     install(&stub(grader, words, &restart)?, &replay).or_input(action)?;
-    Ok(Replayer {
-        command: vec![replay.display().to_string()],
-        is_debuggable: product.is_debuggable,
-    })
+    let command = vec![replay.display().to_string()];
+    Ok(Replayer { command, is_debuggable: product.is_debuggable })
 }
 
 fn replay_arguments(lab: &Lab) -> Result<Vec<OsString>> {

@@ -232,9 +232,8 @@ fn report(line: &str) -> Result<()> {
     if is_open() {
         return Ok(());
     }
-    contain::inherited(contain::REPORT_FD)
-        .and_then(|mut it| writeln!(it, "{line}"))
-        .or_machine("report")
+    let report = contain::inherited(contain::REPORT_FD);
+    report.and_then(|mut it| writeln!(it, "{line}")).or_machine("report")
 }
 
 fn is_open() -> bool {

@@ -1,6 +1,5 @@
 //! LLVM's `LLJIT` and `LLLazyJIT`.
 
-use std::fmt;
 use std::os::unix::process::ExitStatusExt;
 use std::process::ExitStatus;
 use std::sync::Arc;
@@ -27,12 +26,14 @@ pub struct Dylib(usize);
 pub struct Tracker(usize);
 
 /// One JIT, which runs [`Trusted`] code in this process.
+#[derive(derive_more::Debug)]
 pub struct Session {
     // Every `unsafe` block below relies on these pointers being live until `drop`. The handles
     // that callers hold are indices, so that one from another session cannot dangle.
     raw: *mut shim::Session,
     dylibs: Vec<*mut shim::JitDylib>,
     trackers: Vec<*mut shim::ResourceTracker>,
+    #[debug(skip)]
     listener: Arc<Listener>,
 }
 
@@ -185,12 +186,6 @@ impl Drop for Session {
     fn drop(&mut self) {
         // SAFETY: the JIT is live, and no `Function` borrows the session.
         unsafe { shim::engines_orc_destroy(self.raw) }
-    }
-}
-
-impl fmt::Debug for Session {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Session").field("dylibs", &self.dylibs.len()).finish_non_exhaustive()
     }
 }
 

@@ -61,14 +61,15 @@ impl Finding {
         }
         rest += unread;
 
-        let note = |&(what, text): &(&str, &str)| match what {
-            "leak" => Some(Self::new(Kind::Leak, "never frees a block", stacks(text, library))),
-            "dropped error" => {
-                Some(Self::new(Kind::DroppedError, "drops an llvm::Error", stacks(text, library)))
-            }
-            _ => None,
-        };
-        let mut findings: Vec<_> = blocks.iter().filter_map(note).collect();
+        let mut findings = Vec::new();
+        for &(what, text) in &blocks {
+            let (kind, event) = match what {
+                "leak" => (Kind::Leak, "never frees a block"),
+                "dropped error" => (Kind::DroppedError, "drops an llvm::Error"),
+                _ => continue,
+            };
+            findings.push(Self::new(kind, event, stacks(text, library)));
+        }
         let block =
             |wanted: &str| blocks.iter().find(|(what, _)| *what == wanted).map(|(_, it)| *it);
         // A report ends in an abort, so other text that looks like one is the student's own.
@@ -146,11 +147,8 @@ impl Finding {
             }
             (Some(name), _) => (Kind::Undefined, format!("is stopped for {name}")),
         };
-        Self {
-            signal,
-            variable: variable(report),
-            ..Self::new(kind, &event, stacks(report, library))
-        }
+        let finding = Self::new(kind, &event, stacks(report, library));
+        Self { signal, variable: variable(report), ..finding }
     }
 
     /// Whether it ended the process. Any other costs nothing.
@@ -228,14 +226,15 @@ fn failed_call(stderr: &str) -> Option<&str> {
 }
 
 fn report_start(stderr: &str) -> Option<usize> {
-    let mut starts = stderr
-        .split_inclusive('\n')
-        .scan(0, |next, line| Some((std::mem::replace(next, *next + line.len()), line)));
-    starts.find_map(|(start, line)| {
+    let mut start = 0;
+    for line in stderr.split_inclusive('\n') {
         let by_asan = line.find("AddressSanitizer:DEADLYSIGNAL").or(line.find(&"=".repeat(65)));
-        let by_ubsan = has_place(line) && line.contains(": runtime error: ");
-        Some(start + by_asan.or(by_ubsan.then_some(0))?)
-    })
+        if by_asan.is_some() || (has_place(line) && line.contains(": runtime error: ")) {
+            return Some(start + by_asan.unwrap_or(0));
+        }
+        start += line.len();
+    }
+    None
 }
 
 fn crash(signal: Signal, report: &str) -> (Kind, String) {

@@ -56,10 +56,8 @@ impl<'a> Places<'a> {
         let answers = serde_json::Deserializer::from_slice(&outcome.stdout).into_iter::<Value>();
         let places =
             |answer: Value| answer["Symbol"].as_array().into_iter().flatten().map(place).collect();
-        Ok(Self {
-            sources,
-            known: offsets.into_iter().zip(answers.flatten().map(places)).collect(),
-        })
+        let known = offsets.into_iter().zip(answers.flatten().map(places)).collect();
+        Ok(Self { sources, known })
     }
 
     /// What happened and where, then where the memory was freed or went out of scope.

@@ -151,13 +151,11 @@ impl Registration {
         if has_own_rule || only_lists || !gtest::is_program(self.command.first()?.as_ref()) {
             return None;
         }
-        match self.option("--gtest_output=") {
-            Some(own) => own
-                .strip_prefix("xml:")
-                .filter(|it| !it.ends_with('/'))
-                .map(|it| self.folder(stage).join(it)),
-            None => Some(stage.result(&format!("{}.xml", self.number))),
-        }
+        let Some(own) = self.option("--gtest_output=") else {
+            return Some(stage.result(&format!("{}.xml", self.number)));
+        };
+        let file = own.strip_prefix("xml:").filter(|it| !it.ends_with('/'))?;
+        Some(self.folder(stage).join(file))
     }
 
     /// The one gtest case that its command names, if it names only one.
@@ -198,10 +196,8 @@ impl Registration {
     /// `gtest_discover_tests` names a case by its parameter, which may hold an address or a path.
     fn steady_name(&self) -> String {
         let moves = ["-byte object <", "0x", "___/"].iter().any(|it| self.given_name.contains(it));
-        self.only_case()
-            .filter(|case| moves && case.contains('/'))
-            .unwrap_or(&self.given_name)
-            .into()
+        let case = self.only_case().filter(|case| moves && case.contains('/'));
+        case.unwrap_or(&self.given_name).into()
     }
 
     /// Through a property, since CTest's own environment would reach the test's fixtures too.
@@ -243,9 +239,8 @@ impl Registration {
     }
 
     fn folder(&self, stage: &Stage) -> PathBuf {
-        self.property("WORKING_DIRECTORY")
-            .and_then(Value::as_str)
-            .map_or(stage.build(), PathBuf::from)
+        let named = self.property("WORKING_DIRECTORY").and_then(Value::as_str);
+        named.map_or(stage.build(), PathBuf::from)
     }
 
     fn list(&self, name: &str) -> Vec<&str> {

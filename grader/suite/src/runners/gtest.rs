@@ -122,11 +122,8 @@ impl Run {
         if self.has_failed_by_itself() {
             return self.process.clone();
         }
-        if case.status == "run" && case.skipped.is_empty() {
-            Verdict::Passed
-        } else {
-            Verdict::Skipped
-        }
+        let has_run = case.status == "run" && case.skipped.is_empty();
+        if has_run { Verdict::Passed } else { Verdict::Skipped }
     }
 
     fn unfinished(&self) -> Verdict {
@@ -148,11 +145,8 @@ impl Run {
                 || ["[", "Running main()", "Note: Google"].iter().any(|it| line.starts_with(it))
         };
         let own = self.said.lines().filter(|line| !is_told && !is_gtests(line));
-        Ran {
-            verdict,
-            gist: own.map(|line| format!("{line}\n")).collect(),
-            whole: self.said.clone(),
-        }
+        let gist = own.map(|line| format!("{line}\n")).collect();
+        Ran { verdict, gist, whole: self.said.clone() }
     }
 }
 

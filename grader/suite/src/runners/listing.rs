@@ -45,9 +45,8 @@ pub(super) fn find<'a>(stage: &Stage, registry: &'a Registry) -> Result<Vec<Test
         let has_cases = test.only_case().is_none() && test.gtest_results(stage).is_some();
         let cases =
             if has_cases { gtest::list(stage, test.bare_command(stage)?)? } else { Vec::new() };
-        if cases.is_empty()
-            && found.tests.iter().all(|it| !it.is_registered || it.suite != test.name)
-        {
+        let has_lit_tests = found.tests.iter().any(|it| it.is_registered && it.suite == test.name);
+        if cases.is_empty() && !has_lit_tests {
             tests.push(Test::Registered(test, None));
         }
         tests.extend(cases.into_iter().map(|case| Test::Registered(test, Some(case.name))));

@@ -81,9 +81,8 @@ pub(super) fn discover(stage: &Stage, registry: &Registry) -> Result<Discovery> 
     let folders: BTreeSet<_> = folders.map(|it| (!it.starts_with(stage.build()), it)).collect();
     for (is_in_sources, folder) in folders {
         // A configuration among the sources is usually only a part of one in the build.
-        if is_in_sources
-            && found.roots.iter().any(|root| folder.starts_with(root) || root.starts_with(&folder))
-        {
+        let overlaps = |root: &PathBuf| folder.starts_with(root) || root.starts_with(&folder);
+        if is_in_sources && found.roots.iter().any(overlaps) {
             continue;
         }
         let (name, problems) = (stage.name(&folder), found.problems.len());

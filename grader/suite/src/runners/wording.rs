@@ -76,9 +76,8 @@ fn failure(
 ) -> (Verdict, String) {
     let mut lines: Vec<_> = said.lines().collect();
     let mut check = None;
-    if let Some((at, (place, message))) =
-        lines.iter().enumerate().find_map(|(at, it)| Some((at, failed_check(it)?)))
-    {
+    let failed = lines.iter().enumerate().find_map(|(at, it)| Some((at, failed_check(it)?)));
+    if let Some((at, (place, message))) = failed {
         // The directive follows, and then a mark below it.
         let directive = lines.drain(at..lines.len().min(at + 3)).nth(1).unwrap_or_default();
         check = Some((format!("{} ({place})", directive.trim()), message));
@@ -133,14 +132,11 @@ fn passes(text: &str) -> Option<&str> {
 
 /// The last one that was run, as it is written, with its continuations.
 fn run_line(output: &str, script: &str) -> String {
-    let digits = output
-        .rsplit_once(RUN_PLACE)
-        .and_then(|(_, it)| it.split(|c: char| !c.is_ascii_digit()).next());
-    let number: usize = digits.and_then(|it| it.parse().ok()).unwrap_or(1);
+    let after = output.rsplit_once(RUN_PLACE).map_or("", |(_, rest)| rest);
+    let digits = after.split(|c: char| !c.is_ascii_digit()).next().unwrap_or_default();
+    let lines = script.lines().skip(digits.parse().unwrap_or(1usize).saturating_sub(1));
     let mut command = "RUN:".to_owned();
-    for (_, part) in
-        script.lines().skip(number.saturating_sub(1)).filter_map(|it| it.split_once("RUN:"))
-    {
+    for (_, part) in lines.filter_map(|it| it.split_once("RUN:")) {
         command = format!("{command} {}", part.trim_end().trim_end_matches('\\').trim());
         if !part.trim_end().ends_with('\\') {
             break;
