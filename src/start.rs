@@ -3,7 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use grader::delivery::Delivered;
-use grader::lab::{hides_tests_in_project, require_hidden_apart};
+use grader::lab::require_hidden_apart;
+use grader::lab::shipped::hides_tests_in_project;
 use grader::working_copy;
 use support::style::CODE;
 use support::{Context, Result, text};

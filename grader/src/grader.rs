@@ -6,7 +6,9 @@ use contain::{Isolation, Job, MachineFault, Program, Protections};
 use cxx::{Built, Made, Progress, Rejection};
 use support::{Problem, Result};
 
+use crate::calibration::Calibration;
 use crate::case::Attempt;
+use crate::costs::Costs;
 use crate::explain::{Explainer, Lookout, diagnose};
 use crate::format::Rehearsal;
 use crate::manifest::Part;
@@ -33,8 +35,30 @@ impl<'a> Grader<'a> {
             .map(|part| Plan::new(lab, part, settings.seed, settings.hidden));
         let grader =
             Self { lab, scored: scored?, bonus: bonus?, workshop: Workshop::open(lab, settings)? };
-        grader.calibrate()?;
+        grader.calibrate(&grader.scored)?;
+        grader.calibrate(&grader.bonus)?;
         Ok(grader)
+    }
+
+    fn calibrate(&self, plan: &Plan<'_>) -> Result<()> {
+        let (Self { lab, workshop, .. }, all) = (self, plan.transformations());
+        if all.is_empty() {
+            return Ok(());
+        }
+        let mut reference = None;
+        if lab.has_solutions() {
+            reference = self.build(&lab.reference(plan.rubric.part)?, &drop)?.ok();
+        }
+        Calibration { lab, workshop, fingerprint: self.fingerprint(), reference }.run(&all)
+    }
+
+    /// The baselines that are known.
+    pub fn costs(&self) -> Costs {
+        let all = [self.scored.transformations(), self.bonus.transformations()].concat();
+        let known = all.into_iter().filter_map(|(case, it)| {
+            Some((it.key(&case.command()), (case.id.clone(), it.baseline.get()?.clone())))
+        });
+        Costs(known.collect())
     }
 
     pub fn settings(&self) -> &Settings {

@@ -7,6 +7,7 @@
 #![forbid(unsafe_code)]
 
 mod artifact;
+mod calibration;
 mod case;
 mod check;
 mod code;

@@ -43,6 +43,10 @@ impl<'a> Plan<'a> {
         self.rows.iter().flat_map(|row| &row.cases)
     }
 
+    pub(crate) fn transformations(&self) -> Vec<(&Case<'a>, &Transformation)> {
+        self.cases().filter_map(|case| Some((&**case, case.transformation.as_deref()?))).collect()
+    }
+
     /// Those that `selection` takes, and that can be judged.
     pub(crate) fn selected(&self, selection: &Selection) -> Vec<Arc<Case<'a>>> {
         let rows = self.rows.iter().filter(|row| selection.takes(&self.lab.manifest, row.test));

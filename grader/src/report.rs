@@ -5,7 +5,6 @@ use std::collections::{BTreeMap, BTreeSet};
 use contain::Protections;
 use serde::{Deserialize, Serialize};
 
-use crate::check::WAS_SKIPPED;
 use crate::manifest::{Item, Part, Wording};
 
 /// Reports are stored, so a later release must read every earlier version.
@@ -13,6 +12,9 @@ pub const VERSION: u32 = 1;
 
 /// The flag with which `replay` gives a pass the function that a report shows.
 pub(crate) const SHRUNK: &str = "--shrunk";
+
+/// What a test that counts gives in place of a result.
+pub(crate) const WAS_SKIPPED: &str = "the test was skipped";
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Report {

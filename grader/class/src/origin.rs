@@ -61,3 +61,17 @@ impl Origin {
         self.doubt = other.doubt.or(self.doubt.take());
     }
 }
+
+/// `name` without the `-1` to `-7`, or the UUID, that Canvas puts before its extension.
+pub(crate) fn before_canvas(name: &str) -> Option<String> {
+    const UUID_LENGTH: usize = 36;
+    let (stem, extension) = name.rsplit_once('.')?;
+    let without_uuid = || {
+        let (start, uuid) = stem.split_at_checked(stem.len().checked_sub(UUID_LENGTH)?)?;
+        let shaped = uuid.split('-').map(str::len).eq([8, 4, 4, 4, 12]);
+        shaped.then_some(start)
+    };
+    let start = without_uuid().or_else(|| stem.strip_suffix(|last| ('1'..='7').contains(&last)))?;
+    let stem = start.strip_suffix('-').filter(|stem| !stem.is_empty())?;
+    Some(format!("{stem}.{extension}"))
+}

@@ -6,7 +6,7 @@ use refine::{Counterexample, Effort, Pair, Program, Verdict};
 use serde::{Deserialize, Serialize};
 use support::parallel;
 
-use crate::meter::Metered;
+use crate::meter::{Metered, Weights};
 use crate::module::{Module, variant_of};
 
 /// On how many inputs each function's cost is counted.
@@ -14,26 +14,6 @@ const COUNTED_INPUTS: u64 = 8;
 /// How many functions are compared before we see whether one was wrong.
 const BATCH: usize = 100;
 const MOST_THREADS: usize = 4;
-
-const OPCODES: &str = "all ret br switch unreachable fneg add fadd sub fsub mul fmul udiv sdiv fdiv urem \
-    srem frem shl lshr ashr and or xor alloca load store getelementptr trunc zext sext fptoui fptosi \
-    uitofp sitofp fptrunc fpext ptrtoint ptrtoaddr inttoptr bitcast icmp fcmp phi call select freeze \
-    extractelement insertelement shufflevector extractvalue insertvalue indirectbr invoke resume \
-    landingpad fence cmpxchg atomicrmw addrspacecast va_arg";
-
-/// What running each opcode once costs. `all` stands for those that are not named.
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
-pub struct Weights(pub BTreeMap<String, u16>);
-
-impl Weights {
-    pub fn keys_allowed() -> impl Iterator<Item = &'static str> {
-        OPCODES.split(' ')
-    }
-
-    pub(crate) fn of(&self, opcode: &str) -> u64 {
-        self.0.get(opcode).or(self.0.get("all")).copied().unwrap_or(0).into()
-    }
-}
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Request {

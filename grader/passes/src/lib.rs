@@ -16,8 +16,8 @@ mod shrink;
 mod source;
 mod vary;
 
-pub use judge::{Finding, Followed, Request, Weights, Wrong};
-pub use meter::Metered;
+pub use judge::{Finding, Followed, Request, Wrong};
+pub use meter::{Metered, Weights};
 pub use module::Module;
 pub use source::{GENERATED, run_tool, to_ir};
 pub use vary::with_variants;

@@ -1,8 +1,9 @@
 //! Makes a whole program count the instructions that it runs, so that the real JIT can run it.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 
-use crate::judge::Weights;
 use crate::line;
 use crate::module::Module;
 
@@ -13,6 +14,26 @@ const METER: &str = r#"
 @meter.total = internal global i64 0
 @meter.format = private constant [6 x i8] c"%llu\0A\00"
 "#;
+
+const OPCODES: &str = "all ret br switch unreachable fneg add fadd sub fsub mul fmul udiv sdiv fdiv urem \
+    srem frem shl lshr ashr and or xor alloca load store getelementptr trunc zext sext fptoui fptosi \
+    uitofp sitofp fptrunc fpext ptrtoint ptrtoaddr inttoptr bitcast icmp fcmp phi call select freeze \
+    extractelement insertelement shufflevector extractvalue insertvalue indirectbr invoke resume \
+    landingpad fence cmpxchg atomicrmw addrspacecast va_arg";
+
+/// What running each opcode once costs. `all` stands for those that are not named.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct Weights(pub BTreeMap<String, u16>);
+
+impl Weights {
+    pub fn keys_allowed() -> impl Iterator<Item = &'static str> {
+        OPCODES.split(' ')
+    }
+
+    pub(crate) fn of(&self, opcode: &str) -> u64 {
+        self.0.get(opcode).or(self.0.get("all")).copied().unwrap_or(0).into()
+    }
+}
 
 pub(crate) fn is_entry(name: &str) -> bool {
     ENTRIES.contains(&name)

@@ -21,7 +21,7 @@ pub(crate) use self::judgement::{Check, Judgement};
 use self::lines::Lines;
 use self::pattern::Matches;
 use self::refines::Refines;
-pub(crate) use self::runner::{RunnersVerdict, WAS_SKIPPED};
+pub(crate) use self::runner::RunnersVerdict;
 pub(crate) use self::stages::EarlierStages;
 use self::status::Status;
 use self::steps::Steps;

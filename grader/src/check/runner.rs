@@ -5,10 +5,7 @@ use suite::{Failure, Verdict};
 
 use super::judgement::{Check, Judgement};
 use crate::observation::Observation;
-use crate::report::Difference;
-
-/// What a test that counts gives in place of a result.
-pub(crate) const WAS_SKIPPED: &str = "the test was skipped";
+use crate::report::{Difference, WAS_SKIPPED};
 
 #[derive(Debug)]
 pub(crate) struct RunnersVerdict {

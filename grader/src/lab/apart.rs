@@ -6,18 +6,10 @@ use aho_corasick::AhoCorasick;
 use cxx::sources::{is_code, join};
 use support::{Context, Problem, Result, text};
 
-use super::shipped::reading_files;
+use super::shipped::{hides_tests_in_project, reading_files};
 use crate::format::{HIDDEN, OwnProject, PROJECT, owners, script};
 use crate::layout::is_build_file;
 use crate::{Files, Grader, Lab, Part, Settings};
-
-/// Whether none of its hidden tests has been moved, so that any file of its project may show one.
-pub fn hides_tests_in_project(lab: &Lab) -> bool {
-    let mut cases = lab.manifest.all_tests().filter(|it| it.hidden).flat_map(|it| &it.cases);
-    lab.layout().is_part_of_a_project()
-        && cases.any(|case| suite::RUNNERS.contains(&&*case.run.program))
-        && lab.files().below(HIDDEN).is_empty()
-}
 
 /// Refuses a lab that cannot be handed out without a hidden test, and says how to mend it.
 pub fn require_hidden_apart(lab: &Lab, settings: Settings) -> Result<()> {

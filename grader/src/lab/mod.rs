@@ -10,7 +10,7 @@ mod specimen;
 mod validate;
 
 pub(crate) use self::apart::paths_in_command;
-pub use self::apart::{hides_tests_in_project, require_hidden_apart};
+pub use self::apart::require_hidden_apart;
 pub use self::handout::misstated_points;
 pub use self::leftover::is_leftover;
 pub use self::loaded::Lab;

@@ -5,7 +5,6 @@ use std::collections::BTreeSet;
 use serde_yaml::Value;
 use support::{Context, Result};
 
-use super::apart::hides_tests_in_project;
 use super::loaded::Lab;
 use crate::Files;
 use crate::format::{HIDDEN, PROJECT};
@@ -42,6 +41,14 @@ pub(crate) fn reading_files(lab: &Lab) -> Files {
         documents(lab).all(|it| it != name) && !is_in(name, &["starter", "harness", "src", PROJECT])
     });
     if hides_tests_in_project(lab) { files } else { lab.format.surroundings().and(files) }
+}
+
+/// Whether none of its hidden tests has been moved, so that any file of its project may show one.
+pub fn hides_tests_in_project(lab: &Lab) -> bool {
+    let mut cases = lab.manifest.all_tests().filter(|it| it.hidden).flat_map(|it| &it.cases);
+    lab.layout().is_part_of_a_project()
+        && cases.any(|case| suite::RUNNERS.contains(&&*case.run.program))
+        && lab.files().below(HIDDEN).is_empty()
 }
 
 /// The files of `inputs/` that `test` reads, by their names there.

@@ -3,11 +3,11 @@
 use std::collections::BTreeMap;
 use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::process::{Command, ExitStatus, Output};
 use std::{env, fs, io};
 
 use contain::STAND_INS;
-use support::text;
+use support::{Context, Result, text};
 
 use crate::stage::{Stage, files};
 
@@ -39,6 +39,12 @@ impl Stage {
         let mut shell = self.tool("bash")?;
         shell.args(["-o", "pipefail", "-c", line]).current_dir(self.project());
         Ok(shell)
+    }
+
+    /// How `command` ends, and all that it prints.
+    pub(crate) fn run(&self, command: &mut Command) -> Result<(ExitStatus, String)> {
+        let Output { status, stdout, stderr } = command.output().or_machine("run a test")?;
+        Ok((status, self.shorten(&[stdout, stderr].concat())))
     }
 
     pub(crate) fn test_environment(&self) -> BTreeMap<String, String> {

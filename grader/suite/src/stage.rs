@@ -212,6 +212,11 @@ pub(crate) fn files(top: &Path) -> impl Iterator<Item = PathBuf> + use<> {
     entries.filter(|entry| entry.file_type().is_file()).map(DirEntry::into_path)
 }
 
+/// Empty if a runner did not get as far as to write it.
+pub(crate) fn written(path: &Path) -> String {
+    support::text::decode(&fs::read(path).unwrap_or_default())
+}
+
 fn replace(content: &mut [u8], old: &[u8], new: &[u8]) {
     let places: Vec<_> = memmem::find_iter(content, old).collect();
     for at in places {

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use grader::{Files, Lab};
 use support::text::{file_name, list};
 
-use super::renames;
+use crate::origin::before_canvas;
 use crate::tree::folder_of;
 
 /// What one upload may hold of them, and of files that could be them.
@@ -98,7 +98,7 @@ fn is_document(path: &str) -> bool {
 
 fn is_renamed(name: &str, path: &str) -> bool {
     let (wanted, own) = (plain(file_name(name)), file_name(path));
-    plain(own) == wanted || renames::original(own).is_some_and(|it| plain(&it) == wanted)
+    plain(own) == wanted || before_canvas(own).is_some_and(|it| plain(&it) == wanted)
 }
 
 /// Without its capitals, the ` (1)` that a browser adds, and whatever stands for a space.

@@ -6,8 +6,7 @@ use support::text::file_name;
 
 use super::flag::{Flag, versions};
 use super::gather::Gathered;
-
-const UUID_LENGTH: usize = 36;
+use crate::origin::before_canvas;
 
 pub(super) fn undo(gathered: &mut Gathered) -> Result<(), Flag> {
     let Gathered { files, notes, doubt, layout, .. } = gathered;
@@ -16,7 +15,7 @@ pub(super) fn undo(gathered: &mut Gathered) -> Result<(), Flag> {
     let mut by_original = BTreeMap::<String, Vec<String>>::new();
     for name in files.keys().filter(|path| !path.contains('/')) {
         // A name that the student includes is the student's own.
-        let original = original(name).filter(|_| !included.contains(name));
+        let original = before_canvas(name).filter(|_| !included.contains(name));
         by_original.entry(original.unwrap_or_else(|| name.clone())).or_default().push(name.clone());
     }
     for (original, names) in by_original {
@@ -35,17 +34,4 @@ pub(super) fn undo(gathered: &mut Gathered) -> Result<(), Flag> {
         }
     }
     Ok(())
-}
-
-/// `name` without the `-1` to `-7`, or the UUID, before its extension.
-pub(super) fn original(name: &str) -> Option<String> {
-    let (stem, extension) = name.rsplit_once('.')?;
-    let without_uuid = || {
-        let (start, uuid) = stem.split_at_checked(stem.len().checked_sub(UUID_LENGTH)?)?;
-        let shaped = uuid.split('-').map(str::len).eq([8, 4, 4, 4, 12]);
-        shaped.then_some(start)
-    };
-    let start = without_uuid().or_else(|| stem.strip_suffix(|last| ('1'..='7').contains(&last)))?;
-    let stem = start.strip_suffix('-').filter(|stem| !stem.is_empty())?;
-    Some(format!("{stem}.{extension}"))
 }

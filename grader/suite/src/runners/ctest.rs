@@ -11,7 +11,7 @@ use serde::Deserialize;
 use serde_json::Value;
 use support::{Context, Problem, Result};
 
-use super::{gtest, junit, lit, said_by, wording};
+use super::{gtest, junit, wording};
 use crate::stage::Stage;
 use crate::verdict::{Ran, Verdict};
 
@@ -129,13 +129,17 @@ fn ctest(stage: &Stage, selection: &[&str]) -> Result<(Vec<junit::Case>, String)
     let (mut ctest, path) =
         (stage.tool("ctest").or_machine("run CTest")?, stage.fresh_result("ctest.xml"));
     ctest.envs(stage.test_environment()).args(selection).arg("--output-junit").arg(&path);
-    let (_, log) = said_by(stage, ctest.args(["--test-output-size-passed", "300000"]))?;
+    let (_, log) = stage.run(ctest.args(["--test-output-size-passed", "300000"]))?;
     Ok((junit::read(&path).unwrap_or_default().cases, log))
+}
+
+pub(super) fn is_lit(word: &str) -> bool {
+    ["lit", "llvm-lit", "lit.py"].contains(&support::text::file_name(word))
 }
 
 impl Registration {
     pub(super) fn runs_lit(&self) -> bool {
-        self.command.iter().any(|word| lit::is_program(word))
+        self.command.iter().any(|word| is_lit(word))
     }
 
     pub(super) fn has_lit_filter(&self) -> bool {

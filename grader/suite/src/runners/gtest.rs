@@ -9,7 +9,6 @@ use memchr::memmem;
 use support::{Context, Result};
 
 use super::junit::{self, Case};
-use super::said_by;
 use crate::stage::Stage;
 use crate::verdict::{Ran, Verdict};
 
@@ -36,7 +35,7 @@ pub(super) fn is_program(path: &Path) -> bool {
 pub(super) fn list(stage: &Stage, mut command: Command) -> Result<Vec<Case>> {
     let path = stage.fresh_result("listing.xml");
     command.arg("--gtest_list_tests").arg(format!("--gtest_output=xml:{}", path.display()));
-    said_by(stage, &mut command)?;
+    stage.run(&mut command)?;
     Ok(cases(&path))
 }
 
@@ -54,7 +53,7 @@ pub(super) fn run(stage: &Stage, program: &str, case: Option<&str>) -> Result<Ru
     if !stage.project().join(program).is_file() {
         return Ok(Run::read(&path, Ran::missing(program, "").verdict, String::new()));
     }
-    let (status, said) = said_by(stage, &mut command)?;
+    let (status, said) = stage.run(&mut command)?;
     let (symptom, action) = ("the program has the wrong exit status", format!("RUN: {program}"));
     let failure = Verdict::failed(symptom, &action, "exit status: 0", &status.to_string());
     let process = if status.success() { Verdict::Passed } else { failure };

@@ -42,5 +42,5 @@ pub(super) struct Remark {
 
 /// `None` if the runner did not get as far as to write it.
 pub(super) fn read(path: &Path) -> Option<Suite> {
-    quick_xml::de::from_str(&super::written(path)).ok()
+    quick_xml::de::from_str(&crate::stage::written(path)).ok()
 }

@@ -10,9 +10,9 @@ use serde::{Deserialize, Serialize};
 use support::cache::Key;
 use support::{Context, Result, text};
 
-use super::ctest::{Environment, Registry};
-use super::{said_by, wording, written};
-use crate::stage::{Stage, files};
+use super::ctest::{Environment, Registry, is_lit};
+use super::wording;
+use crate::stage::{Stage, files, written};
 use crate::verdict::Ran;
 
 /// Where a build keeps its list, which would cost each test another start of lit.
@@ -51,10 +51,6 @@ pub(super) struct Discovery {
     roots: Vec<PathBuf>,
 }
 
-pub(super) fn is_program(word: &str) -> bool {
-    ["lit", "llvm-lit", "lit.py"].contains(&text::file_name(word))
-}
-
 /// Whether `name` is such a file, or the template of one.
 pub fn is_configuration(name: &str) -> bool {
     ["lit.cfg", "lit.site.cfg", "lit.local.cfg"]
@@ -69,7 +65,7 @@ pub(super) fn discover(stage: &Stage, registry: &Registry) -> Result<Discovery> 
         // Its listing takes no notice of its filters.
         if test.has_lit_filter() {
             let mut dry_run = test.bare_command(stage)?;
-            said_by(stage, dry_run.arg("--no-execute").args(options(stage, &test.name, None)))?;
+            stage.run(dry_run.arg("--no-execute").args(options(stage, &test.name, None)))?;
             let chosen: BTreeSet<_> =
                 results(stage, &test.name).into_iter().map(|it| it.name).collect();
             found.tests.retain(|it| it.suite != test.name || chosen.contains(&it.name));
@@ -210,7 +206,7 @@ impl Test {
 /// Runs the test called `only`, or all that the configuration in `folder` has.
 pub(super) fn run_folder(stage: &Stage, folder: &str, only: Option<&str>) -> Result<String> {
     let mut lit = command(stage, folder)?;
-    Ok(said_by(stage, lit.envs(stage.test_environment()).args(options(stage, folder, only)))?.1)
+    Ok(stage.run(lit.envs(stage.test_environment()).args(options(stage, folder, only)))?.1)
 }
 
 /// The same for a lit that CTest starts.
@@ -253,7 +249,7 @@ pub(crate) fn parameters(stage: &Stage) -> Vec<String> {
     let rules = files(&stage.build()).filter(|it| it.ends_with("build.make"));
     let rules: String = rules.map(|path| written(&path)).collect();
     let commands = rules.lines().filter_map(shlex::split);
-    let calls = commands.filter(|words| words.iter().any(|it| is_program(it)));
+    let calls = commands.filter(|words| words.iter().any(|it| is_lit(it)));
     let mut found = BTreeSet::new();
     for words in calls {
         for (flag, word) in words.iter().zip(&words[1..]) {

@@ -8,12 +8,10 @@ mod lit;
 mod wording;
 
 use std::collections::BTreeMap;
-use std::fs;
 use std::os::unix::process::ExitStatusExt;
-use std::process::{Command, ExitStatus, Output};
 use std::time::Instant;
 
-use support::{Context, Problem, Result, text};
+use support::{Context, Problem, Result};
 
 use self::ctest::{Registration, Registry};
 pub use self::listing::Listed;
@@ -133,21 +131,11 @@ fn run_registered(stage: &Stage, name: &str, case: Option<&str>) -> Result<Ran> 
 
 fn shell(stage: &Stage, line: &str) -> Result<Ran> {
     let mut command = stage.shell(line).or_machine("start a shell")?;
-    let (status, whole) = said_by(stage, command.envs(stage.test_environment()))?;
+    let (status, whole) = stage.run(command.envs(stage.test_environment()))?;
     if status.success() {
         return Ok(Ran { verdict: Verdict::Passed, gist: String::new(), whole });
     }
     let code = status.code().or(status.signal().map(|signal| -signal)).unwrap_or_default();
     let (verdict, gist) = wording::of_command(&format!("RUN: {line}"), &whole, code);
     Ok(Ran { verdict, whole, gist })
-}
-
-fn said_by(stage: &Stage, command: &mut Command) -> Result<(ExitStatus, String)> {
-    let Output { status, stdout, stderr } = command.output().or_machine("run a test")?;
-    Ok((status, stage.shorten(&[stdout, stderr].concat())))
-}
-
-/// Empty if the runner did not get as far as to write it.
-fn written(path: &std::path::Path) -> String {
-    text::decode(&fs::read(path).unwrap_or_default())
 }
