@@ -17,10 +17,13 @@ pub(crate) struct History {
     pub actions: Vec<Action>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, derive_more::Display)]
 pub(crate) enum Action {
+    #[display("add {}", module_name(*_0))]
     Add(ModuleId),
+    #[display("call {_0}()")]
     Call(Name),
+    #[display("remove {}", module_name(*_0))]
     Remove(ModuleId),
 }
 
@@ -38,17 +41,9 @@ pub(crate) fn module_name(module: ModuleId) -> String {
 }
 
 impl History {
-    pub(crate) fn spell(&self, action: Action) -> String {
-        match action {
-            Action::Add(module) => format!("add {}", module_name(module)),
-            Action::Call(name) => format!("call {name}()"),
-            Action::Remove(module) => format!("remove {}", module_name(module)),
-        }
-    }
-
     pub(crate) fn listing(&self) -> Listing {
         let line = |(step, &action): (usize, &Action)| {
-            let line = format!("{step:>2}. {}", self.spell(action));
+            let line = format!("{step:>2}. {action}");
             let Action::Add(module) = action else { return line };
             format!("{line}: {}", self.modules[module].iter().join(";  "))
         };

@@ -146,7 +146,7 @@ fn walkthrough(history: &History, observed: &[Observed], reasons: &[String]) -> 
             let modules = observed.compiled.iter().map(|module| format!("`{module}`"));
             why = format!("The lookup compiles {}. {why}", list(modules));
         }
-        Moment::new(history.spell(action) + &ending, why)
+        Moment::new(format!("{action}{ending}"), why)
     };
     let steps = history.actions.iter().zip(observed).zip(reasons).map(step).collect();
     Trace { title: "LLJIT".into(), manner: "eager", steps, ..Trace::default() }

@@ -13,7 +13,7 @@ use std::path::{Path, PathBuf};
 use support::{Context, Result, file};
 
 pub use self::record::Record;
-use self::record::{RECORD, VERSION, digest};
+use self::record::{RECORD, digest};
 use crate::Files;
 
 /// By everybody whom the umask lets.
@@ -71,7 +71,8 @@ impl<'a> Delivery<'a> {
             Some(&given | &self.gifts.keys().cloned().collect()).filter(|it| !it.is_empty());
         let is_news = record != earlier;
         if is_news {
-            self.announce(&mut earlier)?;
+            earlier.begin(&record);
+            self.save(&earlier)?;
         }
 
         let mut delivered = Delivered::default();
@@ -106,17 +107,6 @@ impl<'a> Delivery<'a> {
             Err(error) if error.kind() != io::ErrorKind::NotFound => Err(error),
             _ => Ok(turn),
         }
-    }
-
-    /// Records what is about to be written, so that the next delivery knows it for ours.
-    fn announce(&self, earlier: &mut Record) -> Result<()> {
-        for (name, content) in self.files.iter() {
-            earlier.begun.entry(name.clone()).or_default().insert(digest(content));
-        }
-        if earlier.is_unfinished() {
-            (earlier.version, earlier.labs) = (VERSION, self.labs.clone());
-        }
-        self.save(earlier)
     }
 
     fn take_back(&self, earlier: &Record, delivered: &mut Delivered) -> Result<()> {

@@ -10,13 +10,13 @@ use support::{Problem, Result, text, version};
 use crate::Files;
 
 pub(super) const RECORD: &str = ".course-files";
-pub(super) const VERSION: u32 = 1;
+const VERSION: u32 = 1;
 
 /// What was last delivered to a folder.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Record {
-    pub(super) version: u32,
-    pub(super) labs: Vec<String>,
+    version: u32,
+    labs: Vec<String>,
     /// Digests by name. A file with none may be ours or somebody's own.
     pub(super) files: BTreeMap<String, Option<String>>,
     /// The names of the gifts so far, if they are known.
@@ -79,6 +79,16 @@ impl Record {
         let gone = self.files.keys().filter(|name| !other.files.contains_key(*name));
         let changed = other.files.iter().filter(|(name, it)| self.files.get(*name) != Some(it));
         changed.map(|(name, _)| name).chain(gone).map(String::as_str).collect()
+    }
+
+    /// Notes what is about to be written, so that a delivery after one cut short knows it for ours.
+    pub(super) fn begin(&mut self, next: &Self) {
+        for (name, digest) in &next.files {
+            self.begun.entry(name.clone()).or_default().extend(digest.clone());
+        }
+        if self.is_unfinished() {
+            (self.version, self.labs) = (VERSION, next.labs.clone());
+        }
     }
 
     pub(super) fn wrote(&self, name: &str, digest: &String) -> bool {

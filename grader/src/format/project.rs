@@ -165,6 +165,10 @@ impl Format for OwnProject {
         self.open.clone()
     }
 
+    fn writes_compile_commands(&self) -> bool {
+        true
+    }
+
     fn tools(&self) -> Option<Result<Tools>> {
         Some(self.find_tools())
     }

@@ -37,6 +37,11 @@ pub(crate) trait Format: Debug + Send + Sync {
         Files::default()
     }
 
+    /// Whether the student's own build tells their editor how to compile, so that we need not.
+    fn writes_compile_commands(&self) -> bool {
+        false
+    }
+
     /// The programs that it needs besides LLVM's, if it needs any.
     fn tools(&self) -> Option<Result<suite::Tools>> {
         None

@@ -57,8 +57,7 @@ pub fn is_working_copy(lab: &Lab, folder: &Path) -> bool {
 pub fn start(lab: &Lab, folder: &Path) -> Result<()> {
     let (labs, files) = (vec![lab.folder_name().to_owned()], reading_files(lab));
     let mut gifts = starter_files(lab, &files)?;
-    // A project's build system writes its own.
-    if !lab.layout().is_part_of_a_project() {
+    if !lab.format.writes_compile_commands() {
         gifts.insert(DATABASE.into(), database(lab, folder, &lab.starter()?)?.into());
     }
 
@@ -155,7 +154,7 @@ pub fn update_database(lab: &Lab, folder: &Path, submission: &Submission) -> Res
     let new = database(lab, folder, submission)?;
     let is_ours =
         !path.is_symlink() && old.contains("\"-idirafter\"") && !old.contains("\"output\"");
-    if is_ours && old != new && !lab.layout().is_part_of_a_project() {
+    if is_ours && old != new && !lab.format.writes_compile_commands() {
         support::file::write(&path, new)?;
     }
     Ok(())

@@ -51,8 +51,8 @@ pub(super) struct Discovery {
     roots: Vec<PathBuf>,
 }
 
-/// Whether `name` is such a file, or the template of one.
-pub fn is_configuration(name: &str) -> bool {
+/// Whether `name` is a file that configures lit, or the template of one.
+pub fn is_lit_configuration(name: &str) -> bool {
     ["lit.cfg", "lit.site.cfg", "lit.local.cfg"]
         .iter()
         .any(|it| text::file_name(name).starts_with(it))

@@ -17,7 +17,7 @@ use self::ctest::{Registration, Registry};
 pub use self::listing::Listed;
 use self::listing::Test;
 pub(crate) use self::listing::{gtest_sources, list};
-pub use self::lit::is_configuration as is_lit_configuration;
+pub use self::lit::is_lit_configuration;
 pub(crate) use self::lit::{parameters as lit_parameters, remember as remember_lits_tests};
 pub use self::wording::REPEATS_ITS_CHECKS;
 use crate::stage::Stage;

@@ -1,6 +1,7 @@
 //! Pointers, and reading and writing through them.
 
 use super::memory::{Fill, Kind, Life, Object};
+use super::values::definite;
 use super::{Bound, MOST_MEMORY_MIB, Ran, Role, Run, Stop};
 use crate::code::{Access, OUTSIDE_OBJECTS};
 use crate::op::{Index, Place};
@@ -27,7 +28,7 @@ impl Run<'_, '_> {
         align: u64,
         fill: Byte,
     ) -> Ran<ObjectId> {
-        let [count, each] = factors.map(|it| self.definite(it, "its size is not defined"));
+        let [count, each] = factors.map(|it| definite(it, "its size is not defined"));
         let size = count?.bits.saturating_mul(each?.bits);
         if size > (OBJECT_SPACING / 4).into() {
             return Err(Stop::Overran(Bound::Memory));
@@ -59,7 +60,7 @@ impl Run<'_, '_> {
     }
 
     pub(super) fn free(&mut self, pointer: Scalar) -> Ran {
-        let pointer = self.definite(pointer, "the pointer is not defined")?;
+        let pointer = definite(pointer, "the pointer is not defined")?;
         let object = self.trace.memory.get(pointer.object());
         match (object.kind, object.life, pointer.offset()) {
             _ if pointer.bits == 0 => {}
@@ -258,7 +259,7 @@ impl Run<'_, '_> {
     /// The length of a `memcpy` or a `memset`, once `target` is checked. `None` if it is zero.
     fn bulk(&mut self, target: Scalar, length: Scalar) -> Ran<Option<u64>> {
         let length = self.settle(length);
-        let length = self.definite(length, "its length is not defined")?.bits as u64;
+        let length = definite(length, "its length is not defined")?.bits as u64;
         if length == 0 {
             return Ok(None);
         }

@@ -1,6 +1,7 @@
 //! The loop that runs a function's ops.
 
 use super::memory::{Contents, Fill, Kind, Life};
+use super::values::{definite, repack};
 use super::{Bound, MOST_DEPTH, Ran, Run, Step, Stop};
 use crate::code::{Body, Slot};
 use crate::op::{Call, Callee, Edge, Op};
@@ -143,10 +144,10 @@ impl<'p> Run<'_, 'p> {
             Op::ComputeWide { to, ref how, operands } => {
                 self.compute_wide(how, operands, to, frame)?;
             }
-            Op::Repack { to, from, ref types } => self.repack(types, from, to, frame),
+            Op::Repack { to, from, ref types } => repack(types, from, to, frame),
             Op::Call(ref call) => self.call(call, frame)?,
             Op::Assume { condition } => {
-                if self.definite(at(condition), "its condition is not defined")?.bits == 0 {
+                if definite(at(condition), "its condition is not defined")?.bits == 0 {
                     return Err(Stop::undefined("its condition is false"));
                 }
             }
@@ -178,7 +179,7 @@ impl<'p> Run<'_, 'p> {
 
     fn call_through(&mut self, pointer: Scalar, call: &'p Call) -> Ran {
         let unmodelled = |what: &str| Err(Stop::Unmodelled(what.into()));
-        let pointer = self.definite(pointer, "the callee is not defined")?;
+        let pointer = definite(pointer, "the callee is not defined")?;
         if pointer.bits == 0 {
             return Err(Stop::undefined("the callee is null"));
         }
@@ -234,12 +235,12 @@ impl<'p> Run<'_, 'p> {
                 1usize.checked_shl(value.loose.count_ones()) == Some(possible.len() - 1);
             return Ok(possible[self.choose(possible.len() - usize::from(is_covered))]);
         }
-        let value = self.definite(value, "it branches on a value that is not defined")?;
+        let value = definite(value, "it branches on a value that is not defined")?;
         Ok(cases.iter().position(|&case| case == value.bits).unwrap_or(cases.len()))
     }
 
     #[cold]
-    fn watch(&mut self, landmark: &mut Option<Landmark>, edge: &Edge, frame: &[Scalar]) -> Ran {
+    fn watch(&self, landmark: &mut Option<Landmark>, edge: &Edge, frame: &[Scalar]) -> Ran {
         let (block, changes) = (edge.block, self.trace.memory.changes);
         match landmark {
             Some(it) if it.block == block && it.changes == changes && it.frame == frame => {

@@ -40,11 +40,6 @@ impl Run<'_, '_> {
         }
     }
 
-    /// `value`, for a use that is undefined behaviour unless every bit is known.
-    pub(super) fn definite(&self, value: Scalar, because: &'static str) -> Ran<Scalar> {
-        if value.is_known() { Ok(value) } else { Err(Stop::Undefined(because, Some(value.into()))) }
-    }
-
     fn suffer(&mut self, fault: Fault) -> Ran<Scalar> {
         match fault {
             Fault::Poison(because) => Ok(self.poison(because)),
@@ -163,39 +158,6 @@ impl Run<'_, '_> {
         }
     }
 
-    /// Each lane of the result is poison if any of its bits comes from poison.
-    pub(super) fn repack(
-        &mut self,
-        types: &[Arc<Type>; 2],
-        from: Slot,
-        to: Slot,
-        frame: &mut [Scalar],
-    ) {
-        let mut pieces = (from as usize..).zip(&types[0].lanes).peekable();
-        let mut taken = 0;
-        for (to, lane) in (to as usize..).zip(&types[1].lanes) {
-            let (mut whole, mut filled) = (Scalar::default(), 0);
-            while let Some(&(from, source)) = pieces.peek().filter(|_| filled < lane.width()) {
-                let (piece, count) =
-                    (frame[from], (source.width() - taken).min(lane.width() - filled));
-                whole.bits |= (piece.bits >> taken & mask(count)) << filled;
-                whole.loose |= (piece.loose >> taken & mask(count)) << filled;
-                (whole.state, whole.cause) =
-                    (whole.state.max(piece.state), whole.cause.max(piece.cause));
-                whole.provenance = piece.provenance;
-                (filled, taken) = (filled + count, (taken + count) % source.width());
-                pieces.next_if(|_| taken == 0);
-            }
-            frame[to] = match whole.state {
-                State::Poison => Scalar { cause: whole.cause, ..Scalar::poison() },
-                state => Scalar {
-                    provenance: whole.provenance,
-                    ..Scalar::partly(whole.bits, whole.loose, state)
-                },
-            };
-        }
-    }
-
     pub(super) fn vouch(&mut self, value: Scalar, lane: Lane, facts: &Facts) -> Ran<Scalar> {
         let may_be_bad = value.is_known() || (!value.is_poison() && !self.is_second());
         let value = match self.broken_fact(value, lane, facts).filter(|_| may_be_bad) {
@@ -207,7 +169,7 @@ impl Run<'_, '_> {
             _ => facts.dereferenceable.max(facts.dereferenceable_or_null),
         };
         if value.state > State::Frozen && (facts.is_noundef || needed > 0) {
-            self.definite(value, "a value that must be `noundef` is not defined")?;
+            definite(value, "a value that must be `noundef` is not defined")?;
         }
         if needed > 0 && !(value.is_known() && self.can_reach(value, needed)) {
             return Err(Stop::undefined("a pointer is not `dereferenceable` as far as it says"));
@@ -258,4 +220,35 @@ fn could_go_either_way(how: &Operation, a: Scalar, b: Scalar) -> bool {
     let Operator::Int(IntOp::Compare(..)) = how.operator else { return false };
     let with = |ones: u128| how.apply([a.bits | a.loose & ones, b.bits | b.loose & ones, 0]);
     matches!((with(0), with(u128::MAX)), (Ok(one), Ok(other)) if one.bits != other.bits)
+}
+
+/// Each lane of the result is poison if any of its bits comes from poison.
+pub(super) fn repack(types: &[Arc<Type>; 2], from: Slot, to: Slot, frame: &mut [Scalar]) {
+    let mut pieces = (from as usize..).zip(&types[0].lanes).peekable();
+    let mut taken = 0;
+    for (to, lane) in (to as usize..).zip(&types[1].lanes) {
+        let (mut whole, mut filled) = (Scalar::default(), 0);
+        while let Some(&(from, source)) = pieces.peek().filter(|_| filled < lane.width()) {
+            let (piece, count) = (frame[from], (source.width() - taken).min(lane.width() - filled));
+            whole.bits |= (piece.bits >> taken & mask(count)) << filled;
+            whole.loose |= (piece.loose >> taken & mask(count)) << filled;
+            (whole.state, whole.cause) =
+                (whole.state.max(piece.state), whole.cause.max(piece.cause));
+            whole.provenance = piece.provenance;
+            (filled, taken) = (filled + count, (taken + count) % source.width());
+            pieces.next_if(|_| taken == 0);
+        }
+        frame[to] = match whole.state {
+            State::Poison => Scalar { cause: whole.cause, ..Scalar::poison() },
+            state => Scalar {
+                provenance: whole.provenance,
+                ..Scalar::partly(whole.bits, whole.loose, state)
+            },
+        };
+    }
+}
+
+/// `value`, for a use that is undefined behaviour unless every bit is known.
+pub(super) fn definite(value: Scalar, because: &'static str) -> Ran<Scalar> {
+    if value.is_known() { Ok(value) } else { Err(Stop::Undefined(because, Some(value.into()))) }
 }
