@@ -1,59 +1,41 @@
 //! Why a grade waits.
 
-use std::fmt::{self, Display};
-
 use support::text::list;
 
 /// Something that a final score would rest on, and that is not known.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, derive_more::Display)]
 pub(crate) enum Doubt {
-    /// No run has seen the reference pass the tests that this upload met.
+    #[display(
+        "the reference solution has not passed the tests that it met; once it does, a plain run \
+         settles this"
+    )]
     Reference,
-    /// These tests have cases with no accepted transcript.
+    #[display("cases of {} have no accepted transcript; see `course snapshots check`", list(_0))]
     Uncounted(Vec<String>),
-    /// The judge of IR could not follow this output, and gave it its points.
+    /// The judge of IR gave such an output its points.
+    #[display(
+        "its output cannot be judged, where the reference's can: {_0}; read the code, and set its \
+         `score` in decisions.csv"
+    )]
     Unjudged(String),
-    /// The result may be of another upload or lab, since grading it again failed for this reason.
+    /// The result may be of another upload or lab.
+    #[display("the earlier result stands, with no final score, after an error: {_0}")]
     Regrade(String),
-    /// When the work came in, and why that is not known.
+    #[display("{_0}; record when it was `submitted` in decisions.csv")]
     Arrival(String),
-    /// Likewise, which deadline holds.
+    #[display("{_0}; `extend` their deadline in decisions.csv")]
     Deadline(String),
-    /// Its `score` was set for an earlier upload.
+    #[display(
+        "the upload has changed since its score was set by hand; if the score still holds, change \
+         its reason"
+    )]
     EarlierScore,
-    /// These items have no mark.
+    #[display("marks.csv has no mark for {}", list(_0))]
     Unmarked(Vec<String>),
-    /// These were marked for an earlier upload.
+    #[display(
+        "the upload has changed since it was marked for {}; in marks.csv, change the mark, or the \
+         comment if the mark still holds",
+        list(_0)
+    )]
     EarlierMarks(Vec<String>),
-}
-
-impl Display for Doubt {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&match self {
-            Self::Reference => "the reference solution has not passed the tests that it met; once \
-                                it does, a plain run settles this"
-                .into(),
-            Self::Uncounted(tests) => format!(
-                "cases of {} have no accepted transcript; see `course snapshots check`",
-                list(tests)
-            ),
-            Self::Unjudged(why) => format!(
-                "its output cannot be judged, where the reference's can: {why}; read the code, and set its `score` in decisions.csv"
-            ),
-            Self::Regrade(why) => {
-                format!("the earlier result stands, with no final score, after an error: {why}")
-            }
-            Self::Arrival(why) => format!("{why}; record when it was `submitted` in decisions.csv"),
-            Self::Deadline(why) => format!("{why}; `extend` their deadline in decisions.csv"),
-            Self::EarlierScore => "the upload has changed since its score was set by hand; if the \
-                                   score still holds, change its reason"
-                .into(),
-            Self::Unmarked(items) => format!("marks.csv has no mark for {}", list(items)),
-            Self::EarlierMarks(items) => format!(
-                "the upload has changed since it was marked for {}; in marks.csv, change the mark, \
-                 or the comment if the mark still holds",
-                list(items)
-            ),
-        })
-    }
 }
