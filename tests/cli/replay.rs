@@ -26,11 +26,31 @@ fn a_replay_of_lab_10_gives_the_verdict_of_the_test() {
     replay_every_specimen("10");
 }
 
+#[test]
+fn a_replay_with_whole_stacks_ends_though_its_module_could_unwind() {
+    for (id, case) in [
+        ("24", "ch24.JIT.ModulesWithData/1/eager-O0"),
+        ("24", "ch24.JIT.SessionGoesOnAfterAnError/1/lazy-O0"),
+        ("10", "ch10.LLJIT.RunsTheInputs/1/lljit"),
+    ] {
+        let (lab, folder) = (labs::find(Some(root()), id).unwrap(), tempfile::tempdir().unwrap());
+        let grader = grader_of(&lab);
+        let built = grader.build(&lab.reference(Part::Score).unwrap(), &drop).unwrap().unwrap();
+        leave_programs(&grader, &built, None, folder.path()).unwrap();
+        let replay = Replay::of(folder.path(), &["--sanitize", case]);
+        assert!(replay.does_all_that_it_should(&lab), "{replay:#?}");
+    }
+}
+
+fn grader_of(lab: &Lab) -> Grader<'_> {
+    let defaults = Settings::new(lab, |warning| panic!("{warning}")).unwrap();
+    let settings = Settings { exe: env!("CARGO_BIN_EXE_course").into(), ..defaults };
+    Grader::start(lab, settings).unwrap()
+}
+
 fn replay_every_specimen(id: &str) {
     let lab = labs::find(Some(root()), id).unwrap();
-    let defaults = Settings::new(&lab, |warning| panic!("{warning}")).unwrap();
-    let settings = Settings { exe: env!("CARGO_BIN_EXE_course").into(), ..defaults };
-    let grader = Grader::start(&lab, settings).unwrap();
+    let grader = grader_of(&lab);
     parallel::map(2, &specimens(&lab, Part::Score).unwrap(), |specimen| {
         let mut dice = Dice::new(&specimen.name, 1);
         // All tests of all specimens would take minutes. A mutant's snapshot names those that it fails.
@@ -64,7 +84,7 @@ fn replay_every_specimen(id: &str) {
         dice.shuffle(&mut cases);
         cases.sort_by_key(|case| Some(&case.id) != example);
         for case in cases.into_iter().take(SAMPLED + 1) {
-            let replay = Replay::of(&folder, &case.id);
+            let replay = Replay::of(&folder, &[&case.id]);
             let passes = replay.does_all_that_it_should(&lab);
             assert_eq!(
                 passes,
@@ -90,9 +110,10 @@ struct Replay {
 }
 
 impl Replay {
-    fn of(folder: &Path, case: &str) -> Self {
+    fn of(folder: &Path, arguments: &[&str]) -> Self {
         let mut shell = Command::new("sh");
-        shell.args(["-c", r#"exec ./replay "$0" 3>answers"#, case]).env("NO_COLOR", "1");
+        shell.args(["-c", r#"exec timeout 120 ./replay "$@" 3>answers"#, "sh"]).args(arguments);
+        shell.env("NO_COLOR", "1");
         let finished = shell.current_dir(folder).run();
         Self { finished, answers: std::fs::read_to_string(folder.join("answers")).unwrap() }
     }

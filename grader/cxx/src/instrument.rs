@@ -16,6 +16,10 @@ pub const FLAG: &str = "-fsanitize=address,undefined";
 /// started for them.
 pub const LEAK_NOTES: &str = "COURSE_LEAK_NOTES";
 
+/// Set for [`Detail::Full`], so that a harness can keep unwind tables out of what a JIT compiles.
+/// Once one is registered, libgcc 12 allocates as it unwinds, and the sanitizer then waits for itself.
+const WHOLE_STACKS: &str = "COURSE_WHOLE_STACKS";
+
 /// Linked with every submission.
 pub(crate) const LEAKS: [(&str, &str); 2] = [
     ("checks/Checks.h", include_str!("sanitizer/Checks.h")),
@@ -142,11 +146,15 @@ impl Sanitizers {
         let folder = self.runtime.parent().unwrap_or(&self.runtime).display().to_string();
         let folders = [folder].into_iter().chain(std::env::var("LD_LIBRARY_PATH"));
         let name = self.runtime.file_name().unwrap_or_default().to_string_lossy();
-        vec![
+        let mut environment = vec![
             ("LD_LIBRARY_PATH".into(), folders.collect::<Vec<_>>().join(":")),
             ("LD_PRELOAD".into(), name.into()),
             ("UBSAN_OPTIONS".into(), format!("abort_on_error=1:print_stacktrace=1:{naming}")),
             ("ASAN_OPTIONS".into(), options),
-        ]
+        ];
+        if detail == Detail::Full {
+            environment.push((WHOLE_STACKS.into(), "1".into()));
+        }
+        environment
     }
 }

@@ -25,7 +25,7 @@ const MOST_NOTES: usize = 8;
 
 /// Recording whole stacks takes a case this many times as long.
 const FULL_DETAIL_SLOWDOWN: u32 = 5;
-/// It can also hang, where libgcc frees a JIT's unwind tables under the lock that unwinding takes.
+/// It can also hang, where a harness lets a JIT register unwind tables.
 const FULL_DETAIL_PATIENCE: Duration = Duration::from_secs(15);
 
 pub(crate) struct Explainer<'a> {

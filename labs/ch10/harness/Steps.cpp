@@ -11,6 +11,7 @@
 #include "llvm/Support/SourceMgr.h"
 
 #include <cstdio>
+#include <cstdlib>
 #include <functional>
 #include <iostream>
 #include <unistd.h>
@@ -42,6 +43,16 @@ private:
   std::function<void()> OnDeath;
 };
 
+/// Recording whole stacks can hang once a JIT has registered unwind tables, so it is given none.
+void omitUnwindTablesIfAsked(Module &M) {
+  if (!std::getenv("COURSE_WHOLE_STACKS"))
+    return;
+  for (Function &F : M) {
+    F.setUWTableKind(UWTableKind::None);
+    F.setDoesNotThrow();
+  }
+}
+
 struct Call {
   StringRef File, Name;
   std::vector<int64_t> Args;
@@ -57,6 +68,7 @@ struct Call {
     std::unique_ptr<Module> M = parseAssemblyFile(File, Diagnostic, *Ctx);
     if (!M)
       report_fatal_error("cannot parse " + File + ": " + Diagnostic.getMessage(), false);
+    omitUnwindTablesIfAsked(*M);
     return {std::move(Ctx), std::move(M)};
   }
 

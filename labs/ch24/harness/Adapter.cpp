@@ -18,6 +18,16 @@ struct CourseLabSession {
 
 static std::string LastError;
 
+/// Recording whole stacks can hang once a JIT has registered unwind tables, so it is given none.
+static void omitUnwindTablesIfAsked(llvm::Module &M) {
+  if (!std::getenv("COURSE_WHOLE_STACKS"))
+    return;
+  for (llvm::Function &F : M) {
+    F.setUWTableKind(llvm::UWTableKind::None);
+    F.setDoesNotThrow();
+  }
+}
+
 /// The message of the last call that failed.
 EXPORTED const char *course_lab_error() { return LastError.c_str(); }
 
@@ -38,6 +48,7 @@ EXPORTED CourseLabSession *course_lab_create(bool Lazy, bool Trace, bool Transie
 
 EXPORTED bool course_lab_run(CourseLabSession *Handle, LLVMModuleRef Module, LLVMContextRef Context,
                              const char *Entry, size_t Length, int64_t *Result) {
+  omitUnwindTablesIfAsked(*llvm::unwrap(Module));
   auto Ran = Handle->Session->run(std::unique_ptr<llvm::Module>(llvm::unwrap(Module)),
                                   std::unique_ptr<llvm::LLVMContext>(llvm::unwrap(Context)),
                                   std::string_view(Entry, Length));
