@@ -30,7 +30,7 @@ fn a_replay_of_lab_10_gives_the_verdict_of_the_test() {
 fn a_replay_with_whole_stacks_ends_though_its_module_could_unwind() {
     for (id, case) in [
         ("24", "ch24.JIT.ModulesWithData/1/eager-O0"),
-        ("24", "ch24.JIT.SessionGoesOnAfterAnError/1/lazy-O0"),
+        ("24", "ch24.JIT.ModulesWithData/2/lazy-O0"),
         ("10", "ch10.LLJIT.RunsTheInputs/1/lljit"),
     ] {
         let (lab, folder) = (labs::find(Some(root()), id).unwrap(), tempfile::tempdir().unwrap());
