@@ -19,6 +19,8 @@ conda_install() { micromamba create --yes --quiet --channel conda-forge --prefix
 # Students' code is compiled by another user, who must be able to reach it.
 llvm=/opt/course-llvm
 packages=({llvmdev,clangxx,lld,compiler-rt}"=${llvm_major:?}" libffi "sysroot_linux-64=2.28")
+# The first C++ library with <print>. Each later one's headers cost a compile more memory.
+packages+=({libstdcxx,libgcc}-devel_linux-64=14)
 [[ ${uses_cmake:?} == false ]] || packages+=(cmake make flex bison gtest zlib zstd libxml2-devel "lit=$llvm_major")
 conda_install $llvm "${packages[@]}"
 # Projects look for FileCheck and its like beside the other tools.
