@@ -26,7 +26,7 @@ facts:
     ch10.Shapes.Refusals: Every local linkage, every other type and every other number of arguments is an error.
     ch10.Shapes.Verify: The whole module is verified, with its variables, aliases and declarations.
   file:
-    harness/Steps.cpp: 12d19e76c6ff
+    harness/Steps.cpp: 62e33308ba0a
     include/ch10/Run.h: 65920e1b2fed
   hint:
     a call that R3 forbids was made: getFunction also finds declarations, and internal and private functions. Types are unique in a context, so you can build the FunctionType that the call needs, and compare the pointers.

@@ -33,7 +33,7 @@ facts:
     jit.pbl: pebble-jit prints, counts, traces and traps as the handout says.
     repl.test: The REPL evaluates each line of session.txt in one session.
   file:
-    harness/Adapter.cpp: 8cc416043ac9
+    harness/Adapter.cpp: fdb496c07e12
     harness/Exit.cpp: b765e529a7ce
     harness/WarmUp.h: deca7dc06000
     harness/WarmUpSession.h: 5924c04fe3f7
@@ -120,7 +120,7 @@ facts:
     aliases: ff11e40d499c
     build: 31505fc6892a
     code: 92f16ee446aa
-    hints: c9ef1c064f69
+    hints: 9e5c6d8ebf66
     id: 57fd89b73892
     labels: 0814cfaa1595
     milestones: 0f9b8f7271ec
@@ -138,7 +138,7 @@ facts:
     bare-without-fmod: 7e0e43141a06
     bool-prints-as-int: 8b134697ca2a
     borrows-a-freed-machine: 6d80e8744b68
-    borrows-options: e007abde2b8d
+    borrows-options: beba1159279b
     cache-keeps-views: cc00badafb26
     caches-entry: 36573c7472fa
     calls-twice: e39fcd6a24b6
