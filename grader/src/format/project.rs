@@ -10,7 +10,7 @@ use std::sync::Arc;
 use contain::{End, Input, Job, Limits, MachineFault, Outcome, Signal};
 use cxx::{Builder, Built, Compiler, Made, Observer, Rejection};
 use suite::{ARCHIVE, KNOWN, Project, Setup, Tools, Verdict};
-use support::{Context, Result, parallel};
+use support::{Context, Problem, Result, parallel};
 
 use super::seam::{Format, Product, Rehearsal};
 use crate::case::Case;
@@ -163,6 +163,20 @@ impl Format for OwnProject {
 
     fn surroundings(&self) -> Files {
         self.open.clone()
+    }
+
+    fn runners(&self) -> &[&str] {
+        &suite::RUNNERS
+    }
+
+    fn open_tests(&self, builder: &Builder, files: &Files) -> Result<BTreeSet<Vec<String>>> {
+        let project = self.project(builder.compiler(), false)?;
+        let built = project.build(builder, files, &drop)?.map_err(|errors| {
+            Problem::input(format!(
+                "the project does not build without its hidden files:\n{errors}"
+            ))
+        })?;
+        Ok(project.list(builder, &built.path)?.into_iter().map(|test| test.command).collect())
     }
 
     fn writes_compile_commands(&self) -> bool {

@@ -1,5 +1,6 @@
 //! What every kind of lab has in common.
 
+use std::collections::BTreeSet;
 use std::fmt::Debug;
 use std::path::Path;
 
@@ -35,6 +36,16 @@ pub(crate) trait Format: Debug + Send + Sync {
     /// What a working copy holds, besides the lab's documents and the starter.
     fn surroundings(&self) -> Files {
         Files::default()
+    }
+
+    /// The runners whose own tests are its cases. Such a test lies among the surroundings.
+    fn runners(&self) -> &[&str] {
+        &[]
+    }
+
+    /// The commands of the tests that those find when `files` are built without the hidden ones.
+    fn open_tests(&self, _builder: &Builder, _files: &Files) -> Result<BTreeSet<Vec<String>>> {
+        Ok(BTreeSet::new())
     }
 
     /// Whether the student's own build tells their editor how to compile, so that we need not.

@@ -145,7 +145,7 @@ impl<'a> Import<'a> {
         suite::Tools::find(&self.draft.setup, needs_lit)?;
         let grader = Grader::start(&lab, Settings::new(&lab, warn)?)?;
         let original = std::path::absolute(self.request.folder).or_input("find the project")?;
-        let (whole, builder) = (project(&grader, true)?, &grader.workshop.builder);
+        let (whole, builder) = (whole_project(&grader)?, &grader.workshop.builder);
         whole.try_plainly(builder, &original, &files.reference, &self.commands)
     }
 
@@ -183,14 +183,7 @@ impl<'a> Import<'a> {
         let tests = std::mem::take(&mut self.draft.tests);
         let (lab, files) = (self.lab()?, &self.draft.files);
         let grader = Grader::start(&lab, Settings::new(&lab, warn)?)?;
-        let (open, builder) = (project(&grader, false)?, &grader.workshop.builder);
-        let built = open.build(builder, &files.reference, &drop)?.map_err(|rejection| {
-            Problem::input(format!(
-                "the project does not build without its hidden files:\n{rejection}"
-            ))
-        })?;
-        let mut visible: BTreeSet<_> =
-            open.list(builder, &built.path)?.into_iter().map(|it| it.command).collect();
+        let mut visible = lab.format.open_tests(&grader.workshop.builder, &files.reference)?;
         for line in commands(&self.request, &files.project).unwrap_or_default() {
             if !files.is_hidden_command(&line) {
                 visible.insert(vec!["sh".into(), line]);
@@ -204,7 +197,7 @@ impl<'a> Import<'a> {
 
     /// The names of the tests that pass on empty files, or on the starter.
     fn given_away(&self, grader: &Grader<'_>) -> Result<BTreeSet<String>> {
-        let (project, mut names) = (project(grader, true)?, BTreeSet::new());
+        let (project, mut names) = (whole_project(grader)?, BTreeSet::new());
         let cases = grader.plan(Part::Score).selected(&Selection::default());
         let mut nothings = vec![self.draft.files.starter(None)?, self.draft.starter.clone()];
         nothings.dedup();
@@ -223,10 +216,9 @@ impl<'a> Import<'a> {
     }
 }
 
-fn project(grader: &Grader<'_>, with_hidden: bool) -> Result<suite::Project> {
-    let format =
-        OwnProject::of(&grader.lab.manifest, grader.lab.files()).expect("it has `build.project`");
-    format.project(grader.workshop.builder.compiler(), with_hidden)
+fn whole_project(Grader { lab, workshop, .. }: &Grader<'_>) -> Result<suite::Project> {
+    let format = OwnProject::of(&lab.manifest, lab.files()).expect("it has `build.project`");
+    format.project(workshop.builder.compiler(), true)
 }
 
 fn standing(plain: &Verdict, ours: &Attempt<'_>, is_given_away: bool) -> Standing {

@@ -7,13 +7,15 @@ use cxx::sources::{is_code, join};
 use support::{Context, Problem, Result, text};
 
 use super::shipped::{hides_tests_in_project, reading_files};
-use crate::format::{HIDDEN, OwnProject, PROJECT, owners, script};
+use crate::format::{HIDDEN, PROJECT, owners, script};
 use crate::layout::is_build_file;
 use crate::{Files, Grader, Lab, Part, Settings};
 
 /// Refuses a lab that cannot be handed out without a hidden test, and says how to mend it.
 pub fn require_hidden_apart(lab: &Lab, settings: Settings) -> Result<()> {
-    let Some(format) = OwnProject::of(&lab.manifest, lab.files()) else { return Ok(()) };
+    if lab.format.runners().is_empty() {
+        return Ok(());
+    }
     let (project, open) = (lab.files().below(PROJECT), lab.format.surroundings());
     let mut exposed: BTreeSet<_> = project.keys().filter(|it| !open.contains_key(*it)).collect();
     let (forgotten, has_moved_none) = (forgotten(lab)?, hides_tests_in_project(lab));
@@ -33,14 +35,8 @@ pub fn require_hidden_apart(lab: &Lab, settings: Settings) -> Result<()> {
     }
     if !registered.is_empty() {
         let grader = Grader::start(lab, settings)?;
-        let builder = &grader.workshop.builder;
         let code = if lab.has_solutions() { lab.reference(Part::Score)? } else { lab.starter()? };
-        let open = format.project(builder.compiler(), false)?;
-        let built = open.build(builder, code.files(), &drop)?.map_err(|rejection| {
-            Problem::input(format!("{PROJECT}/ does not build without {HIDDEN}/:\n{rejection}"))
-        })?;
-        let listed = open.list(builder, &built.path)?;
-        let listed = BTreeSet::from_iter(listed.into_iter().map(|test| test.command));
+        let listed = lab.format.open_tests(&grader.workshop.builder, code.files())?;
         let overlaps = |command: &Vec<String>| {
             listed.range::<Vec<_>, _>(command..).next().is_some_and(|it| it.starts_with(command))
         };

@@ -46,8 +46,7 @@ pub(crate) fn reading_files(lab: &Lab) -> Files {
 /// Whether none of its hidden tests has been moved, so that any file of its project may show one.
 pub fn hides_tests_in_project(lab: &Lab) -> bool {
     let mut cases = lab.manifest.all_tests().filter(|it| it.hidden).flat_map(|it| &it.cases);
-    lab.layout().is_part_of_a_project()
-        && cases.any(|case| suite::RUNNERS.contains(&&*case.run.program))
+    cases.any(|case| lab.format.runners().contains(&&*case.run.program))
         && lab.files().below(HIDDEN).is_empty()
 }
 
