@@ -84,10 +84,6 @@ impl Submission {
     pub fn sources(&self) -> impl Iterator<Item = &str> {
         self.sources.iter().map(String::as_str)
     }
-
-    pub fn digest(&self) -> String {
-        self.files.digest()
-    }
 }
 
 fn is_litter(part: &str) -> bool {

@@ -58,7 +58,7 @@ impl<'a> Edition<'a> {
         is_update: bool,
     ) -> Result<Self> {
         let earlier = if is_update { record_of_edition(folder)? } else { record_of_new(folder)? };
-        let labs = choose(checkout, course, if names.is_empty() { earlier.labs() } else { names })?;
+        let labs = choose(checkout, course, if names.is_empty() { &earlier.labs } else { names })?;
         let mut quizzes = choose_quizzes(checkout, course, chapters)?;
         if is_update && chapters.is_empty() {
             quizzes.retain(|name, _| folder.join("quizzes").join(name).exists());

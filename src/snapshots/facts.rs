@@ -86,7 +86,7 @@ impl Area {
         }
         if lab.has_solutions() {
             for Specimen { name, submission, role, .. } in specimens(&lab, Part::Score)? {
-                area.note(SPECIMEN, &name, digest_of(&(submission.digest(), role)));
+                area.note(SPECIMEN, &name, digest_of(&(submission.files().digest(), role)));
             }
         }
         Ok(Self { lab: Some(lab), ..area })

@@ -104,8 +104,9 @@ pub enum Grading {
 }
 
 /// An outcome at a glance.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, strum::IntoStaticStr)]
 #[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
 pub enum Standing {
     Error,
     Flagged,
@@ -193,11 +194,7 @@ impl From<Flag> for Grading {
 
 impl Standing {
     pub fn status(self) -> &'static str {
-        match self {
-            Self::Graded { .. } => "graded",
-            Self::Flagged => "flagged",
-            Self::Error => "error",
-        }
+        self.into()
     }
 
     pub fn score(self) -> Option<u32> {

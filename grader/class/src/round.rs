@@ -94,8 +94,8 @@ impl Round<'_> {
                 return Ok((Record::new(upload, flag.into()), Work::Flagged));
             }
         };
-        let basis =
-            Some(Basis { submission: intake.submission.digest(), grader: fingerprint.into() });
+        let submission = intake.submission.files().digest();
+        let basis = Some(Basis { submission, grader: fingerprint.into() });
         let (Record { outcome, code_notes, goals, .. }, work) = match earlier {
             Some(earlier) if earlier.basis == basis && !self.rules.is_regrade() => {
                 (earlier.clone(), Work::Unchanged)

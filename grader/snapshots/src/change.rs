@@ -4,7 +4,8 @@ use std::collections::BTreeSet;
 
 use crate::{Snapshot, Stake, stake};
 
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, strum::IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
 pub enum Change {
     New(Snapshot),
     Changed {
@@ -35,11 +36,7 @@ impl Change {
     }
 
     pub fn kind(&self) -> &'static str {
-        match self {
-            Self::New(_) => "new",
-            Self::Changed { .. } => "changed",
-            Self::Orphaned(_) => "orphaned",
-        }
+        self.into()
     }
 
     /// Whether grading reads it. Only a transcript has no sections.

@@ -5,31 +5,16 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use strum::{Display, EnumString};
+
 /// The weightiest first.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Display, EnumString)]
+#[strum(serialize_all = "lowercase")]
 pub enum Stake {
     Grade,
     Key,
     Question,
     Wording,
-}
-
-impl Stake {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Grade => "grade",
-            Self::Key => "key",
-            Self::Question => "question",
-            Self::Wording => "wording",
-        }
-    }
-
-    /// What stands under no title is a transcript, which students are graded against.
-    fn of(title: Option<&str>) -> Self {
-        let Some(title) = title else { return Self::Grade };
-        let mut weighty = [Self::Grade, Self::Key, Self::Question].into_iter();
-        weighty.find(|stake| stake.name() == title).unwrap_or(Self::Wording)
-    }
 }
 
 /// A section of a body, or nothing if `text` is empty. Any title but `grade`, `key` and `question`
@@ -45,7 +30,7 @@ pub(crate) fn verdict(stakes: &BTreeSet<Stake>) -> String {
     if stakes.is_empty() {
         return "only wording".into();
     }
-    let each = stakes.iter().map(|stake| format!("a {}", stake.name()));
+    let each = stakes.iter().map(|stake| format!("a {stake}"));
     format!("alters {}", support::text::list(each))
 }
 
@@ -61,10 +46,11 @@ pub(crate) fn between(old: &str, new: &str) -> BTreeSet<Stake> {
 
 fn by_stake(body: &str) -> BTreeMap<Stake, Vec<&str>> {
     let mut lines: BTreeMap<Stake, Vec<&str>> = BTreeMap::new();
-    let mut current = None;
+    // What stands under no title is a transcript, which students are graded against.
+    let mut stake = Stake::Grade;
     for line in body.lines().filter(|line| !line.is_empty()) {
-        current = title(line).or(current);
-        lines.entry(Stake::of(current)).or_default().push(line);
+        stake = title(line).map_or(stake, |title| title.parse().unwrap_or(Stake::Wording));
+        lines.entry(stake).or_default().push(line);
     }
     lines
 }

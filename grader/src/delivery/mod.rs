@@ -64,6 +64,7 @@ impl<'a> Delivery<'a> {
     pub fn make(&self, presumed: impl FnOnce() -> Result<Record>) -> Result<Delivered> {
         let _turn =
             self.wait_for_turn().or_input(format_args!("write in {}", self.folder.display()))?;
+        file::remove(&self.draft())?;
         let mut earlier = Record::read_at(&self.record)?.map_or_else(presumed, Ok)?;
         let mut record = Record::of(self.labs.clone(), self.files);
         let given = earlier.given.clone().unwrap_or_default();
@@ -103,10 +104,7 @@ impl<'a> Delivery<'a> {
         fs::create_dir_all(home)?;
         let turn = File::open(home)?;
         turn.lock()?;
-        match fs::remove_file(self.draft()) {
-            Err(error) if error.kind() != io::ErrorKind::NotFound => Err(error),
-            _ => Ok(turn),
-        }
+        Ok(turn)
     }
 
     fn take_back(&self, earlier: &Record, delivered: &mut Delivered) -> Result<()> {

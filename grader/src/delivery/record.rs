@@ -16,7 +16,8 @@ const VERSION: u32 = 1;
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Record {
     version: u32,
-    labs: Vec<String>,
+    /// The folder names of the labs that the files are of.
+    pub labs: Vec<String>,
     /// Digests by name. A file with none may be ours or somebody's own.
     pub(super) files: BTreeMap<String, Option<String>>,
     /// The names of the gifts so far, if they are known.
@@ -62,11 +63,6 @@ impl Record {
             return Err(unfit("names a file outside its folder".into()));
         }
         Ok(Some(record))
-    }
-
-    /// The folder names of the labs that the files are of.
-    pub fn labs(&self) -> &[String] {
-        &self.labs
     }
 
     /// Whether no delivery to its folder has come to its end.

@@ -36,7 +36,7 @@ pub fn find(lab: &Lab, here: &Path) -> Option<PathBuf> {
 pub fn is_working_copy(lab: &Lab, folder: &Path) -> bool {
     let headers = lab.headers();
     if headers.is_empty() {
-        let is_ours = |it: Record| it.labs() == [lab.folder_name()];
+        let is_ours = |it: Record| it.labs == [lab.folder_name()];
         return lab.layout().has_work_in(folder)
             && !folder.join("labs").is_dir()
             && Record::read(folder).ok().flatten().is_some_and(is_ours);
@@ -61,7 +61,7 @@ pub fn start(lab: &Lab, folder: &Path) -> Result<()> {
         gifts.insert(DATABASE.into(), database(lab, folder, &lab.starter()?)?.into());
     }
 
-    let is_begun = Record::read(folder)?.is_some_and(|it| it.is_unfinished() && it.labs() == labs);
+    let is_begun = Record::read(folder)?.is_some_and(|it| it.is_unfinished() && it.labs == labs);
     let own = lab.layout().paths().iter().map(|path| path.trim_end_matches('/'));
     let mut names = own.chain(gifts.keys().chain(files.keys()).map(String::as_str));
     let taken = names.find(|name| folder.join(name).symlink_metadata().is_ok());
@@ -82,7 +82,7 @@ pub fn start(lab: &Lab, folder: &Path) -> Result<()> {
 /// files that the starter has gained.
 pub fn update(lab: &Lab, folder: &Path) -> Result<Delivered> {
     let (labs, earlier) = (vec![lab.folder_name().to_owned()], Record::read(folder)?);
-    if !earlier.as_ref().map_or_else(|| is_working_copy(lab, folder), |it| it.labs() == labs) {
+    if !earlier.as_ref().map_or_else(|| is_working_copy(lab, folder), |it| it.labs == labs) {
         let (folder, id) = (folder.display(), &lab.manifest.id);
         return Err(Problem::input(format!("{folder} is not a working copy of lab {id}"))
             .help(format!("name one that is, or make one with `course start {id}`")));
@@ -136,7 +136,7 @@ pub fn outdated(lab: &Lab, folder: &Path) -> Result<Vec<String>> {
         Record::of(if is_copy { labs.clone() } else { Vec::new() }, &present)
     });
     let now = Record::of(labs, &given);
-    if earlier.labs() != now.labs() {
+    if earlier.labs != now.labs {
         return Ok(Vec::new());
     }
     let mut names = Vec::from_iter(earlier.differences(&now).into_iter().map(str::to_owned));

@@ -1,9 +1,11 @@
 //! From a user's files to modules that an engine can take.
 
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use inkwell::module::Module;
 use inkwell::values::FunctionValue;
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use support::{Problem, Result, text};
 
@@ -37,24 +39,18 @@ impl Source {
                 return Err(Problem::input(format!("{} is named twice", path.display()))
                     .help("name each module once"));
             }
+            let (whole_name, bytes) = text::read_argument(path, SOURCE_LIMIT_MIB)?;
             let namesakes = paths.iter().filter(|other| other.file_name() == path.file_name());
-            let name = path.file_name().filter(|_| namesakes.count() == 1);
-            Self::read(path, &name.unwrap_or(path.as_os_str()).to_string_lossy())
+            let name = path.file_name().filter(|_| namesakes.count() == 1 && path != "-");
+            Ok(Self::new(name.map_or(whole_name.into(), OsStr::to_string_lossy), bytes))
         };
         paths.iter().map(read).collect()
     }
 
-    fn read(path: &Path, name: &str) -> Result<Self> {
-        let (_, bytes) = text::read_argument(path, SOURCE_LIMIT_MIB)?;
-        Ok(Self::new(if path == "-" { "stdin" } else { name }, bytes))
-    }
-
     pub(super) fn parse(&self) -> Result<Ir> {
         let name = &self.name;
-        let ir = Ir::parse(name, &self.bytes).map_err(|why| {
-            Problem::input(format!("{name} is not valid LLVM IR:\n{}", abridged(&why.to_string())))
-                .help(self.remedy())
-        })?;
+        let ir = Ir::parse(name, &self.bytes)
+            .map_err(|why| invalid_ir(name, &why.to_string()).help(self.remedy()))?;
         if let Some(target) = ir.with(host::foreign_target) {
             return Err(Problem::input(format!("{name} is for {target}, not for this machine"))
                 .help("compile it here, or delete its `target` lines if the code is portable"));
@@ -82,9 +78,9 @@ impl Source {
 }
 
 /// LLVM quotes the line at fault, which in a binary file may be most of the file.
-fn abridged(complaint: &str) -> String {
-    let clipped = |line: &str| line.chars().take(200).collect::<String>();
-    complaint.lines().take(12).map(clipped).collect::<Vec<_>>().join("\n")
+pub fn invalid_ir(name: &str, complaint: &str) -> Problem {
+    let abridged = complaint.lines().take(12).map(text::clip).join("\n");
+    Problem::input(format!("{name} is not valid LLVM IR:\n{abridged}"))
 }
 
 /// `@0` has no name in memory, only a place among the other unnamed globals.

@@ -4,6 +4,7 @@ use std::fmt::Write;
 use std::time::Duration;
 
 use anstyle::Style;
+use console::measure_text_width as width;
 use support::style::{BAD, FAINT, GOOD, HEADING};
 use support::text::{WIDTH, printable};
 
@@ -103,8 +104,4 @@ fn align(rows: &[Row]) -> String {
         text += "\n";
     }
     text
-}
-
-fn width(text: &str) -> usize {
-    console::measure_text_width(text)
 }

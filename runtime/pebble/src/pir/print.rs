@@ -2,6 +2,8 @@
 
 use std::fmt::{self, Display, Formatter, from_fn};
 
+use itertools::Itertools;
+
 use super::{Body, Expr, ExprKind, Function, LocalId, Program, Statement};
 
 impl Display for Program {
@@ -9,7 +11,7 @@ impl Display for Program {
         writeln!(f, "// {}", self.name)?;
         for definition in &self.structs {
             let fields = definition.fields.iter().map(|it| format!("{}: {}", it.name, it.ty));
-            writeln!(f, "\nstruct {} {{ {} }}", definition.name, commas(fields))?;
+            writeln!(f, "\nstruct {} {{ {} }}", definition.name, fields.format(", "))?;
         }
         self.functions.iter().try_for_each(|function| self.function(f, function))
     }
@@ -20,11 +22,11 @@ impl Program {
         let Function { symbol, signature, body } = function;
         let (types, result) = (&signature.parameters, &signature.result);
         let Some(body) = body else {
-            return writeln!(f, "\nextern fn @{symbol}({}) -> {result}", commas(types));
+            return writeln!(f, "\nextern fn @{symbol}({}) -> {result}", types.iter().join(", "));
         };
         let printer = Printer { program: self, body };
         let parameters = (0..types.len()).map(|index| printer.declaration(LocalId(index)));
-        writeln!(f, "\nfn @{symbol}({}) -> {result}", commas(parameters))?;
+        writeln!(f, "\nfn @{symbol}({}) -> {result}", parameters.format(", "))?;
         printer.block(f, &body.statements, 1)
     }
 }
@@ -124,8 +126,4 @@ impl Printer<'_> {
     fn declaration(&self, local: LocalId) -> String {
         format!("{}: {}", self.local(local), self.body.locals[local.0].ty)
     }
-}
-
-fn commas(items: impl IntoIterator<Item = impl Display>) -> String {
-    items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(", ")
 }
