@@ -82,7 +82,8 @@ fn load(path: &Path, parse: impl FnOnce(&str, &str) -> Result<Program, String>) 
     let (name, bytes) = text::read_argument(path, LIMIT_MIB)?;
     let bytes = if bytes.starts_with(b"BC\xc0\xde") { disassemble(&name, &bytes)? } else { bytes };
     parse(&name, &text::decode(&bytes)).map_err(|complaint| {
-        engines::isolated::invalid_ir(&name, &complaint)
+        let lines: Vec<_> = complaint.lines().take(12).map(text::clip).collect();
+        Problem::input(format!("{name} is not valid LLVM IR:\n{}", lines.join("\n")))
             .help("give what `opt -S` or `clang -S -emit-llvm` writes, or correct the file")
     })
 }

@@ -49,8 +49,10 @@ impl Source {
 
     pub(super) fn parse(&self) -> Result<Ir> {
         let name = &self.name;
-        let ir = Ir::parse(name, &self.bytes)
-            .map_err(|why| invalid_ir(name, &why.to_string()).help(self.remedy()))?;
+        let ir = Ir::parse(name, &self.bytes).map_err(|why| {
+            Problem::input(format!("{name} is not valid LLVM IR:\n{}", abridged(&why.to_string())))
+                .help(self.remedy())
+        })?;
         if let Some(target) = ir.with(host::foreign_target) {
             return Err(Problem::input(format!("{name} is for {target}, not for this machine"))
                 .help("compile it here, or delete its `target` lines if the code is portable"));
@@ -78,9 +80,9 @@ impl Source {
 }
 
 /// LLVM quotes the line at fault, which in a binary file may be most of the file.
-pub fn invalid_ir(name: &str, complaint: &str) -> Problem {
-    let abridged = complaint.lines().take(12).map(text::clip).join("\n");
-    Problem::input(format!("{name} is not valid LLVM IR:\n{abridged}"))
+fn abridged(complaint: &str) -> String {
+    let clipped = |line: &str| line.chars().take(200).collect::<String>();
+    complaint.lines().take(12).map(clipped).join("\n")
 }
 
 /// `@0` has no name in memory, only a place among the other unnamed globals.

@@ -12,7 +12,7 @@ mod worker;
 use serde::{Deserialize, Serialize};
 
 pub use failure::Failure;
-pub use load::{Source, invalid_ir};
+pub use load::Source;
 pub use parent::Worker;
 pub use worker::serve;
 
