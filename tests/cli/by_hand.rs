@@ -94,6 +94,9 @@ fn a_note_beside_a_comment_never_reaches_the_student_and_no_comment_is_cut_short
         let feedback = class.read("out/feedback/ana.txt");
         assert!(feedback.contains("marker: Clear, short\n") && !feedback.contains("copied"));
     }
+    class.write(MARKS, "id;report;comment\nana;4;Clear; short\n");
+    class.grade(&[]).exits(0);
+    assert!(class.read("out/feedback/ana.txt").contains("marker: Clear; short\n"));
 }
 
 #[test]
