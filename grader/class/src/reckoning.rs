@@ -35,6 +35,7 @@ pub(crate) struct Reckoning {
     pub lateness: Lateness,
     /// What the steps add up to, also while it is kept back.
     pub total: Option<f64>,
+    pub maximum: u32,
     pub is_penalized: bool,
     /// The sum, as the student reads it: each amount, and what it is for.
     pub steps: Vec<(String, String)>,

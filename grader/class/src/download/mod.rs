@@ -136,13 +136,16 @@ impl Download {
             !wanted.is_empty() && upload.student.name.to_lowercase() == wanted.to_lowercase()
         };
         let namesakes: Vec<_> = self.uploads.iter().filter(named).collect();
+        if let [upload] = namesakes[..] {
+            return Ok(upload);
+        }
         let known = self.uploads.iter().flat_map(|it| [&*it.student.id, &*it.student.name]);
-        let ids = text::list(namesakes.iter().map(|it| &it.student.id));
-        let help = match (&namesakes[..], text::closest(wanted, known)) {
-            ([upload], _) => return Ok(upload),
-            ([], Some(closest)) => format!("the closest is `{closest}`"),
-            ([], None) => "the ids are in the first column of grades.csv".to_owned(),
-            _ => format!("{ids} have that name"),
+        let help = if !namesakes.is_empty() {
+            format!("{} have that name", text::list(namesakes.iter().map(|it| &it.student.id)))
+        } else if let Some(closest) = text::closest(wanted, known) {
+            format!("the closest is `{closest}`")
+        } else {
+            "the ids are in the first column of grades.csv".to_owned()
         };
         Err(Problem::input(format_args!("no upload has the id `{wanted}`")).help(help))
     }

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use grader::{Files, Lab, Layout, Submission};
+use itertools::Itertools;
 use support::text::file_name;
 
 use super::flag::{Fault, Flag, some_of, versions};
@@ -70,8 +71,7 @@ pub(super) fn check_are_alike(
     name: fn(&String) -> String,
 ) -> Result<(), Flag> {
     let mut candidates = roots.iter().map(|root| buildable(below(files, root), lab));
-    let first = candidates.next();
-    if candidates.any(|other| Some(other) != first) {
+    if roots.len() > 1 && !candidates.all_equal() {
         let names = some_of(roots.iter().map(name));
         return Err(Fault::Ambiguous.because(format_args!("{names} hold different code")));
     }

@@ -17,11 +17,11 @@ impl Rules<'_> {
     pub(crate) fn reckon(&self, id: &str, stored: Option<&Record>) -> Reckoning {
         let upload = stored.map(Record::upload_digest).unwrap_or_default();
         let mut sum = Reckoning { lateness: self.lateness(id, stored), ..Reckoning::default() };
-        let mut of = self.lab.maximum();
+        sum.maximum = self.lab.maximum();
         if let Some(stored) = stored
             && let Standing::Graded { score, max_score } = self.standing(stored)
         {
-            of = max_score + self.lab.manifest.points_by_hand();
+            sum.maximum = max_score + self.lab.manifest.points_by_hand();
             sum.total = Some(score.into());
             sum.steps.push((score.to_string(), "from the tests".into()));
             sum.doubts = self.doubts_of_tests(stored);
@@ -42,7 +42,7 @@ impl Rules<'_> {
                 sum.doubts.push(Doubt::EarlierScore);
             }
         } else {
-            penalize(&mut sum, self.deadline_for(id).rate(), of);
+            penalize(&mut sum, self.deadline_for(id).rate());
         }
         for decision in &decisions {
             if let Action::Add(more) = decision.action {
@@ -60,7 +60,7 @@ impl Rules<'_> {
             _ if has(Action::Hold) => Mark::Held,
             _ if has(Action::Excuse) => Mark::Excused,
             Some(_) if !sum.doubts.is_empty() => Mark::Unsettled,
-            Some(points) => Mark::Points { points, of },
+            Some(points) => Mark::Points { points, of: sum.maximum },
             None => Mark::Ungraded,
         };
         sum
@@ -133,12 +133,12 @@ impl Rules<'_> {
     }
 }
 
-/// Takes off `rate` percent of the maximum, `of`, for each day.
-fn penalize(sum: &mut Reckoning, rate: f64, of: u32) {
+/// Takes off `rate` percent of the maximum for each day.
+fn penalize(sum: &mut Reckoning, rate: f64) {
     let Some(points) = sum.total.filter(|_| rate > 0.0) else { return };
     match &sum.lateness {
         Lateness::Late { days, due, came } if points > 0.0 => {
-            let penalty = points.min(f64::from(*days) * rate * f64::from(of) / 100.0);
+            let penalty = points.min(f64::from(*days) * rate * f64::from(sum.maximum) / 100.0);
             let days = count(*days as usize, "started day");
             let (due, came) = (time::shown(due), time::shown(came));
             let why = format!("late by {days}, at {rate}% each: due {due}, handed in {came}");

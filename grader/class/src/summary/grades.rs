@@ -3,7 +3,6 @@
 use support::{table, text};
 
 use super::{Row, Summary};
-use crate::Standing;
 use crate::paths::feedback_path;
 use crate::reckoning::figure;
 
@@ -19,7 +18,7 @@ impl Summary<'_> {
         column("id", &|row| Some(row.student.id.clone()));
         column("name", &|row| Some(row.download_name.clone()));
         column("score", &|row| Some(row.score()?.to_string()));
-        column("max_score", &|row| Some(self.maximum_for(row).to_string()));
+        column("max_score", &|row| Some(row.reckoning.maximum.to_string()));
         column("status", &|row| Some(row.status().into()));
         column("late", &|row| row.student.late.then(|| "late".into()));
         column("reason", &|row| match &row.troubles[..] {
@@ -44,12 +43,5 @@ impl Summary<'_> {
         }
         column("final", &|row| row.reckoning.mark.points().map(figure));
         table::write([header].into_iter().chain(lines))
-    }
-
-    fn maximum_for(&self, row: &Row) -> u32 {
-        match row.standing {
-            Some(Standing::Graded { max_score, .. }) => max_score + self.manifest.points_by_hand(),
-            _ => self.max_score,
-        }
     }
 }

@@ -119,7 +119,7 @@ fn failed_check(line: &str) -> Option<(&str, &str)> {
 /// What one of LLVM's tools says, without its folder.
 fn complaint(line: &str) -> Option<&str> {
     let speaker = line.split_once(": ")?.0;
-    let name = speaker.rsplit('/').next()?;
+    let name = support::text::file_name(speaker);
     let tool = name.split(['-', '+']).next()?;
     let is_llvms = ["opt", "llc", "lli", "clang", "LLVM ERROR"].contains(&tool);
     is_llvms.then(|| &line[speaker.len() - name.len()..])
